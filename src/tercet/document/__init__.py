@@ -1,0 +1,31 @@
+"""The data that readers make and everything else consumes."""
+
+from tercet.document.blocks import CaptionedBlock, Heading, LineStart, Paragraph
+from tercet.document.chart import Chart, Mark, Picture, Reading, Series, Shape
+from tercet.document.document import Block, Document, Report
+from tercet.document.table import Cell, Table
+from tercet.document.values import Box, Image, Location, Period, Quantity, Value
+
+__all__ = [
+    "Block",
+    "Box",
+    "CaptionedBlock",
+    "Cell",
+    "Chart",
+    "Document",
+    "Heading",
+    "Image",
+    "LineStart",
+    "Location",
+    "Mark",
+    "Paragraph",
+    "Period",
+    "Picture",
+    "Quantity",
+    "Reading",
+    "Report",
+    "Series",
+    "Shape",
+    "Table",
+    "Value",
+]

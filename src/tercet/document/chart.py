@@ -1,0 +1,58 @@
+"""Charts as data, and pictures that hold none."""
+
+from typing import Literal
+
+from tercet.document.blocks import CaptionedBlock
+from tercet.document.values import Box, Quantity, Value
+
+Reading = Literal["printed", "measured", "native"]
+"""Read from a label, measured against the axis, or taken from the file's own data."""
+
+Shape = Literal["bar", "line", "slice", "point", "area", "cell", "box"]
+
+
+class Mark(Value):
+    """One bar, point or slice."""
+
+    category: int
+    """Its index in `Chart.categories`."""
+    quantity: Quantity
+    reading: Reading = "printed"
+    bound: float | None = None
+    """For a measured value: how far off it may be."""
+    low: float | None = None
+    high: float | None = None
+    """The ends of an error bar, a band or a floating bar."""
+    image_box: Box | None = None
+    colour: str = ""
+    """Set where the marks of one series differ in colour."""
+    confidence: float = 1.0
+
+
+class Series(Value):
+    name: str = ""
+    """From the legend or the axis; empty where only the caption names it."""
+    unit: str = ""
+    shape: Shape = "bar"
+    colour: str = ""
+    marks: tuple[Mark, ...] = ()
+
+
+class Chart(CaptionedBlock):
+    type: Literal["chart"] = "chart"
+    visual_kind: str = ""
+    """Its MStructQA type, such as `Grouped Bar Chart`."""
+    category_title: str = ""
+    categories: tuple[str, ...] = ()
+    series: tuple[Series, ...] = ()
+
+    def mark_id(self, series: int, mark: Mark) -> str:
+        return f"{self.id}.s{series}c{mark.category}"
+
+
+class Picture(CaptionedBlock):
+    """An image that was not turned into data. Its words are kept, and no values are made up."""
+
+    type: Literal["picture"] = "picture"
+    text: str = ""
+    reason: str = ""

@@ -1,0 +1,68 @@
+"""A read file, and its versioned JSON."""
+
+import json
+from typing import Annotated
+
+from pydantic import Field, ValidationError
+
+from tercet.document.blocks import Heading, Paragraph
+from tercet.document.chart import Chart, Picture
+from tercet.document.table import Table
+from tercet.document.values import Image, Period, Value
+from tercet.errors import ReadError
+
+FORMAT_VERSION = 1
+
+Block = Annotated[Heading | Paragraph | Table | Chart | Picture, Field(discriminator="type")]
+
+
+class Report(Value):
+    """One report of a file. Its period is what "this year" means in its blocks."""
+
+    title: str = ""
+    period: Period | None = None
+
+
+class Document(Value):
+    format_version: int = FORMAT_VERSION
+    source: str
+    """The path or URL that it was read from."""
+    format: str
+    language: str = "und"
+    decimal_mark: str = "."
+    reports: tuple[Report, ...] = (Report(),)
+    warnings: tuple[str, ...] = ()
+    """What could not be read, and why."""
+    blocks: tuple[Block, ...] = ()
+    """In reading order."""
+    images: dict[str, Image] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """The picture behind a block, by the block's id."""
+
+    @property
+    def title(self) -> str:
+        return self.reports[0].title
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return tuple(block for block in self.blocks if isinstance(block, Table))
+
+    @property
+    def charts(self) -> tuple[Chart, ...]:
+        return tuple(block for block in self.blocks if isinstance(block, Chart))
+
+    def to_json(self) -> str:
+        return self.model_dump_json(exclude_none=True)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Document":
+        try:
+            version = json.loads(text)["format_version"]
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise ReadError("this is not a tercet document; make one with `tercet extract --format json`") from error
+        if version != FORMAT_VERSION:
+            raise ReadError(f"the document has format version {version}, not {FORMAT_VERSION}; upgrade tercet")
+        try:
+            return cls.model_validate_json(text)
+        except ValidationError as error:
+            field = ".".join(map(str, error.errors()[0]["loc"]))
+            raise ReadError(f"the document is damaged at `{field}`; extract it again from its source") from error

@@ -1,0 +1,72 @@
+"""Tables: cells with spans, and the headers that say what each cell means."""
+
+from functools import cached_property
+from typing import Literal
+
+from tercet.document.blocks import CaptionedBlock
+from tercet.document.values import Box, Location, Quantity, Value
+
+
+class Cell(Value):
+    row: int
+    column: int
+    row_span: int = 1
+    column_span: int = 1
+    text: str = ""
+    quantity: Quantity | None = None
+    """For a data cell that is one number; its unit comes from the cell, its row, its column or the table."""
+    location: Location | None = None
+    image_box: Box | None = None
+    """In a pictured table: the cell's pixels."""
+    confidence: float = 1.0
+
+
+class Table(CaptionedBlock):
+    type: Literal["table"] = "table"
+    cells: tuple[Cell, ...]
+    header_rows: int = 1
+    header_columns: int = 1
+    row_parents: dict[int, int] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """For a row that is part of another, or stands under a group's heading: that row."""
+    unit: str = ""
+    """One unit stated for the whole table."""
+    unit_column: int | None = None
+    """The column that gives each row's unit."""
+
+    @cached_property
+    def grid(self) -> tuple[tuple[Cell | None, ...], ...]:
+        """The cell that covers each position; a merged cell stands at all of its positions."""
+        height = max((cell.row + cell.row_span for cell in self.cells), default=0)
+        width = max((cell.column + cell.column_span for cell in self.cells), default=0)
+        rows: list[list[Cell | None]] = [[None] * width for _ in range(height)]
+        for cell in self.cells:
+            for row in rows[cell.row : cell.row + cell.row_span]:
+                row[cell.column : cell.column + cell.column_span] = [cell] * cell.column_span
+        return tuple(map(tuple, rows))
+
+    @property
+    def height(self) -> int:
+        return len(self.grid)
+
+    @property
+    def width(self) -> int:
+        return len(self.grid[0]) if self.grid else 0
+
+    def column_path(self, column: int) -> tuple[str, ...]:
+        """The headers above a column, outermost first."""
+        return _distinct_texts([row[column] for row in self.grid[: self.header_rows]])
+
+    def row_path(self, row: int) -> tuple[str, ...]:
+        """The headers of a row, after those of the rows that it is part of."""
+        rows = [row]
+        while (parent := self.row_parents.get(rows[0])) is not None and parent not in rows:
+            rows.insert(0, parent)
+        columns = [column for column in range(self.header_columns) if column != self.unit_column]
+        return _distinct_texts([self.grid[index][column] for index in rows for column in columns])
+
+    def cell_id(self, cell: Cell) -> str:
+        return f"{self.id}.r{cell.row}c{cell.column}"
+
+
+def _distinct_texts(cells: list[Cell | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(cell.text for cell in cells if cell and cell.text))

@@ -1,0 +1,81 @@
+"""Words that show a report's structure: caption numbers, notes, "of which", totals, numbered headings."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from tercet.language.lexicon import phrase_pattern, section
+from tercet.language.text import fold
+
+_MISSING = re.compile(r"[-….·/x*]*|n\.?/?a\.?")
+
+
+@dataclass(frozen=True)
+class Caption:
+    kind: Literal["table", "figure"]
+    number: str
+    text: str
+
+
+def parse_caption(text: str) -> Caption | None:
+    """`图1：2021年…` or `Table 2. …`, parted into its number and the rest."""
+    kind: Literal["table", "figure"]
+    for kind in ("table", "figure"):
+        if found := _caption_pattern(kind).match(fold(text)):
+            return Caption(kind, text[: found.end("number")].strip(), text[found.end() :].strip())
+    return None
+
+
+@cache
+def _caption_pattern(kind: str) -> re.Pattern[str]:
+    word = phrase_pattern("layout", kind).pattern
+    # Spaces get lost, so 图12017年 is figure 1 of 2017.
+    before_year = r"\d{1,2}(?=(?:19|20)\d\d(?!\d))"
+    before_months = r"\d{1,2}?(?=1-\d{1,2}月)"
+    plain = r"[a-z]?\d{1,3}(?:[-.]\d{1,2}(?!\d))*[a-z]?(?![\da-z])"
+    spelled = rf"{phrase_pattern('numerals').pattern}(?=[ :、.\d])"
+    number = "|".join((before_year, before_months, plain, spelled))
+    return re.compile(rf" ?(?P<number>{word}\.? ?(?:{number}))[ :.、|-]*")
+
+
+def is_note(text: str) -> bool:
+    """Whether the text opens like a note or a source line under a table."""
+    return bool(re.match(rf"{phrase_pattern('layout', 'note').pattern} ?\d? ?:", fold(text.strip())))
+
+
+def split_part_marker(label: str) -> tuple[bool, str]:
+    """Whether a row calls itself part of the row above (其中, #, "of which"), and its label without that."""
+    found = re.match(rf" *{phrase_pattern('layout', 'part_of').pattern}[ :,]*", fold(label))
+    return (True, label[found.end() :]) if found else (False, label)
+
+
+def is_total(label: str) -> bool:
+    return bool(phrase_pattern("layout", "total").fullmatch(fold(label).strip(" :")))
+
+
+def is_unit_header(label: str) -> bool:
+    return bool(phrase_pattern("layout", "unit_header").fullmatch(fold(label).strip()))
+
+
+def is_continuation(caption: str) -> bool:
+    """Whether a caption says that its table goes on from the one before."""
+    return bool(phrase_pattern("layout", "continued").search(fold(caption)))
+
+
+def is_report_title(text: str) -> bool:
+    """Whether a short line holds a word such as 公报 or "report"."""
+    return bool(phrase_pattern("layout", "report").search(fold(text)))
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell is blank, or holds only a sign for "no value"."""
+    return bool(_MISSING.fullmatch(fold(text).strip()))
+
+
+def numbering_depth(text: str) -> int | None:
+    """1 for a line that opens with 一、 and 2 for （一）: the numbering that only headings use."""
+    for depth, patterns in section("heading_numbers").items():
+        if any(re.match(pattern, fold(text)) for pattern in patterns):
+            return int(depth)
+    return None

@@ -1,0 +1,131 @@
+"""Years, months, quarters and their runs, from the templates in the language files."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from tercet.document import Period
+from tercet.language.lexicon import meanings, phrase_pattern, section
+from tercet.language.numbers import count_pattern, parse_count
+from tercet.language.text import fold
+from tercet.language.units import unit_pattern
+
+MONTHS_IN = {"quarter": 3, "half": 6}
+YEAR_OFFSETS = {"this_year": 0, "last_year": -1, "year_before_last": -2}
+
+
+@dataclass(frozen=True)
+class PeriodSpan:
+    start: int
+    end: int
+    period: Period
+    year_offset: int | None = None
+    """For "this year" and "last year": the distance from the year under discussion."""
+
+    def resolve(self, context: Period | None) -> Period:
+        """The period with its year filled in from the context, where it names none."""
+        if self.period.year or not (context and context.year):
+            return self.period
+        year = (context.last_year or context.year) + (self.year_offset or 0)
+        return self.period.model_copy(update={"year": year})
+
+
+@lru_cache(maxsize=16384)
+def find_periods(text: str) -> tuple[PeriodSpan, ...]:
+    """Every period in the text, in order. 2024年1—5月 is one."""
+    folded = fold(text)
+    atoms = [
+        span for kind, pattern in _patterns() for found in pattern.finditer(folded) if (span := _atom(kind, found))
+    ]
+    spans: list[PeriodSpan] = []
+    for atom in sorted(atoms, key=lambda span: (span.start, -span.end)):
+        if not spans or atom.start >= spans[-1].end:
+            spans.append(atom)
+    for join in (_year_with_months, _run):
+        joined: list[PeriodSpan] = []
+        for span in spans:
+            whole = join(joined[-1], span, folded[joined[-1].end : span.start]) if joined else None
+            joined[-1:] = [whole] if whole else [*joined[-1:], span]
+        spans = joined
+    return tuple(spans)
+
+
+def parse_period(text: str) -> Period | None:
+    """The period, if the whole text is one that stands without context."""
+    text = text.strip(" *")
+    spans = find_periods(text)
+    whole = len(spans) == 1 and spans[0].end - spans[0].start == len(text) and spans[0].year_offset is None
+    return spans[0].period if whole else None
+
+
+@cache
+def _patterns() -> list[tuple[str, re.Pattern[str]]]:
+    year = r"(?<![\d.])(?<!\d,)(?P<{}>(?:19|20)\d\d)(?![.,]?\d)"
+    slots = {
+        "year": year.format("year"),
+        "last_year": r"(?P<last_year>(?:19|20)?\d\d)(?![.,]?\d)",
+        "n": rf"(?<!\d\.)(?P<n>{count_pattern()})",
+        "m": f"(?P<m>{count_pattern()})",
+        "month": f"(?P<n>{phrase_pattern('months').pattern})",
+        "to": f" ?{phrase_pattern('period_joints', 'to').pattern} ?",
+        "no_unit": f"(?! ?{unit_pattern()})",
+    }
+    return [
+        (kind, re.compile(re.sub(r"\{([a-z_]+)\}", lambda slot: slots[slot[1]], template)))
+        for kind, templates in section("periods").items()
+        for template in templates
+    ]
+
+
+def _atom(kind: str, found: re.Match[str]) -> PeriodSpan | None:
+    if kind in YEAR_OFFSETS:
+        return PeriodSpan(found.start(), found.end(), Period(), YEAR_OFFSETS[kind])
+    parts = found.groupdict()
+    year = int(parts["year"]) if parts.get("year") else None
+    last_year = int(str(year)[: 4 - len(parts["last_year"])] + parts["last_year"]) if parts.get("last_year") else None
+    if year and last_year and last_year <= year:
+        return None
+    first, last = _months(kind, _number(parts.get("n")), _number(parts.get("m")))
+    if first is not None and not 1 <= first <= (last or first) <= 12:
+        return None
+    period = Period(year=year, last_year=last_year, month=first, last_month=last if last != first else None)
+    return PeriodSpan(found.start(), found.end(), period)
+
+
+def _number(text: str | None) -> int | None:
+    if not text:
+        return None
+    return int(meanings("months")[text]) if text in meanings("months") else parse_count(text)
+
+
+def _months(kind: str, first: int | None, last: int | None) -> tuple[int | None, int | None]:
+    if kind in ("first_half", "second_half"):
+        kind, first = "half", 1 if kind == "first_half" else 2
+    if first is None:
+        return None, None
+    length = MONTHS_IN.get(kind.removeprefix("first_").removesuffix("s"), 1)
+    if kind.startswith("first_"):
+        return 1, first * length
+    return (first - 1) * length + 1, (last or first) * length
+
+
+def _year_with_months(left: PeriodSpan, right: PeriodSpan, between: str) -> PeriodSpan | None:
+    if between.strip() and not phrase_pattern("period_joints", "of").fullmatch(between.strip()):
+        return None
+    for years, months in ((left, right), (right, left)):
+        if not years.period.month and months.period.month and not months.period.year and months.year_offset is None:
+            update = {"year": years.period.year, "last_year": years.period.last_year}
+            return PeriodSpan(left.start, right.end, months.period.model_copy(update=update), years.year_offset)
+    return None
+
+
+def _run(left: PeriodSpan, right: PeriodSpan, between: str) -> PeriodSpan | None:
+    first, last = left.period, right.period
+    if not phrase_pattern("period_joints", "to").fullmatch(between.strip()) or bool(first.month) != bool(last.month):
+        return None
+    if first.last_year or last.last_year or not (first.month or (first.year and last.year)):
+        return None
+    year = first.year or last.year
+    last_year = last.year if last.year != year else None
+    period = Period(year=year, last_year=last_year, month=first.month, last_month=last.last_month or last.month)
+    return PeriodSpan(left.start, right.end, period, left.year_offset)

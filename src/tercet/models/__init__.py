@@ -1,0 +1,1 @@
+"""What is downloaded or called: the embedder and the OCR engine."""
