@@ -1,0 +1,84 @@
+"""The multilingual embedder, which tells that words in different wordings or languages mean the same."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet import progress, storage
+from tercet.errors import TercetError
+
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+FOLDER = "multilingual-minilm-l12-int8-v1"
+GRAPH, WORD_VECTORS, WORD_SCALES, TOKENIZER = "encoder.onnx", "words.npy", "word-scales.npy", "tokenizer.json"
+WIDTH = 384
+MAX_TOKENS = 128
+BATCH_TOKENS = 1024
+
+Vectors = NDArray[np.float32]
+
+
+class EmbedderUnavailable(TercetError):
+    pass
+
+
+class Embedder:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(str(folder / GRAPH), options, providers=["CPUExecutionProvider"])
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        tokenizer.padding = None
+        self._tokenizer = tokenizer.compile()
+        # The word table is four fifths of the model; mapped, only the rows in use take memory.
+        self._words = np.load(folder / WORD_VECTORS, mmap_mode="r")
+        self._scales = np.load(folder / WORD_SCALES, mmap_mode="r")
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One vector of length 1 for each text."""
+        tokens = [self._tokenizer.encode(text).ids[:MAX_TOKENS] for text in texts]
+        by_length: dict[int, list[int]] = {}
+        for index, ids in enumerate(tokens):
+            by_length.setdefault(len(ids), []).append(index)
+        # Texts of one length share a batch, so there is no padding to mask.
+        batches = [
+            indexes[start : start + BATCH_TOKENS // length]
+            for length, indexes in by_length.items()
+            for start in range(0, len(indexes), BATCH_TOKENS // length)
+        ]
+        vectors = np.zeros((len(texts), WIDTH), np.float32)
+        for batch in progress.track("Indexing words", batches) if len(texts) > BATCH_TOKENS else batches:
+            ids_of_batch = np.array([tokens[index] for index in batch])
+            words = self._words[ids_of_batch] * self._scales[ids_of_batch][..., None]
+            vectors[batch] = np.asarray(self._session.run(None, {"words": words})[0]).mean(axis=1)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
+
+
+def load_embedder() -> Embedder:
+    """The embedder, downloaded and converted on first use."""
+    loaded = _load(storage.models_folder() / FOLDER)
+    if isinstance(loaded, str):
+        raise EmbedderUnavailable(loaded)
+    return loaded
+
+
+@cache
+def _load(folder: Path) -> Embedder | str:
+    """A failure is remembered too, or every question would wait for the network."""
+    remedy = "connect to huggingface.co once, or set HF_ENDPOINT to a mirror"
+    try:
+        if not folder.is_dir():
+            from tercet.models.embedder_install import install
+
+            install(folder)
+        remedy = f"delete {folder} to fetch it again"
+        return Embedder(folder)
+    except Exception as error:  # The hub client, the disk and onnxruntime share no narrower class.
+        cause = str(error).partition("\n")[0].partition(". ")[0] or type(error).__name__
+        return f"the embedder is not available ({cause}), so ask in the document's own words; {remedy}"

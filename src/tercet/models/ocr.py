@@ -1,0 +1,171 @@
+"""RapidOCR: finds text in an image and reads it."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet.document import Box
+
+Pixels = NDArray[np.uint8]
+"""Height by width by red, green and blue."""
+
+DETECTION_SIDE = 960
+"""Smaller images are enlarged to this for the detector, which misses lone digits under about 12 pixels."""
+MAX_ENLARGEMENT = 2.0
+MAX_DETECTION_SIDE = 2000
+LINE_HEIGHT = 48
+"""What the recogniser was trained on."""
+MIN_CONFIDENCE = 0.5
+UPRIGHT_DEGREES = 12
+"""Text tilted less than this is cropped as it stands."""
+VERTICAL_ASPECT = 1.8
+PHRASE_GAP = 1.15
+"""In line heights, between the centres of two Latin characters or digits that belong to different labels."""
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A run of text on one line."""
+
+    text: str
+    box: Box
+    confidence: float = 1.0
+    angle: float = 0.0
+    """Degrees anticlockwise."""
+
+
+def read_text(image: Pixels) -> list[Phrase]:
+    """Every phrase in the image, top to bottom."""
+    corners = _detect(image)
+    cutouts = [_cut_out(image, quad) for quad in corners]
+    readings = _recognize([pixels for pixels, _ in cutouts])
+    phrases = []
+    for quad, (pixels, angle), reading in zip(corners, cutouts, readings, strict=True):
+        box = Box(*map(float, quad.min(axis=0)), *map(float, quad.max(axis=0)))
+        if abs(angle) == 90:
+            # Tall text may run upwards, run downwards, or be one narrow character.
+            turns = _recognize([np.rot90(pixels, 2), np.rot90(pixels)])
+            reading, angle = max(zip([reading, *turns], (90, -90, 0), strict=True), key=lambda pair: pair[0].weight)
+        if reading.confidence >= MIN_CONFIDENCE and reading.text.strip():
+            phrases += _split(reading, box) if angle == 0 else [Phrase(reading.text, box, reading.confidence, angle)]
+    return sorted(phrases, key=lambda phrase: (phrase.box.top, phrase.box.left))
+
+
+def read_boxes(image: Pixels, boxes: Sequence[Box]) -> list[Phrase]:
+    """One phrase for each box, empty where nothing is legible."""
+    readings = _recognize([crop(image, box) for box in boxes])
+    return [
+        Phrase(reading.text.strip() if reading.confidence >= MIN_CONFIDENCE else "", box, reading.confidence)
+        for reading, box in zip(readings, boxes, strict=True)
+    ]
+
+
+def crop(image: NDArray[Any], box: Box) -> NDArray[Any]:
+    """At least one pixel, and inside the image."""
+    top = min(max(0, round(box.top)), image.shape[0] - 1)
+    left = min(max(0, round(box.left)), image.shape[1] - 1)
+    return image[top : max(top + 1, round(box.bottom)), left : max(left + 1, round(box.right))]
+
+
+@dataclass(frozen=True)
+class _Reading:
+    text: str
+    confidence: float
+    positions: list[float]
+    """Of each character's centre, from 0 to 1 along the line."""
+
+    @property
+    def weight(self) -> float:
+        return self.confidence + 0.02 * min(len(self.text), 4)
+
+
+@cache
+def _engine() -> Any:
+    from rapidocr import RapidOCR
+
+    threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Global.use_cls": False,
+            "Global.use_rec": False,
+            "Det.limit_side_len": 32,
+            "EngineConfig.onnxruntime.intra_op_num_threads": min(threads, 4),
+            "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+        }
+    )
+
+
+def _detect(image: Pixels) -> list[NDArray[np.float32]]:
+    side = max(image.shape[:2])
+    factor = min(max(1.0, DETECTION_SIDE / side), MAX_ENLARGEMENT, MAX_DETECTION_SIDE / side)
+    size = [max(32, round(length * factor / 32) * 32) for length in (image.shape[1], image.shape[0])]
+    resized = cv2.resize(image, size, interpolation=cv2.INTER_CUBIC if factor > 1 else cv2.INTER_AREA)
+    found = _engine()._load_det_model()(np.ascontiguousarray(resized[..., ::-1])).boxes
+    back = np.array([image.shape[1] / size[0], image.shape[0] / size[1]], np.float32)
+    return [] if found is None else [np.asarray(quad, np.float32) * back for quad in found]
+
+
+def _cut_out(image: Pixels, quad: NDArray[np.float32]) -> tuple[Pixels, float]:
+    """The text laid level, and the angle at which it stood."""
+    if math.dist(quad[0], quad[3]) > VERTICAL_ASPECT * math.dist(quad[0], quad[1]):
+        quad = np.roll(quad, 1, axis=0)
+    run = quad[1] - quad[0]
+    angle = math.degrees(math.atan2(-run[1], run[0]))
+    width, height = math.dist(quad[0], quad[1]), max(math.dist(quad[0], quad[3]), 1)
+    box = Box(*quad.min(axis=0), *quad.max(axis=0))
+    if abs(angle - 90) < UPRIGHT_DEGREES:
+        return np.rot90(crop(image, box), -1), 90
+    if abs(angle) < UPRIGHT_DEGREES or width < VERTICAL_ASPECT * height:
+        return crop(image, box), 0
+    if angle > 90:
+        quad, angle = np.roll(quad, 2, axis=0), angle - 180
+    size = (max(1, round(LINE_HEIGHT * width / height)), LINE_HEIGHT)
+    level = np.array([[0, 0], [size[0], 0], size, [0, size[1]]], np.float32)
+    warp = cv2.getPerspectiveTransform(np.ascontiguousarray(quad), level)
+    flat = cv2.warpPerspective(image, warp, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(flat, np.uint8), angle
+
+
+def _recognize(cutouts: Sequence[Pixels]) -> list[_Reading]:
+    # RapidOCR's own loop pads every line to 320 pixels and hides the characters' positions, so we call its model.
+    recognizer = _engine()._load_rec_model()
+    alphabet = recognizer.postprocess_op.character
+    readings = []
+    for pixels in cutouts:
+        width = min(max(16, round(LINE_HEIGHT * pixels.shape[1] / pixels.shape[0])), 4 * MAX_DETECTION_SIDE)
+        line = cv2.resize(np.ascontiguousarray(pixels[..., ::-1]), (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
+        chances = recognizer.session(line.transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1)[0]
+        best = chances.argmax(axis=1)
+        steps = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
+        text = "".join(alphabet[index] for index in best[steps])
+        confidence = float(chances[steps, best[steps]].mean()) if len(steps) else 0.0
+        readings.append(_Reading(text, confidence, [float(step + 0.5) / len(best) for step in steps]))
+    return readings
+
+
+def _split(reading: _Reading, box: Box) -> list[Phrase]:
+    """Part the labels that the detector ran together, where numbers stand a space or more apart."""
+    text = reading.text
+    inked = [index for index, character in enumerate(text) if not character.isspace()]
+    starts, edges = [0], [box.left]
+    for before, after in pairwise(inked):
+        gap = (reading.positions[after] - reading.positions[before]) * box.width / box.height
+        wide = sum(ord(text[index]) > 0x2E80 for index in (before, after))
+        if gap > PHRASE_GAP + 0.45 * wide and (text[before].isdigit() or text[after].isdigit() or after > before + 1):
+            starts.append(after)
+            edges += [box.left + box.width * reading.positions[before] + 0.4 * box.height]
+            edges += [box.left + box.width * reading.positions[after] - 0.4 * box.height]
+    edges.append(box.right)
+    return [
+        Phrase(text[start:end].strip(), Box(left, box.top, right, box.bottom), reading.confidence)
+        for (start, end), left, right in zip(pairwise([*starts, len(text)]), edges[::2], edges[1::2], strict=True)
+    ]

@@ -1,0 +1,158 @@
+"""Printed values to the glyphs that they label. Each is checked against the other."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from tercet.document import Box, Mark, Quantity
+from tercet.language.numbers import decimals
+from tercet.vision.geometry import gap, holds, pair_off, transpose
+from tercet.vision.labels import Number
+from tercet.vision.plot import Glyph, Trace
+from tercet.vision.scale import Scale, fit_scale
+
+AGREEMENT_PIXELS = 4.5
+MAX_GAP = 2.5
+"""In text heights, from a glyph to a label that agrees with it."""
+MAX_BLIND_GAP = 1.2
+"""The same, to a label that nothing confirms."""
+DISAGREEMENT_COST = 6
+REPAIR_COST = 3
+MIN_AGREEING = 0.5
+"""Of a series' labels, for its scale to overrule the others."""
+MEASURING_PIXELS = 2
+CONFIDENCE = {"agrees": 1.0, "repaired": 0.9, "unchecked": 0.8, "measured": 0.7, "overruled": 0.5, "disputed": 0.5}
+
+
+@dataclass(frozen=True)
+class Binding:
+    number: Number
+    quantity: Quantity
+    """The number's, or a repair of it."""
+    agrees: bool
+
+
+@dataclass(frozen=True)
+class Binder:
+    numbers: Sequence[Number]
+    height: float
+    horizontal: bool
+
+    def bind(self, traces: Sequence[Trace], scales: Sequence[Scale | None]) -> list[dict[Glyph, Binding]]:
+        """For each trace, the label of each glyph that has one."""
+        glyphs = [(index, glyph) for index, trace in enumerate(traces) for glyph in trace.glyphs]
+        options = {
+            (glyph_index, number_index): option
+            for glyph_index, (index, glyph) in enumerate(glyphs)
+            for number_index, number in enumerate(self.numbers)
+            if (option := self._option(traces[index], glyph, number, scales[index]))
+        }
+        bindings: list[dict[Glyph, Binding]] = [{} for _ in traces]
+        pairs = pair_off((cost, *key) for key, (cost, _) in options.items())
+        confirmed = [options[pair][1].number.box for pair in pairs.items() if options[pair][1].agrees]
+        for pair in pairs.items():
+            binding = options[pair][1]
+            # A label may have been read twice; its worse reading must not go to a neighbour.
+            if binding.agrees or not any(holds(box, binding.number.box) for box in confirmed):
+                index, glyph = glyphs[pair[0]]
+                bindings[index][glyph] = binding
+        return bindings
+
+    def choose_scale(self, trace: Trace, offered: Sequence[Scale]) -> Scale | None:
+        """The axis that most labels agree with, the first on a tie; failing that, the scale that the labels imply."""
+
+        def agreeing(scale: Scale) -> int:
+            return sum(b.agrees and b.quantity is b.number.quantity for b in self.bind([trace], [scale])[0].values())
+
+        best = max(offered, key=agreeing, default=None)
+        if best and agreeing(best) >= MIN_AGREEING * len(trace.glyphs):
+            return best
+        implied = self._implied_scale(trace)
+        enough = max(3 if best else 2, 0.7 * len(trace.glyphs))
+        return implied if implied and agreeing(implied) >= enough else best
+
+    def _implied_scale(self, trace: Trace) -> Scale | None:
+        bound = self.bind([trace], [None])[0]
+        points = [(glyph.end, binding.quantity.value) for glyph, binding in bound.items() if glyph.start is None]
+        fitted = fit_scale(points, AGREEMENT_PIXELS)
+        return fitted[0] if fitted and (fitted[0].slope > 0) == self.horizontal else None
+
+    def _option(self, trace: Trace, glyph: Glyph, number: Number, scale: Scale | None) -> tuple[float, Binding] | None:
+        box = transpose(number.box) if self.horizontal else number.box
+        away = gap(glyph.box, box) / self.height
+        aside = abs(box.center_x - glyph.box.center_x)
+        if away > MAX_GAP or (trace.shape == "bar" and aside > max(glyph.box.width, box.width) * 0.75):
+            return None
+        anchor = glyph.end if glyph.start is None else glyph.box.center_y
+        cost = away + (aside + 0.1 * abs(box.center_y - anchor)) / self.height / 2
+        if scale:
+            # Near zero almost any repair would agree, so it would prove nothing.
+            repairable = abs(measure(glyph, scale)) > 2 * AGREEMENT_PIXELS * scale.per_pixel(glyph.end)
+            for quantity in (number.quantity, *(_repairs(number.quantity) if repairable else ())):
+                if _agrees(quantity, glyph, scale):
+                    repaired = quantity is not number.quantity
+                    detail = 0.3 * min(len(quantity.text), 3)
+                    return cost + REPAIR_COST * repaired - detail, Binding(number, quantity, agrees=True)
+        if away > MAX_BLIND_GAP or (scale and not glyph.seen):
+            return None
+        return cost + DISAGREEMENT_COST, Binding(number, number.quantity, agrees=False)
+
+
+def marks_of(trace: Trace, bound: dict[Glyph, Binding], scale: Scale | None) -> Iterator[tuple[Glyph, Mark]]:
+    """A mark for each glyph that has a label or can be measured."""
+    agreeing = [binding for binding in bound.values() if binding.agrees]
+    trusted = len(agreeing) >= MIN_AGREEING * len(bound)
+    places = round(median(decimals(binding.quantity) for binding in agreeing)) if agreeing else None
+    for glyph in trace.glyphs:
+        binding = bound.get(glyph)
+        if binding and (binding.agrees or not scale or not trusted):
+            repaired = binding.quantity is not binding.number.quantity
+            verdict = ("repaired" if repaired else "agrees") if binding.agrees else "disputed" if scale else "unchecked"
+            yield glyph, Mark(category=glyph.slot, quantity=binding.quantity, confidence=CONFIDENCE[verdict])
+        elif scale and glyph.seen:
+            bound_value = MEASURING_PIXELS * scale.per_pixel(glyph.end)
+            yield glyph, measured_mark(glyph.slot, measure(glyph, scale), bound_value, places, bool(binding))
+
+
+def measured_mark(
+    category: int, value: float, bound: float, places: int | None = None, overruled: bool = False
+) -> Mark:
+    """Rounded no finer than the pixels allow, nor than the neighbouring labels are."""
+    finest = -math.floor(math.log10(bound))
+    digits = finest if places is None else min(finest, places)
+    value = round(value, digits) + 0.0
+    return Mark(
+        category=category,
+        quantity=Quantity(value=value, text=f"{value:.{max(digits, 0)}f}"),
+        reading="measured",
+        bound=float(f"{bound + 0.5 * 10**-digits:.2g}"),
+        confidence=CONFIDENCE["overruled" if overruled else "measured"],
+    )
+
+
+def measure(glyph: Glyph, scale: Scale) -> float:
+    return scale.value_at(glyph.end) - (0 if glyph.start is None else scale.value_at(glyph.start))
+
+
+def image_box(glyph: Glyph, horizontal: bool) -> Box:
+    return transpose(glyph.box) if horizontal else glyph.box
+
+
+def _agrees(quantity: Quantity, glyph: Glyph, scale: Scale) -> bool:
+    pixels = AGREEMENT_PIXELS * (1 if glyph.start is None and glyph.seen else 1.5)
+    slack = pixels * scale.per_pixel(glyph.end) + 0.5 * 10 ** -decimals(quantity)
+    return abs(quantity.value - measure(glyph, scale)) <= slack
+
+
+def _repairs(quantity: Quantity) -> Iterator[Quantity]:
+    """What was printed if a minus sign or a decimal point was lost, or a line was taken for one."""
+    digits = re.sub(r"\D", "", quantity.text)
+    own = quantity.text.lstrip("-")
+    has_point = decimals(quantity) > 0
+    others = [digits] if has_point else [f"{digits[:-n]}.{digits[-n:]}" for n in (1, 2, 3) if n < len(digits)]
+    signs = ("-", "") if quantity.value < 0 else ("", "-")
+    yield quantity.model_copy(update={"value": -quantity.value, "text": signs[1] + own})
+    for text in (sign + other for other in others for sign in signs):
+        yield quantity.model_copy(update={"value": float(text), "text": text})

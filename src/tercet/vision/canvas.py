@@ -1,0 +1,121 @@
+"""An image in the forms that the steps of chart reading share. Colours are in CIE Lab."""
+
+import colorsys
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet.document import Box
+from tercet.models.ocr import Pixels, crop
+
+Colour = tuple[float, float, float]
+Lab = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+BACKGROUND_SHARE = 0.12
+"""A colour that fills this much of the image and is near the page's colour is the plot's background."""
+NEAR_PAGE = 24
+NEAR_PAGE_LIGHTNESS = 10
+SAME_AS_BACKGROUND = 7
+SAME_COLOUR = 12
+GREY_CHROMA = 12
+_HUES = {15: "red", 42: "orange", 68: "yellow", 165: "green", 190: "teal", 255: "blue", 300: "purple", 345: "pink"}
+
+
+@dataclass(frozen=True)
+class Canvas:
+    pixels: Pixels
+    lab: Lab
+    smooth: Lab
+    """Without thin strokes: text, grid lines and outlines."""
+    backgrounds: tuple[Colour, ...]
+    filled: Mask
+    """Where `smooth` is not background."""
+
+    @classmethod
+    def of(cls, pixels: Pixels) -> "Canvas":
+        stroke = max(5, round(max(pixels.shape[:2]) / 400) * 2 + 1)
+        smooth = to_lab(cv2.medianBlur(pixels, stroke))
+        backgrounds = _backgrounds(smooth)
+        filled = np.all([distance(smooth, colour) > SAME_AS_BACKGROUND for colour in backgrounds], axis=0)
+        return cls(pixels, to_lab(pixels), smooth, backgrounds, filled)
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, self.pixels.shape[1], self.pixels.shape[0])
+
+    def mask_of(self, boxes: Sequence[Box]) -> Mask:
+        mask = np.zeros(self.pixels.shape[:2], bool)
+        for box in boxes:
+            crop(mask, box)[:] = True
+        return mask
+
+
+def to_lab(pixels: Any) -> Lab:
+    return np.asarray(cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab), np.float32)
+
+
+def distance(lab: Lab, colour: Colour | Lab) -> Lab:
+    difference = lab - np.asarray(colour, np.float32)
+    return np.asarray(np.sqrt(np.einsum("...c,...c->...", difference, difference)))
+
+
+def typical(samples: Lab) -> Colour:
+    lightness, a, b = np.median(samples.reshape(-1, 3), axis=0)
+    return float(lightness), float(a), float(b)
+
+
+def common_colours(samples: Lab, most: int, step: float = 6) -> list[tuple[Colour, float]]:
+    """The most frequent colours, each with its share of the samples."""
+    samples = samples.reshape(-1, 3)
+    bins = (np.round(samples / step).astype(np.int64) + 64) @ np.array([1 << 16, 1 << 8, 1])
+    keys, counts = np.unique(bins, return_counts=True)
+    return [(typical(samples[bins == keys[index]]), counts[index] / len(bins)) for index in np.argsort(-counts)[:most]]
+
+
+def is_grey(colour: Colour) -> bool:
+    return math.hypot(colour[1], colour[2]) < GREY_CHROMA
+
+
+def colour_name(colour: Colour) -> str:
+    if is_grey(colour):
+        return "black" if colour[0] < 25 else "white" if colour[0] > 95 else "grey"
+    rgb = cv2.cvtColor(np.array([[colour]], np.float32), cv2.COLOR_Lab2RGB)[0, 0]
+    hue = 360 * colorsys.rgb_to_hls(*map(float, rgb))[0]
+    name = next((name for limit, name in _HUES.items() if hue < limit), "red")
+    return "brown" if name == "orange" and colour[0] < 45 else name
+
+
+def components(mask: Mask, connectivity: int = 8) -> tuple[NDArray[Any], list[tuple[Box, int]]]:
+    """The mask's connected parts, numbered from 1, with each one's box and area."""
+    _, numbers, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8), connectivity=connectivity)
+    return numbers, [(Box(x, y, x + width, y + height), area) for x, y, width, height, area in stats[1:].tolist()]
+
+
+def opened(mask: Mask, width: int, height: int) -> Mask:
+    """The parts of the mask in which a rectangle of this size fits."""
+    kernel = np.ones((height | 1, width | 1), np.uint8)
+    return np.asarray(cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, kernel), bool)
+
+
+def closed(mask: Mask, size: int) -> Mask:
+    """The mask with its gaps and holes up to this size filled."""
+    return ~opened(~mask, size, size)
+
+
+def grown(mask: Mask, pixels: int) -> Mask:
+    return np.asarray(cv2.dilate(mask.astype(np.uint8), np.ones((2 * pixels + 1,) * 2, np.uint8)), bool)
+
+
+def _backgrounds(smooth: Lab) -> tuple[Colour, ...]:
+    inset = min(3, min(smooth.shape[:2]) - 1)
+    rim = np.concatenate([smooth[inset], smooth[-1 - inset], smooth[:, inset], smooth[:, -1 - inset]])
+    page = common_colours(rim, 1)[0][0]
+    large = [colour for colour, share in common_colours(smooth[::3, ::3], 4) if share > BACKGROUND_SHARE]
+    near = [c for c in large if 2 < math.dist(c, page) < NEAR_PAGE and abs(c[0] - page[0]) < NEAR_PAGE_LIGHTNESS]
+    return (page, *near)

@@ -1,0 +1,95 @@
+"""Boxes and phrases in relation to each other."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from statistics import median
+from typing import TypeVar
+
+from tercet.document import Box
+from tercet.language.text import tidy
+from tercet.models.ocr import Phrase
+
+Item = TypeVar("Item")
+
+
+def transpose(box: Box) -> Box:
+    return Box(box.top, box.left, box.bottom, box.right)
+
+
+def pad(box: Box, margin: float) -> Box:
+    return Box(box.left - margin, box.top - margin, box.right + margin, box.bottom + margin)
+
+
+def enclose(boxes: Iterable[Box]) -> Box:
+    return reduce(Box.union, boxes)
+
+
+def rounded(box: Box) -> Box:
+    return Box(*(round(float(side), 1) for side in box))
+
+
+def overlap_x(a: Box, b: Box) -> float:
+    """Negative where there is a gap."""
+    return min(a.right, b.right) - max(a.left, b.left)
+
+
+def overlap_y(a: Box, b: Box) -> float:
+    return min(a.bottom, b.bottom) - max(a.top, b.top)
+
+
+def gap(a: Box, b: Box) -> float:
+    return math.hypot(max(0, -overlap_x(a, b)), max(0, -overlap_y(a, b)))
+
+
+def holds(outer: Box, inner: Box) -> bool:
+    return outer.contains(inner.center_x, inner.center_y)
+
+
+def cluster(items: Iterable[Item], key: Callable[[Item], float], tolerance: float) -> list[list[Item]]:
+    """Runs of items, by ascending key, in which neighbours are within the tolerance."""
+    runs: list[list[Item]] = []
+    for item in sorted(items, key=key):
+        if runs and key(item) - key(runs[-1][-1]) <= tolerance:
+            runs[-1].append(item)
+        else:
+            runs.append([item])
+    return runs
+
+
+def text_height(phrases: Sequence[Phrase]) -> float:
+    return median([phrase.box.height for phrase in phrases if not phrase.angle] or [14.0])
+
+
+def lines_of(phrases: Iterable[Phrase]) -> list[list[Phrase]]:
+    """Phrases by line, top to bottom, and left to right in each."""
+    lines: list[list[Phrase]] = []
+    for phrase in sorted(phrases, key=lambda phrase: phrase.box.center_y):
+        tallest = max((other.box for other in lines[-1]), key=lambda box: box.height) if lines else None
+        if tallest and overlap_y(tallest, phrase.box) > 0.55 * min(tallest.height, phrase.box.height):
+            lines[-1].append(phrase)
+        else:
+            lines.append([phrase])
+    return [sorted(line, key=lambda phrase: phrase.box.left) for line in lines]
+
+
+def joined_text(phrases: Iterable[Phrase]) -> str:
+    return tidy(" ".join(phrase.text for line in lines_of(phrases) for phrase in line))
+
+
+def part_of(phrase: Phrase, start: int, end: int) -> Phrase:
+    """Some of a phrase's characters, with their share of its box."""
+    box, step = phrase.box, phrase.box.width / len(phrase.text)
+    share = Box(box.left + start * step, box.top, box.left + end * step, box.bottom)
+    return Phrase(phrase.text[start:end], share, phrase.confidence)
+
+
+def pair_off(costs: Iterable[tuple[float, int, int]]) -> dict[int, int]:
+    """Match each first index to one second index, cheapest pairs first."""
+    pairs: dict[int, int] = {}
+    taken: set[int] = set()
+    for _, first, second in sorted(costs):
+        if first not in pairs and second not in taken:
+            pairs[first] = second
+            taken.add(second)
+    return pairs

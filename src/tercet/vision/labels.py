@@ -1,0 +1,53 @@
+"""The numbers printed on a chart."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tercet.document import Box, Quantity
+from tercet.language.numbers import infer_decimal_mark, parse_quantity
+from tercet.language.periods import find_periods
+from tercet.models.ocr import Phrase
+from tercet.vision.geometry import part_of
+
+_NUMBER_WORD = re.compile(r"[-−]?[\d.,]*\d%?")
+_STRAY_MARKS = " .,·:'\"`|_*"
+
+
+@dataclass(frozen=True)
+class Number:
+    phrase: Phrase
+    quantity: Quantity
+
+    @property
+    def box(self) -> Box:
+        return self.phrase.box
+
+    @property
+    def value(self) -> float:
+        return self.quantity.value
+
+
+def part_runs(phrases: Sequence[Phrase]) -> list[Phrase]:
+    """Part the labels that stand so close that they were read as one: `11月12月`, `4.1 4.3`."""
+    parted = []
+    for phrase in phrases:
+        spans = [(span.start, span.end) for span in find_periods(phrase.text)]
+        if sum(end - start for start, end in spans) < len(phrase.text.replace(" ", "")):
+            spans = [found.span() for found in re.finditer(r"\S+", phrase.text)]
+            if parse_quantity(phrase.text) or not all(_NUMBER_WORD.fullmatch(phrase.text[a:b]) for a, b in spans):
+                spans = []
+        if re.fullmatch(r"(?:(?:19|20)\d\d){2,}", phrase.text):
+            spans = [(start, start + 4) for start in range(0, len(phrase.text), 4)]
+        parted += [part_of(phrase, *span) for span in spans] if len(spans) > 1 and not phrase.angle else [phrase]
+    return parted
+
+
+def numbers_among(phrases: Sequence[Phrase]) -> list[Number]:
+    decimal_mark = infer_decimal_mark(phrase.text for phrase in phrases)
+    numbers = []
+    for phrase in phrases:
+        text = re.sub(r"(?<=\d[.,]) (?=\d)|(?<=\d) (?=[.,]\d)", "", phrase.text.strip(_STRAY_MARKS).rstrip("-—"))
+        if quantity := parse_quantity("0" if text in ("O", "o") else text, decimal_mark):
+            numbers.append(Number(phrase, quantity))
+    return numbers

@@ -1,0 +1,238 @@
+"""Pie and donut charts: the disc, its slices, their names and values."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tercet.document import Box, Chart, Mark, Quantity, Series
+from tercet.language.layout import is_note, parse_caption
+from tercet.language.numbers import find_quantities, infer_decimal_mark, parse_quantity, with_unit
+from tercet.language.periods import find_periods
+from tercet.language.units import split_unit
+from tercet.models.ocr import Phrase
+from tercet.vision.binding import CONFIDENCE, measured_mark
+from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, closed, colour_name, opened, typical
+from tercet.vision.geometry import enclose, gap, joined_text, overlap_x, pair_off, part_of, rounded, text_height
+from tercet.vision.labels import Number
+from tercet.vision.legend import read_legend
+from tercet.vision.titles import read_titles
+
+MIN_DISC = 0.2
+"""The diameter, as a share of the image's shorter side."""
+MIN_ROUNDNESS = 0.93
+STEPS = 1440
+RINGS = (0.72, 0.8, 0.86, 0.9, 0.94)
+MIN_SLICE = 0.004
+SHARE_SLACK = 1.5
+"""Percentage points between a printed share and the slice's angle."""
+MAX_LABEL_RADIUS = 2.0
+
+
+@dataclass(frozen=True)
+class Slice:
+    start: float
+    """In turns, clockwise from the top."""
+    share: float
+    colour: Colour
+
+    def turns_from(self, turn: float) -> float:
+        """How far outside the slice a direction lies, with a slight pull to its middle."""
+        off_middle = abs((turn - self.start - self.share / 2 + 0.5) % 1 - 0.5)
+        return max(0, off_middle - self.share / 2) + 0.05 * off_middle
+
+
+def read_pie(canvas: Canvas, phrases: Sequence[Phrase]) -> Chart | None:
+    disc = find_disc(canvas)
+    slices = find_slices(canvas, disc) if disc else []
+    if disc is None or len(slices) < 2:
+        return None
+    outside = [phrase for phrase in phrases if _polar(disc, phrase.box)[1] > 1]
+    names, legend = read_legend(canvas, outside, [each.colour for each in slices], _cover(disc))
+    if len(names) < len(slices) / 2:
+        names, legend = {}, []
+    height = text_height(phrases)
+    free = [phrase for phrase in phrases if phrase not in legend]
+    labels = [phrase for phrase in free if _is_label(phrase, disc, height)]
+    words, numbers = _words_and_numbers(labels)
+    if not names:
+        names = _nearest_names(slices, _wrapped(words, height), disc)
+    if not names:
+        return None
+    titles = read_titles([phrase for phrase in free if phrase not in labels], disc)
+    return Chart(
+        number=titles.number,
+        caption=titles.caption,
+        notes=titles.notes,
+        visual_kind="Pie Chart",
+        categories=tuple(names.get(index, "") for index in range(len(slices))),
+        series=_series(slices, numbers, disc, split_unit(titles.caption)[1]),
+    )
+
+
+def find_disc(canvas: Canvas) -> Box | None:
+    solid = closed(opened(canvas.filled, 3, 3), 9).astype(np.uint8)
+    outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    for outline in sorted(outlines, key=cv2.contourArea, reverse=True)[:3]:
+        if len(outline) < 50:
+            continue
+        (x, y), (width, height), _ = cv2.fitEllipse(outline)
+        radius = (width + height) / 4
+        on_rim = np.abs(np.hypot(*(outline[:, 0] - (x, y)).T) - radius) < 0.05 * radius
+        large = 2 * radius > MIN_DISC * min(canvas.box.width, canvas.box.height)
+        if large and min(width, height) > MIN_ROUNDNESS * max(width, height) and on_rim.mean() > 0.75:
+            return Box(x - radius, y - radius, x + radius, y + radius)
+    return None
+
+
+def find_slices(canvas: Canvas, disc: Box) -> list[Slice]:
+    points = np.array([[_point(disc, step / STEPS, ring) for ring in RINGS] for step in range(STEPS)]).astype(int)
+    xs, ys = points[..., 0].clip(0, canvas.box.width - 1), points[..., 1].clip(0, canvas.box.height - 1)
+    colours = np.median(canvas.smooth[ys, xs], axis=1)
+    runs: list[list[int]] = []
+    for step in np.flatnonzero(canvas.filled[ys, xs].mean(axis=1) > 0.5):
+        if runs and step == runs[-1][-1] + 1 and math.dist(colours[step], colours[runs[-1][0]]) < SAME_COLOUR / 2:
+            runs[-1].append(step)
+        else:
+            runs.append([step])
+    pieces = [(run[0], run[-1] + 1, typical(colours[run])) for run in runs if len(run) >= MIN_SLICE * STEPS]
+    # A slice begins halfway across the seam after a piece of another colour.
+    starts = [
+        (((start - (start - before[1]) % STEPS / 2) / STEPS), colour)
+        for before, (start, _, colour) in zip(pieces[-1:] + pieces[:-1], pieces, strict=True)
+        if math.dist(before[2], colour) > 0.7 * SAME_COLOUR
+    ]
+    ends = [start for start, _ in starts[1:] + starts[:1]]
+    return [Slice(start, (end - start) % 1, colour) for (start, colour), end in zip(starts, ends, strict=True)]
+
+
+def _point(disc: Box, turn: float, radius: float) -> tuple[float, float]:
+    angle, length = 2 * math.pi * turn, radius * disc.width / 2
+    return disc.center_x + length * math.sin(angle), disc.center_y - length * math.cos(angle)
+
+
+def _polar(disc: Box, box: Box) -> tuple[float, float]:
+    """The box's direction in turns and distance in radii. A label outside is judged by its end nearest the disc."""
+    x, y = box.center_x - disc.center_x, box.center_y - disc.center_y
+    if math.hypot(x, y) > disc.width / 2 and not box.left < disc.center_x < box.right:
+        x -= math.copysign(max(0, box.width / 2 - box.height), x)
+    return math.atan2(x, -y) / (2 * math.pi) % 1, math.hypot(x, y) / (disc.width / 2)
+
+
+def _cover(disc: Box) -> list[Box]:
+    return [_span(disc, (turn, 0.5 + turn)) for turn in np.linspace(0.02, 0.23, 8)]
+
+
+def _span(disc: Box, turns: Sequence[float]) -> Box:
+    return enclose(Box(*_point(disc, turn, 1), *_point(disc, turn, 1)) for turn in turns)
+
+
+def _is_label(phrase: Phrase, disc: Box, height: float) -> bool:
+    heading = phrase.box.bottom < disc.top - height and phrase.box.width > 0.6 * disc.width
+    far = (
+        _polar(disc, phrase.box)[1] > MAX_LABEL_RADIUS
+        or not -3 * height < phrase.box.center_y - disc.top < disc.height + 3 * height
+    )
+    return not (heading or far or parse_caption(phrase.text) or is_note(phrase.text))
+
+
+def _words_and_numbers(labels: Sequence[Phrase]) -> tuple[list[Phrase], list[Number]]:
+    decimal_mark = infer_decimal_mark(phrase.text for phrase in labels)
+    words, numbers = [], []
+    for phrase in labels:
+        if whole := parse_quantity(phrase.text, decimal_mark):
+            numbers.append(Number(phrase, whole))
+            continue
+        end = len(phrase.text)
+        for span in reversed(find_quantities(phrase.text, decimal_mark)):
+            dated = any(period.start <= span.start < period.end for period in find_periods(phrase.text))
+            if dated or len(phrase.text[span.end : end].strip(" ,，;:()（）")) > (
+                span.start == 0 and bool(span.quantity.unit)
+            ):
+                break
+            numbers.append(Number(Phrase(phrase.text[span.start : span.end], phrase.box), span.quantity))
+            end = span.start
+        name = phrase.text[:end].rstrip(" ,，;:：(（")
+        # One character before a number is a preposition such as 占, not a name.
+        if len(name) > (end < len(phrase.text)):
+            words.append(
+                Phrase(name.lstrip(" •·-"), phrase.box if end < len(phrase.text) else part_of(phrase, 0, end).box)
+            )
+    return words, numbers
+
+
+def _wrapped(words: Sequence[Phrase], height: float) -> list[Phrase]:
+    blocks: list[list[Phrase]] = []
+    for word in sorted(words, key=lambda word: word.box.top):
+        for block in blocks:
+            last = block[-1].box
+            if gap(last, word.box) < 0.1 * height and overlap_x(last, word.box) > 0.8 * min(last.width, word.box.width):
+                block.append(word)
+                break
+        else:
+            blocks.append([word])
+    return [Phrase(joined_text(block), enclose(word.box for word in block)) for block in blocks]
+
+
+def _nearest_names(slices: Sequence[Slice], words: Sequence[Phrase], disc: Box) -> dict[int, str]:
+    places = [_polar(disc, word.box) for word in words]
+    costs = [
+        (each.turns_from(turn) + 0.02 * abs(radius - 1), index, number)
+        for index, each in enumerate(slices)
+        for number, (turn, radius) in enumerate(places)
+        if each.turns_from(turn) < 0.12
+    ]
+    return {index: words[number].text for index, number in pair_off(costs).items()}
+
+
+def _series(slices: Sequence[Slice], numbers: Sequence[Number], disc: Box, unit: str) -> tuple[Series, ...]:
+    """Shares, amounts, or both where both are printed."""
+    shares = [number for number in numbers if number.quantity.unit == "%"]
+    amounts = [number for number in numbers if number not in shares]
+    series = []
+    if len(amounts) > len(slices) / 2:
+        series.append(
+            _bound_series(slices, amounts, disc, next((n.quantity.unit for n in amounts if n.quantity.unit), unit))
+        )
+    if shares or not series:
+        series.append(_bound_series(slices, shares, disc, "%"))
+    return tuple(series)
+
+
+def _bound_series(slices: Sequence[Slice], numbers: Sequence[Number], disc: Box, unit: str) -> Series:
+    def bind(total: float | None) -> dict[int, Quantity]:
+        costs = [
+            (
+                each.turns_from(_polar(disc, number.box)[0]) + (0 if agrees(number.quantity, each, total) else 0.1),
+                index,
+                at,
+            )
+            for index, each in enumerate(slices)
+            for at, number in enumerate(numbers)
+        ]
+        return {index: numbers[at].quantity for index, at in pair_off(c for c in costs if c[0] < 0.16).items()}
+
+    def agrees(quantity: Quantity, each: Slice, total: float | None) -> bool:
+        return total is None or abs(quantity.value - each.share * total) <= SHARE_SLACK / 100 * total
+
+    implied = [quantity.value / slices[index].share for index, quantity in bind(None).items()]
+    total = float(np.median(implied)) if implied else 100.0
+    bound = bind(total)
+    marks = []
+    for index, each in enumerate(slices):
+        if index in bound:
+            verdict = "agrees" if agrees(bound[index], each, total) else "disputed"
+            mark = Mark(category=index, quantity=bound[index], confidence=CONFIDENCE[verdict])
+        else:
+            mark = measured_mark(index, each.share * total, max(abs(total), 1e-9) / 200)
+        box = _span(disc, list(np.linspace(each.start, each.start + each.share, 24)))
+        box = box.union(Box(disc.center_x, disc.center_y, disc.center_x, disc.center_y))
+        update = {
+            "quantity": with_unit(mark.quantity, unit),
+            "image_box": rounded(box),
+            "colour": colour_name(each.colour),
+        }
+        marks.append(mark.model_copy(update=update))
+    return Series(unit=unit, shape="slice", marks=tuple(marks))

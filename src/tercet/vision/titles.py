@@ -1,0 +1,74 @@
+"""The words around a plot: its caption, its notes, and the titles of its axes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tercet.document import Box
+from tercet.language.layout import is_note, parse_caption
+from tercet.language.units import parse_unit, split_unit
+from tercet.models.ocr import Phrase, Pixels, read_boxes
+from tercet.vision.geometry import gap, joined_text, lines_of, overlap_x, overlap_y
+from tercet.vision.scale import Axis
+
+AXIS_TITLE_GAP = 2.5
+"""In text heights, from the tick labels."""
+MAX_HEAD_WIDTH = 7
+"""In text heights. Anything longer above an axis is the chart's title."""
+
+
+@dataclass(frozen=True)
+class Titles:
+    number: str = ""
+    caption: str = ""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class AxisTitle:
+    name: str = ""
+    unit: str = ""
+    phrases: tuple[Phrase, ...] = ()
+
+
+def read_titles(phrases: Sequence[Phrase], plot: Box) -> Titles:
+    level = [phrase for phrase in phrases if not phrase.angle and len(phrase.text) > 1]
+    above = joined_text(phrase for phrase in level if phrase.box.center_y < plot.top)
+    below = [joined_text(line) for line in lines_of(phrase for phrase in level if phrase.box.center_y > plot.bottom)]
+    caption = next(filter(None, map(parse_caption, [above, *below])), None)
+    notes = tuple(filter(is_note, below))
+    return Titles(caption.number, caption.text, notes) if caption else Titles("", above, notes)
+
+
+def read_axis_title(axis: Axis, phrases: Sequence[Phrase], pixels: Pixels, height: float) -> AxisTitle:
+    """From the text at the axis's head, along its side or under it."""
+    box = axis.box
+    upright = box.height > box.width
+    near = [p for p in phrases if gap(p.box, box) < AXIS_TITLE_GAP * height and not is_note(p.text)]
+    if upright:
+        own = [phrase for phrase in near if abs(phrase.angle) == 90 and overlap_y(phrase.box, box) > 0]
+        own = own or [phrase for phrase in near if _heads(phrase, box, height)]
+    else:
+        own = [p for p in near if p.box.top > box.center_y and abs(p.box.center_x - box.center_x) < 0.15 * box.width]
+    own = sorted(own, key=lambda phrase: (not parse_unit(phrase.text.strip("()（）")), gap(phrase.box, box)))[:1]
+    tick_unit = min((tick.quantity for tick in axis.ticks if tick.value), key=lambda quantity: quantity.scale).unit
+    text = own[0].text if own else ""
+    if not parse_unit(text) and (len(text) < 2 or text.isdigit()):
+        text = _missed_head(box, pixels, height) if upright and not tick_unit else ""
+    bare = text.strip("()（）")
+    name, unit = ("", bare) if parse_unit(bare) else split_unit(text)
+    return AxisTitle(name, tick_unit or unit, tuple(own))
+
+
+def _heads(phrase: Phrase, axis: Box, height: float) -> bool:
+    short = phrase.box.width < MAX_HEAD_WIDTH * height and not parse_caption(phrase.text)
+    level_with_top = phrase.box.center_y < axis.top + height and bool(parse_unit(phrase.text))
+    return short and overlap_x(phrase.box, axis) > -height and (phrase.box.center_y < axis.top or level_with_top)
+
+
+def _missed_head(axis: Box, pixels: Pixels, height: float) -> str:
+    """The detector often passes over a lone `%` or 元."""
+    tops = [axis.top - lift * height for lift in (1.3, 1.8, 2.3)]
+    boxes = [
+        Box(axis.left - height / 2, top, axis.right + height / 2, top + 1.3 * height) for top in tops if top > -height
+    ]
+    return next((phrase.text for phrase in read_boxes(pixels, boxes) if parse_unit(phrase.text)), "")
