@@ -6,7 +6,9 @@ from functools import cache
 from typing import Literal
 
 from tercet.language.lexicon import phrase_pattern, section
+from tercet.language.periods import find_periods
 from tercet.language.text import fold
+from tercet.language.units import split_unit
 
 _MISSING = re.compile(r"[-….·/x*]*|n\.?/?a\.?")
 
@@ -54,6 +56,12 @@ def is_total(label: str) -> bool:
     return bool(phrase_pattern("layout", "total").fullmatch(fold(label).strip(" :")))
 
 
+def is_group_heading(label: str) -> bool:
+    """Whether a row's label announces a breakdown: 按经营地分, "By region", "Assets:"."""
+    folded = fold(label).strip()
+    return folded.endswith(":") or bool(phrase_pattern("layout", "breakdown").match(folded))
+
+
 def is_unit_header(label: str) -> bool:
     return bool(phrase_pattern("layout", "unit_header").fullmatch(fold(label).strip()))
 
@@ -79,3 +87,13 @@ def numbering_depth(text: str) -> int | None:
         if any(re.match(pattern, fold(text)) for pattern in patterns):
             return int(depth)
     return None
+
+
+def split_caption_subjects(caption: str) -> list[str]:
+    """What a caption says is shown, without its period and unit: 2021年产量及其增长速度 shows 产量 and 增长速度."""
+    text = split_unit(caption)[0]
+    for span in reversed(find_periods(text)):
+        text = text[: span.start] + text[span.end :]
+    joint = phrase_pattern("layout", "and_its").search(fold(text))
+    parts = [text[: joint.start()], text[joint.end() :]] if joint else [text]
+    return [part.strip(" ,，()（）:：") for part in parts]

@@ -6,11 +6,14 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
+from tercet.document import Period
 from tercet.language.text import any_of, fold
 
 UNKNOWN_LANGUAGE = "und"
 MIN_SCRIPT_SHARE = 0.15
 """Of all letters. Low, because one Han character says as much as several Latin letters."""
+MIN_TELLTALE_SHARE = 0.05
+"""Of all words."""
 
 
 @cache
@@ -47,6 +50,15 @@ def word_for(key: str, language: str) -> str:
     return str(languages().get(language, languages()["en"])["answers"][key])
 
 
+def period_words(period: Period, language: str, with_year: bool) -> str:
+    """A year or a month as the language writes it."""
+    if not period.month:
+        return word_for("year", language).format(year=period.year)
+    names = languages().get(language, {}).get("months") or languages()["en"]["months"]
+    template = word_for("year_month" if with_year and period.year else "month", language)
+    return template.format(year=period.year, month=period.month, month_name=names[str(period.month)][0])
+
+
 def detect_language(text: str) -> str:
     folded = fold(text)
     letters = sum(character.isalpha() for character in folded)
@@ -55,7 +67,8 @@ def detect_language(text: str) -> str:
         language = languages()[code]
         if len(re.findall(language["script"], folded)) < max(1, MIN_SCRIPT_SHARE * letters):
             return 0
-        return len(re.findall(language["telltale"], folded))
+        count = len(re.findall(language["telltale"], folded))
+        return count if count >= MIN_TELLTALE_SHARE * len(folded.split()) else 0
 
     best = max(languages(), key=commonness)
     return best if commonness(best) else UNKNOWN_LANGUAGE

@@ -24,7 +24,7 @@ def unit_pattern() -> str:
     """A scale, a unit or both, in folded text, perhaps per another: 万, 元, 亿元, 元/人."""
     scale, name = phrase_pattern("scales").pattern, phrase_pattern("units").pattern
     one = rf"(?:(?:{scale} ?(?:of )?)?{name}|{name} ?{scale}|{scale})"
-    return rf"(?:{name} {scale}|{one})(?:/(?:10*)?{one})?"
+    return rf"(?:(?:{name} {scale}|{one})(?:/(?:10*)?{one})?|/10*{scale})"
 
 
 @lru_cache(maxsize=4096)
@@ -34,8 +34,8 @@ def parse_unit(text: str) -> Unit | None:
     if not re.fullmatch(unit_pattern(), folded):
         return None
     folded, slash, per = folded.partition("/")
-    if folded in meanings("units"):
-        return Unit(meanings("units")[folded] + slash + per)
+    if folded in meanings("units") or not folded:
+        return Unit(meanings("units").get(folded, "") + slash + per)
     scale = phrase_pattern("scales").search(folded)
     if scale is None:
         return None

@@ -153,7 +153,7 @@ def _standing(alike: list[Rectangle], framed: list[Rectangle], horizontal: bool,
     best: tuple[tuple[int, float], float, set[int]] | None = None
     for run in cluster(edges, lambda edge: edge[0], 2):
         line = median(edge for edge, _ in run)
-        members = {index for edge, index in run if abs(edge - line) <= TOUCHING}
+        members = {index for edge, index in edges if abs(edge - line) <= TOUCHING}
         rank = (len(members), -line if horizontal else line)
         if best is None or rank > best[0]:
             best = (rank, line, members)

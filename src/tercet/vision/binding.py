@@ -71,7 +71,9 @@ class Binder:
             return best
         implied = self._implied_scale(trace)
         enough = max(3 if best else 2, 0.7 * len(trace.glyphs))
-        return implied if implied and agreeing(implied) >= enough else best
+        if implied and agreeing(implied) >= enough:
+            return implied
+        return best if not best or agreeing(best) > 1 else offered[0]
 
     def _implied_scale(self, trace: Trace) -> Scale | None:
         bound = self.bind([trace], [None])[0]

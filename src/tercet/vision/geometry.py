@@ -11,6 +11,7 @@ from tercet.language.text import tidy
 from tercet.models.ocr import Phrase
 
 Item = TypeVar("Item")
+Text = TypeVar("Text", bound=Phrase)
 
 
 def transpose(box: Box) -> Box:
@@ -61,9 +62,9 @@ def text_height(phrases: Sequence[Phrase]) -> float:
     return median([phrase.box.height for phrase in phrases if not phrase.angle] or [14.0])
 
 
-def lines_of(phrases: Iterable[Phrase]) -> list[list[Phrase]]:
+def lines_of(phrases: Iterable[Text]) -> list[list[Text]]:
     """Phrases by line, top to bottom, and left to right in each."""
-    lines: list[list[Phrase]] = []
+    lines: list[list[Text]] = []
     for phrase in sorted(phrases, key=lambda phrase: phrase.box.center_y):
         tallest = max((other.box for other in lines[-1]), key=lambda box: box.height) if lines else None
         if tallest and overlap_y(tallest, phrase.box) > 0.55 * min(tallest.height, phrase.box.height):

@@ -27,7 +27,8 @@ class GridCell:
     row_span: int = 1
     column_span: int = 1
     phrases: list[Phrase] = field(default_factory=list)
-    indent: int = 0
+    indent: float = 0
+    """In narrow spaces."""
 
     @property
     def text(self) -> str:
@@ -77,9 +78,10 @@ def find_cells(phrases: Sequence[Phrase], rules: Rules) -> list[GridCell]:
     body = _body_cells(lines[head_end:], edges, rules, height, max((c.row + c.row_span for c in head), default=0))
     first_column = [cell for cell in body if cell.column == 0]
     if not _centred(first_column, height):
-        for indent, run in enumerate(cluster(first_column, lambda cell: cell.box.left, INDENT_STEP * height)):
+        runs = cluster(first_column, lambda cell: cell.box.left, INDENT_STEP * height)
+        for run in runs:
             for cell in run:
-                cell.indent = indent
+                cell.indent = (run[0].box.left - runs[0][0].box.left) / (height / 2)
     return head + body
 
 

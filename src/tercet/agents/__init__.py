@@ -1,0 +1,1 @@
+"""Allocator, experts and decision: one orchestration, whoever its members are."""

@@ -1,0 +1,1 @@
+"""Many documents: for now, the cache of those that were read."""

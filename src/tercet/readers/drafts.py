@@ -1,0 +1,77 @@
+"""What a format's reader finds, before headings, captions and table headers are inferred."""
+
+from dataclasses import dataclass, field
+
+from tercet.document import Box, Image, LineStart, Location
+from tercet.models.ocr import Phrase
+
+NOWHERE = Location()
+
+
+@dataclass
+class TextDraft:
+    text: str
+    location: Location = NOWHERE
+    level: int | None = None
+    """Set where the markup calls it a heading."""
+    prominent: bool = False
+    """Bold, centred or large."""
+    lines: tuple[LineStart, ...] = ()
+
+
+@dataclass
+class CellDraft:
+    row: int
+    column: int
+    text: str
+    row_span: int = 1
+    column_span: int = 1
+    indent: float = 0
+    value: float | None = None
+    """Set where the file stores a number, so that no decimal mark has to be guessed."""
+    location: Location | None = None
+    image_box: Box | None = None
+    confidence: float = 1.0
+
+
+@dataclass(kw_only=True)
+class VisualDraft:
+    location: Location = NOWHERE
+    number: str = ""
+    caption: str = ""
+    notes: list[str] = field(default_factory=list)
+    unit: str = ""
+    image: Image | None = None
+
+
+@dataclass
+class TableDraft(VisualDraft):
+    cells: list[CellDraft]
+    header_rows: int | None = None
+    """Set where the markup says."""
+
+
+@dataclass
+class FigureDraft(VisualDraft):
+    name: str
+    """What a warning calls it."""
+    data: bytes | None = None
+    problem: str = ""
+    """Why there is no data."""
+    description: str = ""
+    phrases: list[Phrase] = field(default_factory=list)
+    """The file's own text on the image."""
+
+
+Draft = TextDraft | TableDraft | FigureDraft
+
+
+@dataclass
+class Contents:
+    drafts: list[Draft] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def leading_space(text: str) -> int:
+    """In narrow spaces: an ideographic space is two."""
+    return sum(2 if space in "\u3000\u2003\t" else 1 for space in text[: len(text) - len(text.lstrip())])

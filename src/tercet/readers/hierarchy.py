@@ -1,0 +1,82 @@
+"""Which rows of a table are part of which: by indentation, by 其中 and `#`, and by their sums."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from tercet.language.layout import is_group_heading, is_total, split_part_marker
+
+SUM_SLACK = 0.003
+"""Parts are rounded, so they miss their whole by up to this share."""
+MAX_PARTS = 40
+HANG_SLACK = 2
+"""In narrow spaces."""
+
+
+@dataclass(frozen=True)
+class Row:
+    index: int
+    label: str
+    indent: float
+    value: float | None
+    is_heading: bool
+    """It has no values, and only names the rows under it."""
+
+    @property
+    def is_marked(self) -> bool:
+        return split_part_marker(self.label)[0]
+
+
+def find_parents(rows: Sequence[Row]) -> dict[int, int]:
+    parents = {}
+    open_rows: list[tuple[float, Row]] = []
+    for depth, row in zip(_depths(rows), rows, strict=True):
+        while open_rows and open_rows[-1][0] >= depth:
+            open_rows.pop()
+        if open_rows:
+            parents[row.index] = open_rows[-1][1].index
+        open_rows.append((depth, row))
+    return parents
+
+
+def _depths(rows: Sequence[Row]) -> list[float]:
+    # A centred or spaced-out "total" is not indented under anything.
+    depths = [0 if is_total(row.label) else row.indent for row in rows]
+    several_headings = sum(row.is_heading for row in rows) > 1
+    whole = 0
+    for at, row in enumerate(rows):
+        if row.is_heading and (several_headings or at == 0 or is_group_heading(row.label)):
+            depths[at] -= 0.75
+        elif row.is_marked and at > 0:
+            following = rows[at : at + MAX_PARTS]
+            depths[at] = _indent_of_words(following)
+            if (
+                depths[at] <= rows[whole].indent
+                and not rows[whole].is_heading
+                and depths[whole] <= rows[0].indent + 0.5
+            ):
+                parts = _parts_that_sum(following, rows[whole].value)
+                depths[at : at + parts] = [depths[whole] + 0.5] * parts
+        whole = whole if row.is_marked else at
+    return depths
+
+
+def _indent_of_words(rows: Sequence[Row]) -> float:
+    """A marker often hangs out to the left, and the row's siblings line up with the words after it."""
+    first = rows[0]
+    marker = first.label.removesuffix(split_part_marker(first.label)[1])
+    reach = first.indent + sum(1 if character.isascii() else 2 for character in marker) + HANG_SLACK
+    deeper = takewhile(lambda row: row.indent > first.indent, rows[1:])
+    return min((row.indent for row in deeper if not row.is_marked and row.indent <= reach), default=first.indent)
+
+
+def _parts_that_sum(rows: Sequence[Row], whole: float | None) -> int:
+    """Only the first part carries the marker. The others are known where they add up to the whole."""
+    total = 0.0
+    for count, row in enumerate(rows, 1):
+        if not whole or row.value is None or (count > 1 and row.is_marked):
+            break
+        total += row.value
+        if abs(total - whole) <= SUM_SLACK * abs(whole):
+            return count
+    return 1

@@ -1,0 +1,210 @@
+"""A PDF's pages to drafts."""
+
+import io
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from tercet import progress
+from tercet.document import Box, Location
+from tercet.errors import ReadError
+from tercet.language.layout import is_continuation
+from tercet.models.ocr import Phrase, read_text
+from tercet.readers.drafts import Contents, Draft, FigureDraft, TableDraft
+from tercet.readers.flow import Line, cell_drafts, paragraphs
+from tercet.readers.pdf import order, regions
+from tercet.readers.pdf.page import Page, Run, load_page
+from tercet.readers.source import Source
+from tercet.vision.geometry import enclose, holds, joined_text, lines_of, pad, rounded
+from tercet.vision.grid import Rules, find_cells, is_data_line
+from tercet.vision.image import encode_png
+from tercet.vision.pictured_table import find_rules
+
+RENDER_SCALE = 2.0
+"""Pixels a point, for scans and drawings."""
+MAX_RENDER_SIDE = 2400
+TITLE_SIZE = 22
+SAME_TABLE_WIDTH = 0.12
+PAGE_STRIDE = 100_000
+"""The parts of a table are laid one below the other, this far apart, so that a cell's position tells its part."""
+
+
+@dataclass(frozen=True)
+class TablePart:
+    page: int
+    box: Box
+    runs: list[Phrase]
+    rules: list[Box]
+
+
+Item = Line | FigureDraft | list[TablePart]
+
+
+def read(source: Source) -> Contents:
+    try:
+        pdf = pdfium.PdfDocument(source.data)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise ReadError("the PDF is protected by a password; save a copy without one") from error
+        raise ReadError("the PDF is damaged or cut short; download or export it again") from error
+    contents, pages = Contents(), []
+    with pdf:
+        for number in progress.track("Reading pages", range(1, len(pdf) + 1)):
+            try:
+                pages.append(_with_scan_read(load_page(pdf[number - 1], number), contents))
+            except pdfium.PdfiumError:
+                contents.warnings.append(f"page {number} is damaged and could not be read")
+        order.remove_running_text(pages)
+        items = _join_tables([item for page in pages for item in _items(page)])
+    sizes = Counter(round(item.size) for item in items if isinstance(item, Line) for _ in item.text)
+    body_size = sizes.most_common(1)[0][0] if sizes else None
+    for is_text, group in groupby(items, key=lambda item: isinstance(item, Line)):
+        same = list(group)
+        lines = [item for item in same if isinstance(item, Line)]
+        contents.drafts += paragraphs(lines, body_size) if is_text else [*_visuals(same)]
+    return contents
+
+
+def _with_scan_read(page: Page, contents: Contents) -> Page:
+    covered = sum(box.width * box.height for box, _ in page.images)
+    if page.runs or covered < regions.BACKDROP * page.box.width * page.box.height:
+        for box in regions.pictured_lines(page):
+            if text := joined_text(read_text(page.render(pad(box, 2), RENDER_SCALE))):
+                page.runs.append(Run(text, box, size=min(box.height, TITLE_SIZE)))
+        return page
+    scale = _scale(page.box)
+    pixels = page.render(page.box, scale)
+    phrases = [replace(phrase, box=_scaled(phrase.box, 1 / scale)) for phrase in read_text(pixels)]
+    if not phrases:
+        return page
+    size = sorted(phrase.box.height for phrase in phrases)[len(phrases) // 2]
+    rules = find_rules(pixels, size * scale)
+    contents.warnings.append(f"page {page.number} is a scan, and was read by OCR")
+    return replace(
+        page,
+        runs=[Run(phrase.text, phrase.box, phrase.confidence, phrase.angle, size) for phrase in phrases],
+        rules=[_scaled(rule, 1 / scale) for rule in (*rules.across, *rules.down)],
+    )
+
+
+def _items(page: Page) -> Iterator[Item]:
+    images = regions.image_regions(page)
+    figures = images + regions.drawing_regions(page, images)
+    runs = _outside(page.runs, figures)
+    rules = [rule for rule in page.rules if not any(holds(pad(figure, 2), rule) for figure in figures)]
+    ruled = regions.ruled_tables(runs, rules)
+    placed: list[tuple[Box, Item]] = [(box, _figure(page, box)) for box in figures]
+    placed += [(box, _table_part(page, box, runs, rules)) for box in ruled]
+    runs = _outside(runs, ruled)
+    for area in order.columns(page, runs, [*figures, *ruled]):
+        inside = [run for run in runs if holds(area, run.box)]
+        runs = _outside(runs, [area])
+        unruled = regions.unruled_tables([run for run in inside if not run.angle])
+        own = [entry for entry in placed if holds(area, entry[0])]
+        placed = [entry for entry in placed if not holds(area, entry[0])]
+        own += [(box, _table_part(page, box, inside, rules)) for box in unruled]
+        own += [(line.box, line) for line in _lines(page, _outside(inside, unruled))]
+        yield from (item for _, item in sorted(own, key=lambda entry: (entry[0].top, entry[0].left)))
+
+
+def _outside(runs: Sequence[Run], boxes: Sequence[Box]) -> list[Run]:
+    return [run for run in runs if not any(holds(box, run.box) for box in boxes)]
+
+
+def _lines(page: Page, runs: list[Run]) -> Iterator[Line]:
+    level = [run for run in runs if not run.angle]
+    margins = enclose(run.box for run in level) if level else page.box
+    for line in lines_of(level) + [[run] for run in runs if run.angle]:
+        box, longest = enclose(run.box for run in line), max(line, key=lambda run: len(run.text))
+        location = Location(page=page.number, box=rounded(box))
+        text = " ".join(run.text for run in line)
+        yield Line(text, box, location, longest.size, (margins.left, margins.right), all(run.bold for run in line))
+
+
+def _scale(box: Box) -> float:
+    return min(RENDER_SCALE, MAX_RENDER_SIDE / max(box.width, box.height))
+
+
+def _scaled(box: Box, scale: float, left: float = 0, top: float = 0) -> Box:
+    return Box(
+        (box.left - left) * scale, (box.top - top) * scale, (box.right - left) * scale, (box.bottom - top) * scale
+    )
+
+
+def _figure(page: Page, box: Box) -> FigureDraft:
+    figure = FigureDraft(f"a figure on page {page.number}", location=Location(page=page.number, box=rounded(box)))
+    images = [image for place, image in page.images if holds(box, place)]
+    runs = [run for run in page.runs if holds(box, run.box)]
+    if len(images) == 1 and not runs and not page.handle.get_rotation():
+        try:
+            buffer = io.BytesIO()
+            images[0].get_bitmap(render=True).to_pil().save(buffer, "PNG")
+            return replace(figure, data=buffer.getvalue())
+        except pdfium.PdfiumError:
+            return replace(figure, problem="the image is damaged; export the PDF again")
+    area, scale = pad(box, min(4, box.left, box.top)), _scale(box)
+    phrases = (
+        []
+        if images
+        else [Phrase(run.text, _scaled(pad(run.box, 1), scale, area.left, area.top), 1, run.angle) for run in runs]
+    )
+    return replace(figure, data=encode_png(page.render(area, scale)), phrases=phrases)
+
+
+def _table_part(page: Page, box: Box, runs: Sequence[Run], rules: Sequence[Box]) -> list[TablePart]:
+    own = [rule for rule in rules if holds(pad(box, 2), rule)]
+    return [TablePart(page.number, box, [run for run in runs if holds(box, run.box)], own)]
+
+
+def _join_tables(items: list[Item]) -> list[Item]:
+    """A table that ends one page and a like one that opens the next are one, with or without a "continued" line."""
+    joined: list[Item] = []
+    for item in items:
+        announced = bool(joined) and isinstance(joined[-1], Line) and is_continuation(joined[-1].text)
+        before = joined[-1 - announced] if len(joined) > announced else None
+        if isinstance(item, list) and isinstance(before, list) and (rest := _continuation(before, item[0])):
+            del joined[len(joined) - announced :]
+            before.append(rest)
+        else:
+            joined.append(item)
+    return joined
+
+
+def _continuation(parts: list[TablePart], part: TablePart) -> TablePart | None:
+    """The part without its repeated header, if it goes on with the table."""
+    if part.page != parts[-1].page + 1 or abs(part.box.width - parts[0].box.width) > SAME_TABLE_WIDTH * part.box.width:
+        return None
+    earlier, lines = lines_of(parts[0].runs), lines_of(part.runs)
+    repeated = 0
+    while repeated < min(len(earlier), len(lines) - 1) and joined_text(earlier[repeated]) == joined_text(
+        lines[repeated]
+    ):
+        repeated += 1
+    own_header = not repeated and len(lines[0]) > 1 and not is_data_line(lines[0]) and any(map(is_data_line, earlier))
+    return None if own_header else replace(part, runs=[run for line in lines[repeated:] for run in line])
+
+
+def _visuals(items: list[Item]) -> Iterator[Draft]:
+    for item in items:
+        if isinstance(item, list):
+            yield _table(item)
+        elif isinstance(item, FigureDraft):
+            yield item
+
+
+def _table(parts: list[TablePart]) -> TableDraft:
+    shifts = [(part.box.right - parts[0].box.right, -index * PAGE_STRIDE) for index, part in enumerate(parts)]
+    laid = list(zip(parts, shifts, strict=True))
+    phrases = [replace(run, box=_scaled(run.box, 1, *shift)) for part, shift in laid for run in part.runs]
+    rules = Rules.of([_scaled(rule, 1, *shift) for part, shift in laid for rule in part.rules])
+
+    def locate(box: Box) -> Location:
+        part, (left, top) = laid[round(box.top / PAGE_STRIDE)]
+        return Location(page=part.page, box=rounded(_scaled(box, 1, -left, -top)))
+
+    location = Location(page=parts[0].page, box=rounded(parts[0].box))
+    return TableDraft(cell_drafts(find_cells(phrases, rules), locate), location=location)

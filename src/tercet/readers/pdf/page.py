@@ -1,0 +1,185 @@
+"""What is drawn on a PDF page: phrases, rules, shapes and images, in points from the top left as displayed."""
+
+import ctypes
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from tercet.document import Box
+from tercet.models.ocr import Phrase, Pixels
+from tercet.vision.geometry import overlap_y
+
+PHRASE_GAP = 0.75
+"""In font sizes. Wider than any space between words, justified or not."""
+WORD_GAP = 0.2
+MAX_RULE_WIDTH = 2.5
+MIN_RULE_LENGTH = 3
+BOLD_WEIGHT = 600
+_LINE_END_HYPHENS = "\x02\ufffe\u00ad"
+_DEVICE_SCALE = 100
+
+
+@dataclass(frozen=True)
+class Run(Phrase):
+    size: float = 0
+    bold: bool = False
+
+
+@dataclass
+class Page:
+    number: int
+    box: Box
+    handle: Any
+    runs: list[Run] = field(default_factory=list)
+    rules: list[Box] = field(default_factory=list)
+    shapes: list[Box] = field(default_factory=list)
+    """Paths that are more than rules: fills, curves and slanted lines."""
+    images: list[tuple[Box, Any]] = field(default_factory=list)
+
+    def render(self, area: Box, scale: float) -> Pixels:
+        margins = (area.left, self.box.bottom - area.bottom, self.box.right - area.right, area.top)
+        return np.array(
+            self.handle.render(scale=scale, crop=[max(0, side) for side in margins]).to_pil().convert("RGB")
+        )
+
+
+def load_page(handle: Any, number: int) -> Page:
+    page = Page(number, Box(0, 0, *handle.get_size()), handle)
+    to_display = _display_matrix(handle)
+    for drawn, matrix in _objects(handle, to_display):
+        if drawn.type == raw.FPDF_PAGEOBJ_IMAGE:
+            left, top, right, bottom = matrix.on_rect(0, 0, 1, 1)
+            shown = Box(max(left, 0), max(top, 0), min(right, page.box.right), min(bottom, page.box.bottom))
+            if shown.width > 0 and shown.height > 0:
+                page.images.append((shown, drawn))
+        elif drawn.type == raw.FPDF_PAGEOBJ_PATH:
+            _add_path(page, drawn, matrix)
+    page.runs = list(_runs(handle.get_textpage(), to_display, page.rules))
+    return page
+
+
+def _display_matrix(handle: Any) -> Any:
+    """From the page's own coordinates, with its rotation and crop."""
+    width, height = (round(side * _DEVICE_SCALE) for side in handle.get_size())
+    converter = pdfium.PdfPosConv(handle, (0, 0, width, height, 0))
+    origin, across, up = (
+        np.array(converter.to_bitmap(*point)) / _DEVICE_SCALE for point in ((0, 0), (100, 0), (0, 100))
+    )
+    return pdfium.PdfMatrix(*map(float, (*(across - origin) / 100, *(up - origin) / 100, *origin)))
+
+
+def _objects(handle: Any, to_display: Any) -> Iterator[tuple[Any, Any]]:
+    outer = [to_display]
+    for drawn in handle.get_objects(filter=[raw.FPDF_PAGEOBJ_FORM, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
+        outer[drawn.level + 1 :] = [drawn.get_matrix().multiply(outer[drawn.level])]
+        yield drawn, outer[-1]
+
+
+def _add_path(page: Page, path: Any, matrix: Any) -> None:
+    filled, stroked = ctypes.c_int(), ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(path, filled, stroked)
+    colour = [ctypes.c_uint() for _ in range(4)]
+    raw.FPDFPageObj_GetFillColor(path, *colour)
+    inked = filled.value and min(part.value for part in colour[:3]) < 250
+    for points in _subpaths(path, matrix) if inked or stroked.value else ():
+        box = _around(points)
+        sides = [_around(pair) for pair in pairwise(points)]
+        square = all(min(side.width, side.height) < 1 for side in sides)
+        if min(box.width, box.height) <= MAX_RULE_WIDTH:
+            sides = [box]
+        elif inked or not square:
+            page.shapes.append(box)
+        if sides == [box] or (square and stroked.value):
+            page.rules += [side for side in sides if max(side.width, side.height) >= MIN_RULE_LENGTH]
+
+
+def _subpaths(path: Any, matrix: Any) -> list[list[tuple[float, float]]]:
+    subpaths: list[list[tuple[float, float]]] = []
+    x, y = ctypes.c_float(), ctypes.c_float()
+    for index in range(raw.FPDFPath_CountSegments(path)):
+        segment = raw.FPDFPath_GetPathSegment(path, index)
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        if not subpaths or raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_MOVETO:
+            subpaths.append([])
+        subpaths[-1].append(matrix.on_point(x.value, y.value))
+    return [points for points in subpaths if len(points) > 1]
+
+
+def _around(points: Any) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return Box(min(xs), min(ys), max(xs), max(ys))
+
+
+def _characters(text: Any, to_display: Any) -> Iterator[tuple[Run, bool]]:
+    """Each visible character, and whether a space comes before it."""
+    spaced = False
+    own = raw.FS_MATRIX()
+    name = ctypes.create_string_buffer(128)
+    for index in range(text.count_chars()):
+        code = raw.FPDFText_GetUnicode(text, index)
+        character = chr(code) if code < 0xD800 or 0xDFFF < code <= 0x10FFFF else "\ufffd"
+        if character.isspace() or not code:
+            spaced = spaced or not raw.FPDFText_IsGenerated(text, index)
+            continue
+        raw.FPDFText_GetMatrix(text, index, own)
+        matrix = pdfium.PdfMatrix.from_raw(own).multiply(to_display)
+        size = raw.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d)
+        angle = round(math.degrees(math.atan2(-matrix.b, matrix.a)))
+        box = Box(*to_display.on_rect(*text.get_charbox(index, loose=True)))
+        if not angle:
+            # Fonts declare all sorts of heights; the baseline and the size are dependable.
+            x, y = ctypes.c_double(), ctypes.c_double()
+            raw.FPDFText_GetCharOrigin(text, index, x, y)
+            baseline = to_display.on_point(x.value, y.value)[1]
+            box = box._replace(top=baseline - 0.82 * size, bottom=baseline + 0.18 * size)
+        raw.FPDFText_GetFontInfo(text, index, name, len(name), None)
+        bold = b"bold" in name.value.lower() or raw.FPDFText_GetFontWeight(text, index) >= BOLD_WEIGHT
+        if size > 0:
+            yield Run("-" if character in _LINE_END_HYPHENS else character, box, 1.0, angle, size, bold), spaced
+        spaced = False
+
+
+def _runs(text: Any, to_display: Any, rules: list[Box]) -> Iterator[Run]:
+    upright = [rule for rule in rules if rule.height > rule.width]
+    run: Run | None = None
+    last = Box(0, 0, 0, 0)
+    for character, spaced in _characters(text, to_display):
+        box = character.box
+        if run and run.text[-1] == character.text and math.dist(box[:2], last[:2]) < 0.1 * character.size:
+            continue  # Bold that is made by printing twice.
+        space = _space_between(run, last, character, upright) if run else None
+        if run and space is not None:
+            raised = character.size < 0.8 * run.size and box.bottom < last.bottom - 0.2 * run.size
+            mark = character.text.isdigit() and raised and run.text[-1].isdigit() and last.height > 0.9 * run.size
+            joint = " " if spaced or mark or space > WORD_GAP * run.size else ""
+            size = max(run.size, character.size)
+            run = Run(
+                run.text + joint + character.text, run.box.union(box), 1.0, run.angle, size, run.bold and character.bold
+            )
+        else:
+            yield from [run] if run else []
+            run = character
+        last = box
+    yield from [run] if run else []
+
+
+def _space_between(run: Run, last: Box, character: Run, upright: list[Box]) -> float | None:
+    """None if the character does not go on with the run."""
+    box, size = character.box, max(run.size, character.size)
+    if character.angle != run.angle:
+        return None
+    if run.angle:
+        return 0 if math.dist((last.center_x, last.center_y), (box.center_x, box.center_y)) < 1.5 * size else None
+    space = max(box.left - last.right, last.left - box.right)
+    if overlap_y(last, box) < 0.3 * min(last.height, box.height) or space > PHRASE_GAP * size:
+        return None
+    ruled = any(
+        last.center_x < rule.center_x < box.center_x and rule.top < box.center_y < rule.bottom for rule in upright
+    )
+    return None if ruled else space

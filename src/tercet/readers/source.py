@@ -1,0 +1,111 @@
+"""Fetches a document, and the images that it refers to."""
+
+import base64
+import binascii
+import hashlib
+import ssl
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes, urljoin, urlsplit
+
+from tercet.errors import ReadError
+
+MAX_DOWNLOAD = 200 * 2**20
+MAX_REDIRECTS = 10
+TIMEOUT_SECONDS = 30
+
+
+@dataclass
+class Source:
+    name: str
+    """The path or URL, as the user gave it."""
+    data: bytes
+    url: str | None = None
+    """After redirects."""
+    charset: str | None = None
+    """As the server declared it."""
+    linked: dict[str, str] = field(default_factory=dict)
+    """The digest of each linked file that was fetched."""
+
+    def fetch_linked(self, reference: str) -> bytes:
+        """A page from the web may link to the web; a file, to its own folder tree."""
+        if reference.startswith("data:"):
+            return _inline(reference)
+        try:
+            data = _download(urljoin(self.url, reference)).data if self.url else self._beside(reference)
+        except ValueError as error:
+            raise ReadError("its address is malformed") from error
+        self.linked[reference] = hashlib.sha256(data).hexdigest()
+        return data
+
+    def _beside(self, reference: str) -> bytes:
+        parts = urlsplit(reference.replace("\\", "/"))
+        if parts.netloc:
+            raise ReadError(
+                "a saved file fetches nothing from the web; give the page's URL, or save it with its images"
+            )
+        folder = Path(self.name).resolve().parent
+        path = (folder / unquote(parts.path)).resolve()
+        if not path.is_relative_to(folder):
+            raise ReadError("it lies outside the document's folder; move it there")
+        return _read_file(path)
+
+
+def is_url(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
+
+
+def open_source(name: str) -> Source:
+    if "://" in name and not is_url(name):
+        raise ReadError("only files and http(s) URLs can be read; download it first")
+    source = _download(name) if is_url(name) else Source(name, _read_file(Path(name)))
+    if not source.data.strip():
+        raise ReadError("the file is empty; save or download it again")
+    return source
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError as error:
+        raise ReadError("there is no such file; check the path") from error
+    except (OSError, ValueError) as error:
+        if isinstance(error, IsADirectoryError):
+            raise ReadError("it is a folder; name the files in it") from error
+        raise ReadError(
+            f"it cannot be opened ({getattr(error, 'strerror', error)}); check the path and its permissions"
+        ) from error
+
+
+def _inline(uri: str) -> bytes:
+    head, _, body = uri.partition(",")
+    try:
+        return base64.b64decode(unquote(body)) if head.endswith(";base64") else unquote_to_bytes(body)
+    except (binascii.Error, ValueError) as error:
+        raise ReadError("its inline data is damaged") from error
+
+
+def _download(url: str) -> Source:
+    import httpx
+
+    # The system's certificates, so that a company's proxy is trusted as it is in the browser.
+    trusted = ssl.create_default_context()
+    settings = {"User-Agent": "tercet"}
+    try:
+        with (
+            httpx.Client(
+                verify=trusted, headers=settings, timeout=TIMEOUT_SECONDS, max_redirects=MAX_REDIRECTS
+            ) as client,
+            client.stream("GET", url, follow_redirects=True) as response,
+        ):
+            if not response.is_success:
+                raise ReadError(f"the server answered {response.status_code} {response.reason_phrase}; check the URL")
+            data = bytearray()
+            for chunk in response.iter_bytes():
+                data += chunk
+                if len(data) > MAX_DOWNLOAD:
+                    raise ReadError(f"it is larger than {MAX_DOWNLOAD // 2**20} MB; download it and give its path")
+            return Source(url, bytes(data), str(response.url), response.charset_encoding)
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        cause = str(error) or type(error).__name__
+        raise ReadError(f"it could not be fetched ({cause}); check the URL and your connection") from error

@@ -1,0 +1,1 @@
+"""Facts, programs over them, and the search that picks a program for a question."""
