@@ -1,0 +1,26 @@
+"""Ask a report a question. Get the answer, and the sentence, cell or bar it came from."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tercet.errors import ReadError, TercetError, UsageError
+
+if TYPE_CHECKING:
+    from tercet.agents.answer import Answer, Evidence
+    from tercet.api import ask, read
+    from tercet.document import Document
+
+__all__ = ["Answer", "Document", "Evidence", "ReadError", "TercetError", "UsageError", "ask", "read"]
+
+# Loaded on first use, so that `tercet --help` does not wait for them.
+_HOMES = {"Answer": "agents.answer", "Evidence": "agents.answer", "Document": "document", "ask": "api", "read": "api"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tercet' has no attribute {name!r}")
+    return getattr(import_module(f"tercet.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -52,9 +52,8 @@ def unanswerable(links: Links, ranked: Sequence[Outcome], documents: Sequence[Do
     ]
     if nearest := next((outcome.candidates[0].program.leaves()[0] for outcome in ranked if outcome.candidates), None):
         dated = f" ({nearest.period})" if nearest.period else ""
-        parts.append(
-            f"the nearest is “{nearest.context if nearest.origin.modality == 'text' and nearest.context else nearest.text}”{dated}"
-        )
+        quoted = nearest.context if nearest.origin.modality == "text" and nearest.context else nearest.text
+        parts.append(f"the nearest is “{quoted}”{dated}")
     unread = [block.id for document in documents for block in document.blocks if isinstance(block, Picture)]
     return Answer(
         status="unanswerable",

@@ -15,7 +15,7 @@ from tercet.language.words import Cue, Word, cues_of, words_of
 
 AnswerKind = Literal["amount", "name", "time", "direction", "yes_no"]
 
-TYPE_WORD_WEIGHT = 0.4
+TYPE_WORD_WEIGHT = 0.6
 """For the noun in "which city": the document need not say what kind of thing its labels are."""
 _CUE_PATTERNS = ("yes_no", "count")
 """Patterns that only show a cue, and take no words out of the question."""
@@ -112,7 +112,13 @@ def parse_question(text: str) -> Question:
     ]
     terms = words_of(text, taken + [(cue.start, cue.end) for cue in cues])
     type_word = _type_word(terms, cues)
-    bases = [span for span in periods if _is_base(span, cues, periods)]
+    bases = [span for span in periods if _is_base(folded, span, cues)]
+    # A "than" that a period follows is spent on it; any other promises a second thing to compare with.
+    cues += [
+        Cue("than_other", cue.start, cue.end)
+        for cue in cues
+        if cue.key == "than" and not bases and any(term.start >= cue.end for term in terms)
+    ]
     return Question(
         text=text,
         language=detect_language(text),
@@ -184,14 +190,18 @@ def _type_word(terms: list[Word], cues: list[Cue]) -> Word | None:
     )
 
 
-def _is_base(span: PeriodSpan, cues: list[Cue], periods: list[PeriodSpan]) -> bool:
+def _is_base(folded: str, span: PeriodSpan, cues: list[Cue]) -> bool:
     """Whether the period is the one compared with: 比2019年, 和2019年相比, "than in 2019", 以2015年为基期."""
     for cue in cues:
         if cue.key == "over_year" and cue.start < span.end and span.start < cue.end:
             return True
         if cue.key == "base" and cue.start == span.end:
             return True
-        follows = 0 <= span.start - cue.end <= len(" in ") and not any(cue.end <= p.start < span.start for p in periods)
+        follows = (
+            cue.end <= span.start
+            and folded[cue.end : span.start].strip() in ("", *section("period_joints")["of"])
+            and "," not in folded[cue.end : span.start]
+        )
         if cue.key == "than" and (follows or (cue.start == span.end and cue.end - cue.start > 1)):
             return True
     return False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import accumulate, pairwise
 
 from tercet.language.lexicon import languages, meanings, phrase_pattern, section
 from tercet.language.text import UNSPACED, any_of, fold, is_unspaced
@@ -16,7 +17,7 @@ MIN_STEM = 4
 # By the first letter of the segmenter's part-of-speech tag: nouns name things, verbs mostly paraphrase.
 _WEIGHT_BY_TAG = {"v": 0.55, "d": 0.3, "p": 0.2, "r": 0.2, "c": 0.2, "u": 0.1, "f": 0.4, "q": 0.4, "a": 0.7, "t": 0.5}
 _NAME_TAGS = ("ns", "nr", "nrt", "nt")
-_TOKEN = re.compile(rf"[{UNSPACED}]+|\d+(?:\.\d+)?(?:[a-z](?![a-z\d]))?|[^\W\d_{UNSPACED}]+\d*")
+_TOKEN = re.compile(rf"[{UNSPACED}]+|\d+(?:\.\d+)?(?:[a-z](?![a-z\d]))?|[a-z]&[a-z]|[^\W\d_{UNSPACED}]+\d*")
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ def translate(label: str, language: str) -> str:
 
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
-    for suffix in section("words")["suffix"]:
+    for suffix in section("stems")["suffixes"]:
         if word.endswith(suffix) and len(word) - len(suffix) >= MIN_STEM - (suffix == "s"):
             return word.removesuffix(suffix)
     return word
@@ -164,6 +165,17 @@ def _cue_pattern() -> re.Pattern[str]:
 
 @lru_cache(maxsize=32768)
 def _segment(run: str) -> list[tuple[str, str]]:
+    """Compounds are taken apart, so that 常住人口 and 户籍人口 are seen to differ in one word and share another."""
     import rjieba
 
-    return list(rjieba.tag(run))
+    cuts = list(accumulate(len(text) for text, _ in rjieba.tag(run)))
+    whole = {end - 1 for start, end in pairwise([0, *cuts]) if end - start == 2}
+    known = [found.span() for found in phrase_pattern("glossary").finditer(run) if len(found[0]) > 1]
+    edges = sorted({0, len(run), *(edge for span in known if not whole.intersection(span) for edge in span)})
+    tokens = []
+    for start, end in pairwise(edges):
+        piece = run[start:end]
+        for text, tag in [(piece, "n")] if len(piece) < 4 and piece in _concepts() else rjieba.tag(piece):
+            halves = len(text) == 4 and tag not in _NAME_TAGS and all(map(rjieba.has_word, (text[:2], text[2:])))
+            tokens += [(text[:2], "n"), (text[2:], "n")] if halves else [(text, tag)]
+    return tokens

@@ -1,1 +1,1 @@
-"""Many documents: for now, the cache of those that were read."""
+"""Many documents: the cache of those that were read, their indexes, and batches of questions over them."""

@@ -29,10 +29,11 @@ LINE_ATTRIBUTE = "data-tercet-line"
 MAX_SPAN = 1000
 MAX_ICON = 80
 """Pixels, as the markup declares them."""
-_BLOCKS = frozenset(
-    "address article blockquote body caption center dd details div dl dt fieldset figcaption figure form h1 h2 h3 h4 h5 "
-    "h6 header hr li main ol p pre section summary table td th tr ul".split()
-)
+_BLOCKS = {
+    "address", "article", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt", "fieldset",
+    "figcaption", "figure", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "ol", "p", "pre",
+    "section", "summary", "table", "td", "th", "tr", "ul",
+}  # fmt: skip
 _NOT_TEXT = ["script", "style", "template", "select", "button", "textarea", "iframe", "svg", "rt"]
 _RAISED = str.maketrans("23", "²³")
 _INDENT = re.compile(r"(?:padding-left|margin-left|text-indent)\s*:\s*(\d+(?:\.\d+)?)(r?em|px|pt)")

@@ -34,7 +34,13 @@ def period_clash(asked: PeriodSpan | None, dating: Dating) -> float:
         return 0.6
     if (wanted.month, wanted.last_month) == (period.month, period.last_month):
         return 0.0
-    return 0.5 if period.last_month == wanted.month and not wanted.last_month else 1.0
+    return (
+        0.8
+        if period.last_month == wanted.month and not wanted.last_month and stated
+        else 0.2
+        if period.last_month == wanted.month and period == report
+        else 1.0
+    )
 
 
 def within(period: Period | None, question: Question, report: Period | None) -> bool:

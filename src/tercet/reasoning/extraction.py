@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 from tercet.document import Chart, Document, Heading, Paragraph, Picture, Table
-from tercet.reasoning.facts import CONTEXT, NEARBY, Fact, Label, Modality, Origin
+from tercet.reasoning.facts import CONTEXT, SECTION, Fact, Label, Modality, Origin
 from tercet.reasoning.headers import FOOTNOTE_MARK
 from tercet.reasoning.prose_facts import prose_facts
 from tercet.reasoning.visual_facts import chart_facts, table_facts
-
-SECTION = NEARBY + 0.2
 
 
 def facts_of(document: Document) -> Iterator[Fact]:
@@ -23,7 +21,7 @@ def facts_of(document: Document) -> Iterator[Fact]:
         context = (Label(report.title, CONTEXT), *(Label(text, SECTION) for text in sections))
         modality: Modality = "table" if isinstance(block, Table) else "chart" if isinstance(block, Chart) else "text"
         title, notes = (" › ".join(sections), ()) if isinstance(block, Paragraph) else (block.title, block.notes)
-        origin = Origin(document.source, block.id, modality, title, report.period, notes)
+        origin = Origin(document.source, block.id, modality, title, report.title, report.period, notes)
         if isinstance(block, Table):
             yield from table_facts(block, origin, context)
         elif isinstance(block, Chart):
@@ -34,7 +32,7 @@ def facts_of(document: Document) -> Iterator[Fact]:
             else Paragraph(id=block.id, text=" ".join(notes), location=block.location)
         )
         if not isinstance(block, Picture) or notes:
-            as_text = Origin(document.source, block.id, "text", title, report.period)
+            as_text = Origin(document.source, block.id, "text", title, report.title, report.period)
             yield from prose_facts(prose, as_text, context, document.decimal_mark, footnotes[block.report])
 
 

@@ -14,6 +14,7 @@ Baseline = Literal["year", "month"]
 OWN = 1.0
 PARENT = 0.9
 CONTEXT = 0.8
+SECTION = 0.65
 NEARBY = 0.45
 DISTANT = 0.25
 
@@ -31,6 +32,7 @@ class Origin:
     block: str
     modality: Modality
     title: str
+    report_title: str
     report_period: Period | None
     notes: tuple[str, ...] = ()
 

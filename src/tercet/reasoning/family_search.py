@@ -144,10 +144,8 @@ def _against(links: Links, members: Indexes) -> Features:
     first = members[0]
     role = links.index.facts[first].role
     # Members rank the same by their shares as by their amounts.
-    lenient = (
-        role == "share"
-        and not agreement.asks_movement(links.question)
-        or (role == "level" and links.question.has("share") and not links.question.threshold)
+    lenient = (role == "share" and not agreement.asks_movement(links.question)) or (
+        role == "level" and links.question.has("share") and not links.question.threshold
     )
     return {
         "role_clash": min(float(links.role_clash[first]), 0.3 if lenient else 1),

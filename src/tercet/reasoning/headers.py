@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from tercet.document import Period, Quantity
 from tercet.language.layout import split_part_marker
 from tercet.language.periods import find_periods
-from tercet.language.text import fold
+from tercet.language.text import UNSPACED, fold
 from tercet.language.units import PERCENT, POINTS, parse_unit, split_unit
 from tercet.language.words import Word, cues_of, words_of
 from tercet.reasoning.facts import Baseline, Role
@@ -18,6 +18,7 @@ BASELINES: dict[str, Baseline] = {"over_year": "year", "over_month": "month"}
 _NOT_NAMING = (*MOVING, *BASELINES, "share", "reached", "than")
 _INDEX_BASE = re.compile(r"[^\s(,/]*\s*=\s*100\)?")
 _NUMBERING = re.compile(r"^(?:\(?\d{1,2}\)|\d{1,2}[.、](?!\d)|\(?[一二三四五六七八九十]+[)、])\s*")
+_BILINGUAL = re.compile(rf"[{UNSPACED}] ?[A-Z][a-z/][^{UNSPACED}]*$")
 FOOTNOTE_MARK = re.compile(r"\[(\d{1,3})\]")
 
 
@@ -32,6 +33,8 @@ class Header:
     baseline: Baseline | None
     is_index: bool
     base_period: Period | None
+    borrowed: bool = False
+    """Taken over from the column before."""
 
     @property
     def names_something(self) -> bool:
@@ -66,7 +69,10 @@ def naming_words(text: str) -> tuple[Word, ...]:
     """A label's words without those that give its period, role or baseline, which facts hold apart."""
     spans = [(cue.start, cue.end) for cue in cues_of(text) if cue.key in _NOT_NAMING]
     spans += [(span.start, span.end) for span in find_periods(text)]
-    return tuple(words_of(text, spans + [found.span() for found in FOOTNOTE_MARK.finditer(text)]))
+    words = words_of(text, spans + [found.span() for found in FOOTNOTE_MARK.finditer(text)])
+    # A label in two languages says one thing twice: 收市价 Close.
+    twice = _BILINGUAL.search(text)
+    return tuple(replace(word, weight=0) if twice and word.start > twice.start() else word for word in words)
 
 
 def join_periods(periods: Iterable[Period | None]) -> Period | None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from tercet.language.words import Word, cues_of
 from tercet.reasoning.facts import OWN, PARENT, Fact, Origin
 from tercet.reasoning.headers import naming_words, unit_kind
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 Indexes = NDArray[np.intp]
 Key = TypeVar("Key", bound=Hashable)
 
@@ -78,6 +78,7 @@ class FactIndex:
         self.labels = [fold(text) for text in numbers]
         self.fact_labels: Indexes = table[..., 0].astype(np.intp)
         self.strengths: Floats = table[..., 1].astype(np.float32)
+        self.fact_titles = np.array([numbers.get(fact.origin.report_title, 0) for fact in self.facts], np.intp)
         self.is_own = self.strengths == OWN
         self.is_parent = self.strengths == np.float32(PARENT)
 

@@ -1,6 +1,7 @@
 """Links a question to every fact: which of its terms each fact explains, and what speaks against it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from tercet.reasoning.similarity import Matcher
 MATCHED = 0.7
 COMMON_WEIGHT = 0.45
 """What is left of a term's weight if every label has it."""
+IN_TITLE = 0.95
 MAX_SURPLUS = 3
 ABSENT_FROM = 0.5
 """The weight from which a term that the documents lack suggests that they lack the answer."""
@@ -31,6 +33,11 @@ class Links:
         self.weights = np.array([term.weight for term in question.terms], np.float32) * (
             1 - (1 - COMMON_WEIGHT) * frequency
         )
+        # A word of the report's title, such as its city, is true of all its facts alike.
+        titled = self.term_labels[:, index.fact_titles]
+        self.explains = np.where(
+            titled > MATCHED, np.maximum(self.explains, self.reachable[:, None] * IN_TITLE), self.explains
+        )
         self.unasked = self._unasked(takes)
         """For each label, the weight of its words that the question does not have."""
         unasked, mass = self.unasked[index.fact_labels], index.label_mass[index.fact_labels]
@@ -38,8 +45,7 @@ class Links:
         self.own_mass: Floats = (mass * index.is_own).sum(axis=1)
         self.parent_surplus: Floats = np.minimum(unasked * index.is_parent, 1).sum(axis=1) * index.is_number
         self.period_clashes = [
-            index.periods.map(lambda dating, asked=asked: agreement.period_clash(asked, dating))  # type: ignore[misc]
-            for asked in question.periods or [None]
+            index.periods.map(partial(agreement.period_clash, asked)) for asked in question.periods or [None]
         ]
         self.period_clash: Floats = np.min(self.period_clashes, axis=0)
         self.role_clash = index.kinds.map(lambda kind: agreement.role_clash(question, kind))
@@ -61,7 +67,8 @@ class Links:
 
     def absence(self) -> Features:
         """How much of the question the documents lack altogether."""
-        lacking = self.weights * np.clip(1 - self.reachable / MATCHED, 0, 1)
+        needed = np.array([term is not self.question.type_word for term in self.question.terms], bool)
+        lacking = needed * self.weights * np.clip(1 - (self.reachable / MATCHED) ** 2, 0, 1)
         names = np.array([term.is_name for term in self.question.terms], bool)
         return {
             "absent": float((lacking * (self.weights > ABSENT_FROM)).max(initial=0)),

@@ -8,7 +8,7 @@ from tercet.reasoning.facts import Fact
 from tercet.reasoning.programs import Condition, Direction, Holds, Magnitude, Numeric, Program, Rescale
 from tercet.reasoning.scoring import Features
 
-OPERATOR_CUES = (*SELECTING, "difference", "sum", "ratio", "first", "respectively")
+OPERATOR_CUES = (*SELECTING, "difference", "sum", "ratio", "first", "respectively", "than_other", "why")
 """Cues that a program must give a use, by its operator or as part of a label."""
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import permutations
 
 import numpy as np
@@ -49,9 +50,7 @@ def pair_candidates(links: Links, allowed: NDArray[np.bool_]) -> Iterator[Candid
     periods = _two_periods(question)
     if not (periods or question.has(*JOINTS) or "、" in question.text):
         return
-    clashes = [
-        links.index.periods.map(lambda dating, span=span: agreement.period_clash(span, dating)) for span in periods
-    ]  # type: ignore[misc]
+    clashes = [links.index.periods.map(partial(agreement.period_clash, span)) for span in periods]
     numbers = sorted({*_operands(links, allowed, clashes), *_operands(links, np.ones_like(allowed), clashes)})
     pairs = [
         pair
@@ -61,7 +60,10 @@ def pair_candidates(links: Links, allowed: NDArray[np.bool_]) -> Iterator[Candid
     ]
     for pair in sorted(pairs, key=lambda pair: -score(pair.features))[:PAIRS_KEPT]:
         for program, used, extra in (*_choices(question, pair), *_sums(question, pair), *_differences(question, pair)):
-            yield Candidate(program, pair.features | unused_cues(question, used) | extra)
+            yield Candidate(
+                program,
+                pair.features | unused_cues(question, (*used, *(() if pair.by_period else ("than_other",)))) | extra,
+            )
 
 
 def _two_periods(question: Question) -> list[PeriodSpan | None]:
@@ -159,25 +161,32 @@ def _options(links: Links, lead: Floats) -> tuple[list[str], NDArray[np.bool_], 
     They must stand on either side of a word such as "and", "or" or "than".
     """
     question = links.question
-    text, terms = fold(question.text), question.terms
-    joints = [cue.start for cue in question.cues_for(*JOINTS)]
-    for joint in joints:
-        left = [at for at, term in enumerate(terms) if term.start < joint and lead[at] > TELLS_APART]
-        right = [at for at, term in enumerate(terms) if term.start > joint and lead[at] < -TELLS_APART]
-        right = [at for at in right if not {",", "?"} & set(text[terms[right[0]].start : terms[at].start])]
-        left = [at for at in left if "," not in text[terms[at].start : terms[left[-1]].start]]
-        if (
-            left
-            and right
-            and not any(
-                terms[left[-1]].end <= other < terms[right[0]].start and other != joint and "," in text[joint:other]
-                for other in joints
-            )
-        ):
-            naming = np.isin(np.arange(len(terms)), left + right)
-            names = [question.text[terms[side[0]].start : terms[side[-1]].end] for side in (left, right)]
-            return names, naming, abs(float(links.weights[left].sum() - links.weights[right].sum()))
+    terms = question.terms
+    for joint in question.cues_for(*JOINTS):
+        left = [at for at, term in enumerate(terms) if term.start < joint.start and lead[at] > TELLS_APART]
+        right = [at for at, term in enumerate(terms) if term.start > joint.start and lead[at] < -TELLS_APART]
+        if not left or not right or "," in fold(question.text[joint.end : terms[right[0]].start]):
+            continue
+        left = [at for at in left if _unbroken(question, at, left[-1])]
+        right = [at for at in right if _unbroken(question, right[0], at)]
+        naming = np.isin(np.arange(len(terms)), left + right)
+        uneven = abs(float(links.weights[left].sum() - links.weights[right].sum()))
+        return [_wording(question, side) for side in (left, right)], naming, uneven
     return None
+
+
+def _unbroken(question: Question, first: int, last: int) -> bool:
+    return "," not in fold(question.text[question.terms[first].start : question.terms[last].start])
+
+
+def _wording(question: Question, telling: list[int]) -> str:
+    """The telling terms, with those that follow without a break: 乡镇 tells, and 乡镇卫生院 is the option."""
+    terms, last = question.terms, telling[0]
+    while last + 1 < len(terms) and not question.text[terms[last].end : terms[last + 1].start].strip(" -"):
+        if last >= max(telling[-1], telling[0] + 1):
+            break
+        last += 1
+    return question.text[terms[telling[0]].start : terms[last].end]
 
 
 Option = tuple[Program, tuple[str, ...], Features]

@@ -10,7 +10,6 @@ from tercet.language.lexicon import phrase_pattern, section
 from tercet.language.numbers import QuantitySpan, find_quantities
 from tercet.language.periods import PeriodSpan, find_periods
 from tercet.language.text import fold, is_unspaced
-
 from tercet.language.units import PERCENT, POINTS
 from tercet.language.words import WEAK_WEIGHT, cues_of
 from tercet.reasoning.facts import CONTEXT, DISTANT, NEARBY, OWN, PARENT, Baseline, Fact, Label, Membership, Origin

@@ -23,9 +23,13 @@ WITHIN_WORD = 0.75
 SHORTENED = 0.65
 SHARED_CHARACTERS = 0.6
 """Times the share of characters in common."""
+OTHER_CONCEPT = 0.4
+SECOND_BEST = 0.7
+"""What is left of a loose match where the documents have the very word."""
 MEANING = (0.55, 0.95, 0.75)
 FOREIGN_MEANING = (0.5, 0.9, 0.9)
 """The cosine that counts for nothing, the cosine that counts in full, and what it then counts."""
+NAME_MEANING = 0.4
 MIN_SPELLING = 85
 MIN_SOUND = 80
 MIN_CACHED = 200
@@ -40,6 +44,7 @@ class Matcher:
         self._unspaced = np.array([is_unspaced(text) for text in self._texts], bool)
         self._comparable = np.array([text.isalpha() and len(text) > 1 for text in self._texts], bool)
         self._is_name = np.array([is_name for _, _, is_name in index.words.values], bool)
+        self._has_concept = np.array([bool(concepts) for _, concepts, _ in index.words.values], bool)
         self._having: dict[str, list[int]] = defaultdict(list)
         for number, (text, concepts, _) in enumerate(index.words.values):
             for key in {stem(text), *(text if is_unspaced(text) else ()), *(f"@{concept}" for concept in concepts)}:
@@ -48,20 +53,22 @@ class Matcher:
     def words(self, terms: Sequence[Word]) -> tuple[Floats, Floats]:
         """Terms by distinct words, twice: how much of the term the word gives, and how much of the word the term."""
         gives = np.zeros((len(terms), len(self._texts)), np.float32)
-        takes = gives.copy()
+        takes, meaning = gives.copy(), self._by_meaning(terms)
         for row, term in enumerate(terms):
             if is_unspaced(term.text):
                 self._by_characters(term.text, gives[row], takes[row])
             elif term.text.isalpha():
                 takes[row] = gives[row] = self._by_spelling(term)
+            synonyms = [number for concept in term.concepts for number in self._having.get(f"@{concept}", [])]
+            same = [number for number in self._having.get(term.stem, []) if stem(self._texts[number]) == term.stem]
             for scores in (gives[row], takes[row]):
-                for concept in term.concepts:
-                    scores[self._having.get(f"@{concept}", [])] = SAME_CONCEPT
-                scores[
-                    [number for number in self._having.get(term.stem, []) if stem(self._texts[number]) == term.stem]
-                ] = 1
-        meaning = self._by_meaning(terms)
-        return np.maximum(gives, meaning), np.maximum(takes, meaning)
+                np.maximum(scores, meaning[row], out=scores)
+                # Words that the glossary tells apart look and embed alike: 进口 and 出口, "urban" and "rural".
+                scores[self._has_concept & bool(term.concepts)] *= OTHER_CONCEPT
+                scores[scores < WITHIN_WORD] *= SECOND_BEST if same else 1
+                scores[synonyms] = SAME_CONCEPT
+                scores[same] = 1
+        return gives, takes
 
     def labels(self, terms: Sequence[Word], gives: Floats) -> Floats:
         """Terms by labels."""
@@ -102,7 +109,8 @@ class Matcher:
             ratios = process.cdist([term.text], self._texts, scorer=fuzz.ratio, score_cutoff=MIN_SPELLING)[0]
             scores[ratios > 0] = SPELLED_ALIKE
         if term.is_name and self._unspaced.any():
-            ratios = process.cdist([term.text], self._sounds, scorer=fuzz.ratio, score_cutoff=MIN_SOUND)[0]
+            sounds = [sound[: len(term.text) + 1] if sound.startswith(term.text) else sound for sound in self._sounds]
+            ratios = process.cdist([term.text], sounds, scorer=fuzz.ratio, score_cutoff=MIN_SOUND)[0]
             scores = np.maximum(scores, TRANSLITERATED * (ratios / 100) ** 3)
         return scores
 
@@ -117,7 +125,10 @@ class Matcher:
             # To the embedder all cities are alike.
             usable = self._comparable & ~(self._is_name & term.is_name) & (term.text.isalpha() and len(term.text) > 1)
             scores[row] = (
-                usable * most * np.clip((cosines[row] - low) / (high - low), 0, 1) * (0.6 if term.is_name else 1)
+                usable
+                * most
+                * np.clip((cosines[row] - low) / (high - low), 0, 1)
+                * (NAME_MEANING if term.is_name else 1)
             )
         return scores
 

@@ -9,7 +9,19 @@ from tercet.document import Cell, Chart, Period, Quantity, Table
 from tercet.language.layout import is_missing, is_total, split_caption_subjects
 from tercet.language.numbers import with_unit
 from tercet.language.units import PERCENT
-from tercet.reasoning.facts import CONTEXT, DISTANT, OWN, PARENT, Baseline, Fact, Label, Membership, Origin, Role
+from tercet.reasoning.facts import (
+    CONTEXT,
+    DISTANT,
+    OWN,
+    PARENT,
+    SECTION,
+    Baseline,
+    Fact,
+    Label,
+    Membership,
+    Origin,
+    Role,
+)
 from tercet.reasoning.headers import Header, join_periods, read_header, role_of, unit_kind
 
 MAX_ROWS_ACROSS = 200
@@ -34,7 +46,9 @@ def table_facts(table: Table, origin: Origin, context: tuple[Label, ...]) -> Ite
     whole = (origin.document, table.report, table.number, _PART_NUMBER.sub("", table.caption) or table.id)
     for labelling, columns in _panels(table):
         corner = tuple(Label(name, CONTEXT) for column in labelling for name in table.column_path(column))
-        shared = (Label(caption.name, CONTEXT), *corner, *context)
+        # Without a caption, the first row tends to say what the table is about.
+        first_row = table.row_path(table.header_rows) if not table.caption and table.header_rows < table.height else ()
+        shared = (Label(caption.name, CONTEXT), *corner, *(Label(name, SECTION) for name in first_row), *context)
         for row in range(table.header_rows, table.height):
             yield from _row_facts(
                 table, origin, row, labelling, {column: paths[column] for column in columns}, caption, shared, whole
@@ -133,7 +147,7 @@ def _row_facts(
             origin=origin,
             text=f"{' / '.join(filter(None, (printed, heading)))}: {cell.text}{_unit_beside(cell, heading)}",
             location=cell.location or table.location,
-            labels=(*labels, *(Label(header.name, OWN) for header in path), *shared),
+            labels=(*labels, *(Label(header.name, PARENT if header.borrowed else OWN) for header in path), *shared),
             quantity=cell.quantity and _with_implied_unit(cell.quantity, meaning),
             words="" if cell.quantity else cell.text,
             confidence=cell.confidence,
@@ -191,7 +205,10 @@ def _column_headers(table: Table) -> list[tuple[Header, ...]]:
         derived = path and (path[-1].moves or path[-1].is_share) and not path[-1].names_something
         before = paths[-1] if column > table.header_columns else ()
         if derived and before and before[: len(path) - 1] == path[:-1]:
-            path = (*(replace(header, moves=False, is_share=False, baseline=None) for header in before), path[-1])
+            path = (
+                *(replace(header, moves=False, is_share=False, baseline=None, borrowed=True) for header in before),
+                path[-1],
+            )
         paths.append(path)
     return paths
 

@@ -144,8 +144,8 @@ def image_box(glyph: Glyph, horizontal: bool) -> Box:
 
 def _agrees(quantity: Quantity, glyph: Glyph, scale: Scale) -> bool:
     pixels = AGREEMENT_PIXELS * (1 if glyph.start is None and glyph.seen else 1.5)
-    slack = pixels * scale.per_pixel(glyph.end) + 0.5 * 10 ** -decimals(quantity)
-    return abs(quantity.value - measure(glyph, scale)) <= slack
+    slack = pixels * scale.per_pixel(glyph.end) + 0.5 * 10.0 ** -decimals(quantity)
+    return bool(abs(quantity.value - measure(glyph, scale)) <= slack)
 
 
 def _repairs(quantity: Quantity) -> Iterator[Quantity]:

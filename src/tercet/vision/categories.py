@@ -83,7 +83,7 @@ def labels_beside(phrases: Sequence[Phrase], centres: Sequence[float], plot: Box
 
 def merge_slots(labelled: Sequence[Slot], centres: Sequence[float]) -> list[Slot]:
     """A slot for each group of bars and for each label without bars. Skipped years and numbers are filled in."""
-    if not centres or len(centres) > len(labelled) > 1 and _groups_share_labels(labelled, centres):
+    if not centres or (len(centres) > len(labelled) > 1 and _groups_share_labels(labelled, centres)):
         return list(labelled)
     rows = (centres, [slot.position for slot in labelled])
     pitch = min((median(b - a for a, b in pairwise(row)) for row in rows if len(row) > 1), default=float("inf"))

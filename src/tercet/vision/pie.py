@@ -92,7 +92,7 @@ def find_slices(canvas: Canvas, disc: Box) -> list[Slice]:
     xs, ys = points[..., 0].clip(0, canvas.box.width - 1), points[..., 1].clip(0, canvas.box.height - 1)
     colours = np.median(canvas.smooth[ys, xs], axis=1)
     runs: list[list[int]] = []
-    for step in np.flatnonzero(canvas.filled[ys, xs].mean(axis=1) > 0.5):
+    for step in np.flatnonzero(canvas.filled[ys, xs].mean(axis=1) > 0.5).tolist():
         if runs and step == runs[-1][-1] + 1 and math.dist(colours[step], colours[runs[-1][0]]) < SAME_COLOUR / 2:
             runs[-1].append(step)
         else:

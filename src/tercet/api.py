@@ -1,0 +1,37 @@
+"""The library's two functions."""
+
+import os
+from collections.abc import Sequence
+
+from tercet.agents.answer import Answer
+from tercet.document import Document
+from tercet.errors import UsageError
+from tercet.library.cache import read_document
+from tercet.library.engines import engine_for
+
+Source = str | os.PathLike[str] | Document
+
+
+def read(source: str | os.PathLike[str]) -> Document:
+    """Read a file or an http(s) URL. A second read of the same content comes from the cache.
+
+    Raises `ReadError` if it cannot be read. Parts that could not be read are named in `Document.warnings`.
+    """
+    return read_document(os.fspath(source))
+
+
+def ask(question: str, *sources: Source) -> Answer:
+    """Answer a question from one or more documents, each a path, a URL or the result of `read`.
+
+    Raises `ReadError` for a source that cannot be read, and `UsageError` for an empty question or no source.
+    """
+    from tercet.agents.local import checked
+
+    question = checked(question)
+    return engine_for(_documents(sources)).answer(question)
+
+
+def _documents(sources: Sequence[Source]) -> list[Document]:
+    if not sources:
+        raise UsageError("no document was given; name a file or a URL after the question")
+    return [source if isinstance(source, Document) else read(source) for source in sources]

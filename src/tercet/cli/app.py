@@ -1,0 +1,160 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` is quick."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tercet import storage
+from tercet.cli import console
+from tercet.errors import ReadError, UsageError, describe
+from tercet.export.files import Format, files_of, stems_of
+
+if TYPE_CHECKING:
+    from tercet.agents.answer import Answer
+    from tercet.document import Document
+
+FAILURE, WRONG_USAGE = 1, 2
+
+app = typer.Typer(
+    help="Ask a report a question. Get the answer, and the sentence, cell or bar it came from.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    console.prepare()
+    try:
+        app(prog_name="tercet")
+    except Exception as error:
+        console.error(describe(error))
+        sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILURE)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tercet {version('tercet')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def ask(
+    arguments: Annotated[
+        list[str], typer.Argument(metavar="[QUESTION] SOURCE...", help="The question, then files or URLs.")
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show the allocation, the experts and the decision.")
+    ] = False,
+) -> None:
+    """Answer a question from documents. Without a question, open a prompt."""
+    from tercet import api
+    from tercet.agents.answer import Answer
+    from tercet.agents.local import checked
+    from tercet.cli.prompt import questions_at_prompt, split_arguments
+    from tercet.cli.render import show_answer
+
+    def show(answer: "Answer") -> None:
+        if as_json:
+            print(json.dumps(answer.to_dict(explain), ensure_ascii=False), flush=True)
+        else:
+            show_answer(answer, explain)
+
+    question, sources = split_arguments(arguments)
+    question = None if question is None else checked(question)
+    try:
+        with console.showing_progress():
+            documents = [_read(source) for source in sources]
+    except ReadError as error:
+        if as_json:
+            show(Answer(status="failed", reason=describe(error)))
+        raise
+    for each in questions_at_prompt(documents) if question is None else [question]:
+        with console.showing_progress():
+            answer = api.ask(each, *documents)
+        show(answer)
+
+
+@app.command()
+def batch(
+    questions: Annotated[Path, typer.Argument(help='JSON lines of {"id", "document", "question"}.')],
+    output: Annotated[Path, typer.Option("--output", "-o", help="Where to write the answers, as JSON lines.")],
+) -> None:
+    """Answer a file of questions. A row that fails does not stop the others."""
+    from tercet.library.batch import run_batch
+
+    with console.showing_progress():
+        statuses = run_batch(questions, output, _read, console.error)
+    console.note(
+        ", ".join(f"{statuses[status]} {status}" for status in ("answered", "unanswerable", "failed")) + f": {output}"
+    )
+    raise typer.Exit(FAILURE if statuses["failed"] else 0)
+
+
+@app.command()
+def extract(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files or URLs.")],
+    export_format: Annotated[Format, typer.Option("--format", help="What to write.")] = Format.JSON,
+    folder: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The folder to write to; by default, print.")
+    ] = None,
+) -> None:
+    """Write what was read: the document, or its tables and its charts' data."""
+    from tercet import progress
+
+    if folder is None and export_format is Format.XLSX:
+        raise UsageError("a workbook cannot be printed; add -o DIR")
+    failed = False
+    with console.showing_progress():
+        for source, stem in progress.track("Extracting", list(zip(sources, stems_of(sources), strict=True))):
+            try:
+                files = files_of(_read(source), export_format, stem)
+                if not files:
+                    console.warn(f"{source}: it holds no table or chart, so nothing was written")
+                if folder is None:
+                    _print_files(files, export_format)
+                else:
+                    _write_files(files, folder, sources)
+            except Exception as error:  # One bad source must not cost the others.
+                console.error(describe(error))
+                failed = True
+    raise typer.Exit(FAILURE if failed else 0)
+
+
+def _read(source: str) -> "Document":
+    from tercet import api
+
+    document = api.read(source)
+    for warning in document.warnings:
+        console.warn(f"{source}: {warning}")
+    return document
+
+
+def _print_files(files: dict[str, bytes], export_format: Format) -> None:
+    shown = list(files.values())[: None if export_format is Format.CSV else 1]
+    print("\n".join(data.decode("utf-8-sig").replace("\r\n", "\n") for data in shown), end="", flush=True)
+
+
+def _write_files(files: dict[str, bytes], folder: Path, sources: list[str]) -> None:
+    inputs = {Path(source).resolve() for source in sources}
+    if clash := next((name for name in files if (folder / name).resolve() in inputs), None):
+        raise ReadError(f"{folder / clash}: writing it would overwrite a source; give -o another folder")
+    for name, data in files.items():
+        storage.write_atomically(folder / name, data)
+        print(folder / name)

@@ -1,0 +1,86 @@
+"""An answer for people: the answer, then the calculation, then the evidence."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from tercet.agents.answer import Answer, Evidence, Explanation
+from tercet.cli.console import harmless
+
+EVIDENCE_SHOWN = 3
+MIN_ALLOCATION = 0.01
+MAX_CONTEXT = 240
+PIPED_WIDTH = 10_000
+
+
+def show_answer(answer: Answer, explain: bool) -> None:
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = PIPED_WIDTH
+    for line in (*_answer(answer), *(_explanation(answer.explanation) if explain and answer.explanation else ())):
+        console.print(line)
+
+
+def _line(text: str, style: str = "", indent: int = 0) -> RenderableType:
+    return Padding(Text(harmless(text), style), (0, 0, 0, indent), expand=False)
+
+
+def _answer(answer: Answer) -> Iterator[RenderableType]:
+    headline = "Not in this document" if answer.answer is None else answer.answer
+    basis = f", from {'the text' if answer.modality == 'text' else f'a {answer.modality}'}" if answer.modality else ""
+    yield Text.assemble((harmless(headline), "bold"), (f"  (confidence {answer.confidence:.0%}{basis})", "dim"))
+    if answer.reason:
+        yield _line(answer.reason[0].upper() + answer.reason[1:] + ".", indent=2)
+    if answer.calculation:
+        yield _line(f"= {answer.calculation}", indent=2)
+    for caveat in answer.caveats:
+        yield _line(f"Note: {caveat}", "yellow", 2)
+    previous = None
+    for evidence in answer.evidence[:EVIDENCE_SHOWN]:
+        yield from _evidence(evidence, previous)
+        previous = evidence
+    if (rest := len(answer.evidence) - EVIDENCE_SHOWN) > 0:
+        yield _line(f"and {rest} more; --json lists all", "dim", 2)
+
+
+def _evidence(evidence: Evidence, previous: Evidence | None) -> Iterator[RenderableType]:
+    place = f"page {evidence.page}" if evidence.page else evidence.anchor
+    name = evidence.document if "://" in evidence.document else PurePath(evidence.document).name
+    same_block = previous and (previous.document, previous.id.partition(".")[0]) == (
+        evidence.document,
+        evidence.id.partition(".")[0],
+    )
+    if not same_block:
+        yield Text()
+        yield _line(" · ".join(filter(None, (name, place, evidence.title))), "cyan", 2)
+    if evidence.modality == "text":
+        if not (previous and previous.text == evidence.text):
+            sentence = Text(harmless(evidence.text))
+            sentence.highlight_words([evidence.context] if evidence.context else [], "bold")
+            yield Padding(sentence, (0, 0, 0, 4), expand=False)
+        return
+    label = f"{evidence.mark} → " if evidence.modality == "chart" else ""
+    yield _line(f"{label}{evidence.text}", "bold", 4)
+    if not (same_block and previous and previous.context == evidence.context):
+        context = evidence.context if len(evidence.context) <= MAX_CONTEXT else f"{evidence.context[:MAX_CONTEXT]}…"
+        yield _line(f"{'series' if evidence.modality == 'chart' else 'row'}: {context}", "dim", 4)
+
+
+def _explanation(explanation: Explanation) -> Iterator[RenderableType]:
+    yield Text("\nAllocator", "bold")
+    likely = [share for share in explanation.allocation if share.probability >= MIN_ALLOCATION]
+    for share in likely:
+        yield _line(f"{share.probability:4.0%}  {share.source}  {share.title}".rstrip(), indent=2)
+    if rest := len(explanation.allocation) - len(likely):
+        yield _line(f" <1%  each of {rest} others", "dim", 2)
+    yield Text("Experts", "bold")
+    for opinion in explanation.experts:
+        said = "finds no answer" if opinion.answer is None else f"answers {opinion.answer}"
+        yield _line(f"{opinion.confidence:4.0%}  {opinion.modality} {said} (woken {opinion.woken})", indent=2)
+    yield Text("Decision", "bold")
+    for alternative in explanation.decision:
+        if alternative.probability >= MIN_ALLOCATION:
+            yield _line(f"{alternative.probability:4.0%}  {alternative.answer or 'not in this document'}", indent=2)

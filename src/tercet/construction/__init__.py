@@ -1,0 +1,1 @@
+"""Makes visuals: their specification, its renderer, and a seeded generator. Needs the `bench` extra."""

@@ -1,0 +1,82 @@
+"""A `VisualSpec` to an image file."""
+
+import io
+from typing import Any
+
+import PIL.Image
+import PIL.ImageFilter
+
+from tercet.construction.spec import VisualSpec
+from tercet.errors import TercetError
+
+DPI = 100
+_LEGEND_PLACES = {"top": "outside upper right", "bottom": "outside lower center", "right": "outside right center"}
+
+
+def render(spec: VisualSpec) -> bytes:
+    """PNG, or JPEG where the style gives a quality."""
+    buffer = io.BytesIO()
+    save(spec, buffer, "png")
+    style = spec.style
+    if not (style.blur or style.jpeg_quality):
+        return buffer.getvalue()
+    image = PIL.Image.open(buffer).convert("RGB").filter(PIL.ImageFilter.GaussianBlur(style.blur))
+    degraded = io.BytesIO()
+    image.save(degraded, "JPEG" if style.jpeg_quality else "PNG", quality=style.jpeg_quality or 100)
+    return degraded.getvalue()
+
+
+def save(spec: VisualSpec, file: io.BytesIO, file_format: str) -> None:
+    """In any of matplotlib's formats. PDF and SVG keep their text as text."""
+    try:
+        import matplotlib
+        from matplotlib.figure import Figure
+    except ImportError as error:
+        raise TercetError('drawing needs matplotlib; install it with: pip install "tercet[bench]"') from error
+    from tercet.construction.drawing import DRAWERS
+
+    style = spec.style
+    with matplotlib.rc_context(_settings(spec)):
+        figure = Figure(figsize=(style.size[0] / DPI, style.size[1] / DPI), dpi=DPI, layout="constrained")
+        axes = figure.subplots()
+        DRAWERS[spec.form](axes, spec)
+        axes.set_title(spec.text(spec.title), pad=22, fontweight="bold")
+        _add_legend(figure, axes, spec)
+        figure.savefig(file, format=file_format, transparent=style.transparent)
+
+
+def _settings(spec: VisualSpec) -> Any:
+    style = spec.style
+    paper, ink = ("#1c1f26", "#e8e8e8") if style.dark else ("white", "#222222")
+    inked = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color")
+    return {
+        **dict.fromkeys(inked, ink),
+        **dict.fromkeys(("figure.facecolor", "axes.facecolor", "savefig.facecolor"), paper),
+        "font.family": [style.font, "DejaVu Sans"],
+        "font.size": style.font_size,
+        "grid.color": "#3c414b" if style.dark else "#e0e0e0",
+        "axes.axisbelow": True,
+        "axes.spines.top": False,
+        "axes.formatter.useoffset": False,
+        "axes.formatter.limits": (-9, 12),
+        "text.parse_math": False,
+        "svg.fonttype": "none",
+        "pdf.fonttype": 42,
+    }
+
+
+def _add_legend(figure: Any, axes: Any, spec: VisualSpec) -> None:
+    entries = [entry for each in figure.axes for entry in zip(*each.get_legend_handles_labels(), strict=True)]
+    place = spec.style.legend
+    if len(entries) < 2 or (spec.form in ("pie", "donut") and place == "line_ends"):
+        return
+    if place == "inside":
+        axes.legend(*zip(*entries, strict=True))
+    elif place != "line_ends" or spec.form not in ("lines", "steps"):
+        columns = 1 if place == "right" else min(len(entries), 4)
+        figure.legend(
+            *zip(*entries, strict=True),
+            loc=_LEGEND_PLACES.get(place, _LEGEND_PLACES["bottom"]),
+            ncols=columns,
+            frameon=False,
+        )

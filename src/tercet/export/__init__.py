@@ -1,0 +1,1 @@
+"""A `Document` as files: JSON, Markdown with placeholders, CSV and XLSX."""

@@ -1,0 +1,46 @@
+"""The files that `tercet extract` writes."""
+
+from enum import StrEnum
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
+
+if TYPE_CHECKING:
+    from tercet.document import Document
+
+
+class Format(StrEnum):
+    JSON = "json"
+    MARKDOWN = "markdown"
+    CSV = "csv"
+    XLSX = "xlsx"
+
+
+def files_of(document: "Document", export_format: Format, stem: str) -> dict[str, bytes]:
+    """By name, the main file first. Empty where the format holds only data and the document has none."""
+    from tercet.document import Chart, Table
+    from tercet.export import grids, markdown
+
+    data = [block for block in document.blocks if isinstance(block, Table | Chart)]
+    match export_format:
+        case Format.JSON:
+            return {f"{stem}.json": f"{document.to_json()}\n".encode()}
+        case Format.MARKDOWN:
+            return {f"{stem}.md": markdown.to_markdown(document).encode(), **markdown.companions(document, stem)}
+        case Format.CSV:
+            return {f"{stem}.{block.id}.csv": grids.to_csv(block) for block in data}
+        case Format.XLSX:
+            return {f"{stem}.xlsx": grids.to_xlsx(data)} if data else {}
+
+
+def stems_of(sources: list[str]) -> list[str]:
+    """A name for each source's files. Sources that share a name get a number, so that none overwrites another."""
+    stems: list[str] = []
+    for source in sources:
+        address = urlsplit(source) if "://" in source and "[" not in source else None
+        name = PurePath(unquote(address.path).replace("\\", "/") if address else source).stem.strip(".\0") or "index"
+        taken = {stem.casefold() for stem in stems}
+        stems.append(
+            next(s for s in (name, *(f"{name}-{n}" for n in range(2, len(sources) + 2))) if s.casefold() not in taken)
+        )
+    return stems

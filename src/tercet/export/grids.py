@@ -1,0 +1,77 @@
+"""Tables and charts as rows under one header row, and as CSV and XLSX."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+from tercet.document import Cell, Chart, Quantity, Table
+from tercet.language.numbers import decimals, parse_quantity
+
+LEVEL_JOINT = " / "
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+Grid = list[list[str | Quantity]]
+
+
+def grid_of(block: Table | Chart) -> Grid:
+    if isinstance(block, Chart):
+        names = [
+            f"{series.name or 'value'} ({series.unit})" if series.unit else series.name or "value"
+            for series in block.series
+        ]
+        values = [{mark.category: mark.quantity for mark in series.marks} for series in block.series]
+        rows: Grid = [[name, *(own.get(index, "") for own in values)] for index, name in enumerate(block.categories)]
+        return [[block.category_title or "category", *names], *rows]
+    header: Grid = (
+        [[LEVEL_JOINT.join(block.column_path(column)) for column in range(block.width)]] if block.header_rows else []
+    )
+    return header + [[_content(cell) for cell in row] for row in block.grid[block.header_rows :]]
+
+
+def to_csv(block: Table | Chart) -> bytes:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(
+        [_plain(value) if isinstance(value, Quantity) else _inert(value) for value in row] for row in grid_of(block)
+    )
+    # The byte order mark is what makes Excel read it as UTF-8.
+    return buffer.getvalue().encode("utf-8-sig")
+
+
+def to_xlsx(blocks: Sequence[Table | Chart]) -> bytes:
+    """One sheet a block, named by its id, with its title in the first row."""
+    import openpyxl
+
+    workbook = openpyxl.Workbook()
+    for block in blocks:
+        sheet = workbook.create_sheet(block.id)
+        rows: Grid = [[block.title], *grid_of(block)] if block.title else grid_of(block)
+        for row, values in enumerate(rows, 1):
+            for column, value in enumerate(values, 1):
+                if isinstance(value, Quantity):
+                    sheet.cell(row, column, value.value).number_format = f"{0:.{decimals(value)}f}"
+                elif value:
+                    sheet.cell(row, column, value).data_type = "s"
+    workbook.remove(workbook.worksheets[0])
+    buffer = io.BytesIO()
+    workbook.save(buffer)
+    return buffer.getvalue()
+
+
+def _content(cell: Cell | None) -> str | Quantity:
+    """A cell that prints its own unit stays as printed, since no header would carry the unit."""
+    if cell is None:
+        return ""
+    return (
+        cell.quantity
+        if cell.quantity and not (cell.quantity.unit and cell.quantity.unit[0] in cell.text)
+        else cell.text
+    )
+
+
+def _plain(quantity: Quantity) -> str:
+    return f"{quantity.value:.{decimals(quantity)}f}"
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet must not take a document's text for a formula."""
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) and len(text) > 1 and not parse_quantity(text) else text
