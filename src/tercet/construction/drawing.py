@@ -250,7 +250,7 @@ def draw_table(axes: Any, spec: VisualSpec) -> None:
     rows = max(cell.row + cell.row_span for cell in spec.cells)
     columns = max(cell.column + cell.column_span for cell in spec.cells)
     header = min(cell.row for cell in spec.cells if cell.value is not None)
-    ink = {"color": "#cccccc" if spec.style.dark else "#333333", "linewidth": 0.8, "clip_on": False}
+    ink: dict[str, Any] = {"color": "#cccccc" if spec.style.dark else "#333333", "linewidth": 0.8, "clip_on": False}
     axes.set(xlim=(0, columns), ylim=(rows, 0))
     axes.axis("off")
     for cell in spec.cells:

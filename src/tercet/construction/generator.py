@@ -97,7 +97,7 @@ class _Draw:
 
 def _bars(draw: _Draw, count: int = 1, low: float = 0.2, **style: Any) -> VisualSpec:
     draw.count = min(draw.count, 12 // count)
-    looks = {
+    looks: dict[str, Any] = {
         "horizontal": draw.random.random() < 0.35,
         "fill": draw.random.choice(("flat", "flat", "outlined", "hatched", "gradient")),
     }
@@ -132,7 +132,10 @@ def _lines(draw: _Draw, form: Form = "lines", **style: Any) -> VisualSpec:
     count = draw.random.randint(1, 3 if form == "steps" else 4)
     apart = style.get("legend") == "line_ends" or draw.random.random() < 0.5
     series = draw.series(count, lambda index: draw.values(0.2 + index, 0.8 + index) if apart else draw.values())
-    looks = {"dashed": draw.random.random() < 0.3, **({} if apart or count == 1 else {"print_values": False})}
+    looks: dict[str, Any] = {
+        "dashed": draw.random.random() < 0.3,
+        **({} if apart or count == 1 else {"print_values": False}),
+    }
     return draw.spec(form, series, timed=True, **looks | style)
 
 

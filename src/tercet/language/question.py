@@ -17,7 +17,7 @@ AnswerKind = Literal["amount", "name", "time", "direction", "yes_no"]
 
 TYPE_WORD_WEIGHT = 0.6
 """For the noun in "which city": the document need not say what kind of thing its labels are."""
-_CUE_PATTERNS = ("yes_no", "count")
+_CUE_PATTERNS = ("yes_no", "count", "count_periods")
 """Patterns that only show a cue, and take no words out of the question."""
 _KINDS_BY_CUE: dict[str, tuple[AnswerKind, ...]] = {
     "amount": ("amount",),
@@ -25,6 +25,7 @@ _KINDS_BY_CUE: dict[str, tuple[AnswerKind, ...]] = {
     "ratio": ("amount",),
     "what": ("amount", "name"),
     "which": ("name", "time"),
+    "who": ("name",),
     "which_several": ("name", "time"),
     "which_place": ("name",),
     "why": ("name",),
@@ -64,9 +65,10 @@ class Question:
     def kinds(self) -> frozenset[AnswerKind]:
         """What an answer could be."""
         kinds = {kind for cue in self.cues for kind in _KINDS_BY_CUE.get(cue.key, ())}
-        opposites = self.has("either") and self.has("rise", "more") and self.has("fall", "less")
-        if opposites or (self.has("trend") and not self.has("amount", "percent") and not self.has("greatest", "least")):
-            return frozenset({"direction", "amount"} if self.has("what") else {"direction"})
+        opposites = self.has("rise", "more") and self.has("fall", "less") and (self.has("either") or not kinds)
+        course = self.has("trend") or (self.has("change") and not self.has("what", "yes_no"))
+        if opposites or (course and not self.has("amount", "percent", "greatest", "least")):
+            return frozenset({"direction"})
         if self.has("either") and not kinds:
             return frozenset({"name", "time"})
         if self.has("amount", "percent") and self.has("which") and not self.has("either", "greatest", "least"):
@@ -170,7 +172,7 @@ def _threshold(text: str, cues: list[Cue], taken: list[tuple[int, int]]) -> Quan
     bounds = [cue for cue in cues if cue.key in ("more", "less")]
     for half in (cue for cue in cues if cue.key == "half"):
         return QuantitySpan(half.start, half.end, Quantity(value=50, text="50", unit="%"))
-    tests = keys & {"yes_no", "first", "which_several", "which_year", "which_month", "which", "count"}
+    tests = keys & {"yes_no", "first", "which_several", "which_year", "which_month", "which", "who", "count"}
     for span in find_quantities(text) if tests and not keys & {"greatest", "least", "fastest", "slowest"} else ():
         beside = any(0 <= span.start - cue.end <= len(" than ") or cue.start == span.end for cue in bounds)
         if beside and not _overlaps(span.start, span.end, taken):

@@ -38,6 +38,8 @@ class Word(Token):
     concepts: frozenset[str]
     """Of the glossary phrases that it is, or is part of."""
     is_name: bool
+    is_excluded: bool = False
+    """It says what is left out, as in "excluding cars"."""
 
     @property
     def stem(self) -> str:
@@ -66,6 +68,9 @@ def words_of(text: str, skip: Iterable[tuple[int, int]] = ()) -> list[Word]:
     for start, end in skip:
         folded = folded[:start] + " " * (end - start) + folded[end:]
     kinds = meanings("words")
+    excluded = [
+        found.span() for pattern in section("prose_patterns")["exclusion"] for found in re.finditer(pattern, folded)
+    ]
     words = []
     for token in tokens_of(folded):
         concepts = frozenset(
@@ -82,7 +87,15 @@ def words_of(text: str, skip: Iterable[tuple[int, int]] = ()) -> list[Word]:
         weight *= LONE_CHARACTER if len(token.text) == 1 and token.tag else 1
         is_name = not concepts and (token.tag in _NAME_TAGS or (token.start > 0 and text[token.start].isupper()))
         words.append(
-            Word(token.text, token.start, token.tag, WEAK_WEIGHT if kind == "weak" else weight, concepts, is_name)
+            Word(
+                token.text,
+                token.start,
+                token.tag,
+                WEAK_WEIGHT if kind == "weak" else weight,
+                concepts,
+                is_name,
+                any(start <= token.start < end for start, end in excluded),
+            )
         )
     return words
 

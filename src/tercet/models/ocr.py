@@ -24,6 +24,7 @@ MAX_DETECTION_SIDE = 2000
 LINE_HEIGHT = 48
 """What the recogniser was trained on."""
 MIN_CONFIDENCE = 0.5
+SURE = 0.95
 UPRIGHT_DEGREES = 12
 """Text tilted less than this is cropped as it stands."""
 VERTICAL_ASPECT = 1.8
@@ -48,12 +49,13 @@ def read_text(image: Pixels) -> list[Phrase]:
     cutouts = [_cut_out(image, quad) for quad in corners]
     readings = _recognize([pixels for pixels, _ in cutouts])
     phrases = []
-    for quad, (pixels, angle), reading in zip(corners, cutouts, readings, strict=True):
+    for quad, (_, angle), reading in zip(corners, cutouts, readings, strict=True):
         box = Box(*map(float, quad.min(axis=0)), *map(float, quad.max(axis=0)))
-        if abs(angle) == 90:
+        if abs(angle) == 90 or (not angle and box.height > box.width and reading.confidence < SURE):
             # Tall text may run upwards, run downwards, or be one narrow character.
-            turns = _recognize([np.rot90(pixels, 2), np.rot90(pixels)])
-            reading, angle = max(zip([reading, *turns], (90, -90, 0), strict=True), key=lambda pair: pair[0].weight)
+            turns = [turn for turn in (0, 90, -90) if turn != angle]
+            others = _recognize([np.rot90(crop(image, box), -turn // 90) for turn in turns])
+            reading, angle = max(zip([reading, *others], (angle, *turns), strict=True), key=lambda pair: pair[0].weight)
         if reading.confidence >= MIN_CONFIDENCE and reading.text.strip():
             phrases += _split(reading, box) if angle == 0 else [Phrase(reading.text, box, reading.confidence, angle)]
     return sorted(phrases, key=lambda phrase: (phrase.box.top, phrase.box.left))

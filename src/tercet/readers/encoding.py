@@ -64,7 +64,8 @@ def _guess(data: bytes) -> str | None:
     # Short texts fool the statistics, and these two cases are the commonest.
     if longest_run > MAX_WESTERN_RUN:
         try:
-            return data.decode("gb2312")
+            data.decode("gb2312")
+            return data.decode("gb18030")
         except UnicodeDecodeError:
             pass
     elif not re.search(rb"(?:[\x80-\xff].){3}", data):

@@ -57,8 +57,10 @@ def within(period: Period | None, question: Question, report: Period | None) -> 
 
 
 def asks_movement(question: Question) -> bool:
-    return question.has("rise", "fall", "rate", *SPEED) or (
-        question.has(*BASELINES) and question.has("more", "less", "trend")
+    return (
+        question.has("rise", "fall", "rate", *SPEED)
+        or (question.has("change") and "amount" in question.kinds)
+        or (question.has(*BASELINES) and question.has("more", "less", "trend", "change"))
     )
 
 

@@ -12,7 +12,18 @@ from tercet.reasoning import agreement
 from tercet.reasoning.index import Family, Floats, Indexes
 from tercet.reasoning.linking import MATCHED, Links
 from tercet.reasoning.operators import as_asked, comparison, condition, doubt, unused_cues
-from tercet.reasoning.programs import Arithmetic, Count, Filter, Member, Program, Rank, Select, Trend, ValueAt
+from tercet.reasoning.programs import (
+    Arithmetic,
+    Condition,
+    Count,
+    Filter,
+    Member,
+    Program,
+    Rank,
+    Select,
+    Trend,
+    ValueAt,
+)
 from tercet.reasoning.scoring import Candidate, Features, score_all
 from tercet.reasoning.single_search import best
 
@@ -128,7 +139,7 @@ def _stretch(links: Links, family: Family) -> Group | None:
     wrong_step = (question.has("which_year") and monthly) or (
         question.has("which_month") and (not monthly or bool(period.last_month))
     )
-    spanned = {facts[number].period.year for number in members}  # type: ignore[union-attr]
+    spanned = {facts[number].period.year for number in members}
     lacking = any(
         year and year not in spanned and None not in spanned
         for span in question.periods
@@ -164,7 +175,7 @@ def _programs(question: Question, group: Group) -> Iterator[tuple[Program, tuple
         sign
         and question.place <= len(members)
         and not question.threshold
-        and (superlative or group.named or question.has("which"))
+        and (superlative or group.named or question.has("which", "who"))
     ):
         rank = Rank(members, group.by_period, sign > 0, question.place)
         features: Features = {"rank": 1, "weak_cue": not (superlative or group.named), "tied": len(rank.chosen()) > 1}
@@ -172,13 +183,16 @@ def _programs(question: Question, group: Group) -> Iterator[tuple[Program, tuple
             yield rank, SELECTING, features
         if "amount" in question.kinds and superlative:
             yield as_asked(question, ValueAt(rank)), SELECTING, features | {"weak_cue": 0.5 * names_asked}
-    if (test := condition(question, first)) and not superlative and not group.named:
-        passing = Filter(members, group.by_period, test, question.has("first") and group.by_period)
+    test = condition(question, first)
+    stepwise = test is None and group.by_period and bool(question.direction)
+    if (test := Condition(question.direction, 0) if stepwise else test) and not superlative:
+        passing = Filter(members, group.by_period, test, question.has("first") and group.by_period, stepwise)
+        own: Features = {"role_clash": 0, "computed_growth": 1} if stepwise else {}
         if names_asked and passing.chosen():
             several = len(passing.chosen()) > 1 and not question.has("which_several")
-            yield passing, ("more", "less", "first"), {"filter": 1, "tied": 2 * several}
-        if question.has("count") and "amount" in question.kinds:
-            yield Count(passing), ("more", "less"), {"count": 1}
+            yield passing, ("more", "less", "first"), own | {"filter": 1, "tied": 2 * several}
+        if question.has("count") and "amount" in question.kinds and group.by_period >= question.has("count_periods"):
+            yield Count(passing), ("more", "less"), own | {"count": 1}
     yield from _summaries(question, group)
 
 

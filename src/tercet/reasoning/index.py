@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -87,7 +87,7 @@ class FactIndex:
         self.label_words = [naming_words(text) for text in self.label_numbers]
         blank = Word("", 0, "", 0, frozenset(), False)
         flat = [word for words in self.label_words for word in (blank, *words)]
-        self.words = Coded((word.text, word.concepts, word.is_name) for word in flat)
+        self.words = Coded(replace(word, start=0, tag="", weight=0) for word in flat)
         self.word_weights: Floats = np.array([word.weight for word in flat], np.float32)
         self.label_starts: Indexes = np.cumsum([0] + [len(words) + 1 for words in self.label_words[:-1]])
         self.label_mass: Floats = np.add.reduceat(self.word_weights, self.label_starts)

@@ -13,6 +13,7 @@ from tercet.reasoning.scoring import Features, score_all
 from tercet.reasoning.similarity import Matcher
 
 MATCHED = 0.7
+WELL_MATCHED = 0.8
 COMMON_WEIGHT = 0.45
 """What is left of a term's weight if every label has it."""
 IN_TITLE = 0.95
@@ -63,6 +64,9 @@ class Links:
         if own:
             precision = self._precision(self.surplus[facts], self.own_mass[facts], self.parent_surplus[facts])
             features |= {name: float(values.mean()) for name, values in precision.items()}
+            # The question names a thing that the documents lack, and the fact names another in its place.
+            lacking = float((self.weights * np.clip(1 - explained / WELL_MATCHED, 0, 1)).max(initial=0))
+            features["substitute"] = min(lacking, features["surplus"])
         return features
 
     def absence(self) -> Features:
@@ -98,7 +102,7 @@ class Links:
         index, text = self.index, fold(self.question.text)
         asked = takes.max(axis=0, initial=0)
         cue_words = {text[cue.start : cue.end] for cue in self.question.cues}
-        for number, (word, _, _) in enumerate(index.words.values):
+        for number, word in enumerate(word.text if not word.is_excluded else "\0" for word in index.words.values):
             if word in cue_words or (word in text and is_unspaced(word) and not self._inside_term(word)):
                 asked[number] = 1
         return np.add.reduceat(index.word_weights * (1 - asked[index.words.codes]), index.label_starts)

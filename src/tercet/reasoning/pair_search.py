@@ -13,6 +13,7 @@ from tercet.language.periods import PeriodSpan
 from tercet.language.question import SELECTING, Question
 from tercet.language.text import fold
 from tercet.language.units import PERCENT, POINTS
+from tercet.language.words import Cue
 from tercet.reasoning import agreement
 from tercet.reasoning.facts import Fact
 from tercet.reasoning.headers import naming_words, unit_kind
@@ -79,7 +80,7 @@ def _two_periods(question: Question) -> list[PeriodSpan | None]:
             PeriodSpan(other.start, other.end, other.period.model_copy(update={"year": year}), other.year_offset),
         ]
     period = own.period if own else Period()
-    if period.last_year or (period.last_month and question.has("trend", "difference")):
+    if period.last_year or (period.last_month and question.has("trend", "change", "difference")):
         ends = (
             Period(year=period.last_year or period.year, month=period.last_month),
             Period(year=period.year, month=period.month),
@@ -162,8 +163,10 @@ def _options(links: Links, lead: Floats) -> tuple[list[str], NDArray[np.bool_], 
     """
     question = links.question
     terms = question.terms
-    for joint in question.cues_for(*JOINTS):
-        left = [at for at, term in enumerate(terms) if term.start < joint.start and lead[at] > TELLS_APART]
+    # "A is how many times B" and "the ratio of A to B" have no word of their own between the two.
+    anywhere = [Cue("", term.start - 1, term.start) for term in terms] if question.has("ratio") else []
+    for joint in (*question.cues_for(*JOINTS), *anywhere):
+        left = [at for at, term in enumerate(terms) if term.start <= joint.start and lead[at] > TELLS_APART]
         right = [at for at, term in enumerate(terms) if term.start > joint.start and lead[at] < -TELLS_APART]
         if not left or not right or "," in fold(question.text[joint.end : terms[right[0]].start]):
             continue
@@ -232,9 +235,7 @@ def _differences(question: Question, pair: Pair) -> Iterator[Option]:
     swap = pair.by_period and not question.base_periods and str(fact.period) < str(other.period)
     difference = pair.combine("difference", swap)
     used = ("more", "less", "faster", "slower", "difference")
-    moves = pair.by_period and (
-        agreement.asks_movement(question) or "direction" in question.kinds or question.has("trend")
-    )
+    moves = pair.by_period and (agreement.asks_movement(question) or "direction" in question.kinds)
     features: Features = {"arithmetic": 1}
     if moves or (not pair.by_period and fact.role == "level" and not question.has("rate", "share")):
         # The movement asked about is this difference, so the operands are levels, unless a rate itself is said to move.

@@ -282,18 +282,25 @@ class ValueAt(Numeric):
 class Filter(_Over, Program):
     condition: Condition
     only_first: bool = False
+    stepwise: bool = False
+    """Whether it is each member's change from the one before that is tested."""
 
     def chosen(self) -> list[Member]:
-        return [member for member in self.members if self.condition.holds(member.fact.amount)][
-            : 1 if self.only_first else None
+        amounts = [member.fact.amount for member in self.members]
+        tested = [later - earlier for earlier, later in pairwise(amounts)] if self.stepwise else amounts
+        passing = [
+            member
+            for member, amount in zip(self.members[self.stepwise :], tested, strict=True)
+            if self.condition.holds(amount)
         ]
+        return passing[:1] if self.only_first else passing
 
     def run(self) -> Words | Times:
         return self._names()
 
     def explain(self) -> str:
         which = "first" if self.only_first else "those"
-        return f"{which} of {len(self.members)} {self.condition}: {self._listed(self.chosen()) or 'none'}"
+        return f"{which} of {len(self.members)} {'with a change ' * self.stepwise}{self.condition}: {self._listed(self.chosen()) or 'none'}"
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from tercet.reasoning.headers import BASELINES, FOOTNOTE_MARK, MOVING, naming_wo
 
 _SENTENCE_END = re.compile(r"[。！？]+[”）]?|[.!?][\"”)]?(?= +[^a-z\s]|$)")
 # Brackets make a clause of their own where they hold a figure; otherwise they are part of a name.
-_CLAUSE_END = re.compile(r"[，；;：]|,(?!\d)|(?<!\d):|:(?!\d)|[（(](?=[^)）]*\d)(?=[^)）]*[%：:]|[^)）]{7})")
+_CLAUSE_END = re.compile(r"[，；;]|,(?!\d)|(?<!\d)[:：]|[:：](?!\d)|[（(](?=[^)）]*\d)(?=[^)）]*[%：:]|[^)）]{7})")
 _PROPORTION = re.compile(r"\d+(?:\.\d+)?(?: ?: ?\d+(?:\.\d+)?){2,}")
 SIBLING = NEARBY + 0.15
 SHARED = CONTEXT - 0.1
@@ -268,7 +268,7 @@ def _clause_facts(clause: str, numbers: list[_Number], topic: _Topic, passage: F
             else topic.period,
             period_text=clause[own.start : own.end] if own and own.year_offset is None else topic.period_text,
             role=role,
-            baseline=topic.baseline if moves else None,
+            baseline=topic.baseline if moves or any(key in MOVING for key in keys) else None,
             neutral=0 if moves else None,
             context=clause,
             memberships=_memberships(passage, name, topic, bool(listed), clause),

@@ -40,13 +40,15 @@ class Matcher:
     def __init__(self, index: FactIndex, embedder: Embedder | None) -> None:
         self._index = index
         self._embedder = embedder
-        self._texts = [text for text, _, _ in index.words.values]
+        self._texts = [word.text for word in index.words.values]
         self._unspaced = np.array([is_unspaced(text) for text in self._texts], bool)
         self._comparable = np.array([text.isalpha() and len(text) > 1 for text in self._texts], bool)
-        self._is_name = np.array([is_name for _, _, is_name in index.words.values], bool)
-        self._has_concept = np.array([bool(concepts) for _, concepts, _ in index.words.values], bool)
+        self._is_name = np.array([word.is_name for word in index.words.values], bool)
+        self._is_excluded = np.array([word.is_excluded for word in index.words.values], bool)
+        self._has_concept = np.array([bool(word.concepts) for word in index.words.values], bool)
         self._having: dict[str, list[int]] = defaultdict(list)
-        for number, (text, concepts, _) in enumerate(index.words.values):
+        for number, word in enumerate(index.words.values):
+            text, concepts = word.text, word.concepts
             for key in {stem(text), *(text if is_unspaced(text) else ()), *(f"@{concept}" for concept in concepts)}:
                 self._having[key].append(number)
 
@@ -68,6 +70,7 @@ class Matcher:
                 scores[scores < WITHIN_WORD] *= SECOND_BEST if same else 1
                 scores[synonyms] = SAME_CONCEPT
                 scores[same] = 1
+                scores[self._is_excluded != term.is_excluded] *= OTHER_CONCEPT
         return gives, takes
 
     def labels(self, terms: Sequence[Word], gives: Floats) -> Floats:

@@ -34,7 +34,10 @@ def single_candidates(links: Links, allowed: NDArray[np.bool_]) -> Iterator[Cand
     question, index = links.question, links.index
     against = clashes(links)
     if "direction" in question.kinds:
-        against["role_clash"] = index.kinds.map(lambda kind: float(kind[3] is None))
+        # Whether a rate rose is told by its change, not by its sign.
+        against["role_clash"] = index.kinds.map(
+            lambda kind: float(kind[3] is None or (kind[0] == "growth" and question.has("rate")))
+        )
     is_cell = index.origins.map(lambda origin: origin.modality == "table") > 0
     for number in best(links.naming + score_all(against), allowed & (index.is_number | is_cell), FACTS_TRIED):
         fact = index.facts[number]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 
 import numpy as np
@@ -26,7 +27,7 @@ SPANS_KEPT = 12
 USUAL_WORDS = 4
 NEAR = 12
 """Characters of an unspaced script; three times as many of a spaced one."""
-ASKING = ("which", "which_several", "what", "why", "which_place", "which_year", "which_month", "which_time")
+ASKING = ("which", "who", "which_several", "what", "why", "which_place", "which_year", "which_month", "which_time")
 _QUOTED = re.compile(r"[“《\"][^”》\"]{1,30}[”》\"]")
 _CLAUSE = re.compile(r"[^,;:。!?]+?(?=[,;:。!?]|\.(?: |$)|$)")
 _BREAKING_TAGS = ("v", "p", "u", "d", "c", "r", "f", "t")
@@ -53,7 +54,7 @@ def span_candidates(links: Links, allowed: NDArray[np.bool_]) -> Iterator[Candid
             "quote": 1,
             "period_clash": dated[number] / 2,
         }
-        features |= unused_cues(question, (cue.key for cue in cues_of(fact.words)))
+        features |= unused_cues(question, ("why", *(cue.key for cue in cues_of(fact.words))))
         features["weak_cue"] = float(question.has("what"))
         reader = _SpanReader(links, fact)
         found = [Candidate(Quote(fact, reader.items(span)), features | own) for span, own in reader.spans()]
@@ -125,7 +126,8 @@ class _SpanReader:
         for clause in _CLAUSE.finditer(text):
             for verb in phrase_pattern("prose", "introduces").finditer(text, *clause.span()):
                 if verb.end() < clause.end() - 1:
-                    yield Span(verb.end(), clause.end())
+                    article = _article().match(text, verb.end())
+                    yield Span(article.end() if article else verb.end(), clause.end())
         tokens = list(tokens_of(text))
         for keeps_asked in (True, False):
             for run in self._runs(tokens, keeps_asked):
@@ -169,7 +171,9 @@ class _SpanReader:
             "span_type": float(span.typed or same_kind or listing),
             "span_follows": float(bool(left) and before.endswith(left)),
             "span_precedes": float(bool(right) and after.startswith(right)),
-            "span_introduced": float(bool(re.search(f"{introduces}$", before))),
+            "span_introduced": float(
+                bool(re.search(f"{introduces}(?: {phrase_pattern('prose', 'article').pattern})?$", before))
+            ),
             "span_quoted": float(bool(_QUOTED.fullmatch(own))),
             "span_name": float(any(word.is_name for word in words)),
             "span_distance": min(2.0, float(np.mean(sorted(gaps)[:3])) / near) if gaps else 1.0,
@@ -177,6 +181,11 @@ class _SpanReader:
             "span_length": 0 if listing or span.typed else max(0, len(words) - USUAL_WORDS),
             "span_generic": float(not span.typed and (own == kind or len(own) < 2 or not words)),
         }
+
+
+@cache
+def _article() -> re.Pattern[str]:
+    return re.compile(f" ?{phrase_pattern('prose', 'article').pattern} ")
 
 
 def _neighbours(question: Question) -> tuple[str, str]:

@@ -14,7 +14,6 @@ from tercet.reasoning.facts import (
     DISTANT,
     OWN,
     PARENT,
-    SECTION,
     Baseline,
     Fact,
     Label,
@@ -48,7 +47,7 @@ def table_facts(table: Table, origin: Origin, context: tuple[Label, ...]) -> Ite
         corner = tuple(Label(name, CONTEXT) for column in labelling for name in table.column_path(column))
         # Without a caption, the first row tends to say what the table is about.
         first_row = table.row_path(table.header_rows) if not table.caption and table.header_rows < table.height else ()
-        shared = (Label(caption.name, CONTEXT), *corner, *(Label(name, SECTION) for name in first_row), *context)
+        shared = (Label(caption.name, CONTEXT), *corner, *(Label(name, CONTEXT) for name in first_row), *context)
         for row in range(table.header_rows, table.height):
             yield from _row_facts(
                 table, origin, row, labelling, {column: paths[column] for column in columns}, caption, shared, whole

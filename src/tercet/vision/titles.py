@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from tercet.document import Box
 from tercet.language.layout import is_note, parse_caption
 from tercet.language.units import parse_unit, split_unit
-from tercet.models.ocr import Phrase, Pixels, read_boxes
-from tercet.vision.geometry import gap, joined_text, lines_of, overlap_x, overlap_y
+from tercet.models.ocr import Phrase, Pixels, crop, read_boxes
+from tercet.vision.geometry import enclose, gap, joined_text, lines_of, overlap_x, overlap_y
 from tercet.vision.scale import Axis
 
 AXIS_TITLE_GAP = 2.5
@@ -44,19 +46,29 @@ def read_axis_title(axis: Axis, phrases: Sequence[Phrase], pixels: Pixels, heigh
     box = axis.box
     upright = box.height > box.width
     near = [p for p in phrases if gap(p.box, box) < AXIS_TITLE_GAP * height and not is_note(p.text)]
-    if upright:
-        own = [phrase for phrase in near if abs(phrase.angle) == 90 and overlap_y(phrase.box, box) > 0]
-        own = own or [phrase for phrase in near if _heads(phrase, box, height)]
-    else:
+    if not upright:
         own = [p for p in near if p.box.top > box.center_y and abs(p.box.center_x - box.center_x) < 0.15 * box.width]
+    else:
+        own = [phrase for phrase in near if _heads(phrase, box, height)]
     own = sorted(own, key=lambda phrase: (not parse_unit(phrase.text.strip("()（）")), gap(phrase.box, box)))[:1]
-    tick_unit = min((tick.quantity for tick in axis.ticks if tick.value), key=lambda quantity: quantity.scale).unit
     text = own[0].text if own else ""
+    outwards = -1 if box.center_x < pixels.shape[1] / 2 else 1
+    beside = [p for p in near if upright and overlap_y(p.box, box) > 0 and p.box.height > 0.8 * p.box.width]
+    if beside := [p for p in beside if outwards * (p.box.center_x - box.center_x) > box.width / 2]:
+        own, text = beside, _sideways(enclose(phrase.box for phrase in beside), pixels)
+    tick_unit = min((tick.quantity for tick in axis.ticks if tick.value), key=lambda quantity: quantity.scale).unit
     if not parse_unit(text) and (len(text) < 2 or text.isdigit()):
-        text = _missed_head(box, pixels, height) if upright and not tick_unit else ""
+        text = _missed_title(box, pixels, height, outwards) if upright and not tick_unit else ""
     bare = text.strip("()（）")
     name, unit = ("", bare) if parse_unit(bare) else split_unit(text)
     return AxisTitle(name, tick_unit or unit, tuple(own))
+
+
+def _sideways(box: Box, pixels: Pixels) -> str:
+    """The detector parts turned text at its spaces, so a title along an axis is read again as one."""
+    turned = [np.ascontiguousarray(np.rot90(crop(pixels, box), turn)) for turn in (-1, 1)]
+    readings = [read_boxes(each, [Box(0, 0, each.shape[1], each.shape[0])])[0] for each in turned]
+    return max(readings, key=lambda phrase: phrase.confidence).text
 
 
 def _heads(phrase: Phrase, axis: Box, height: float) -> bool:
@@ -65,10 +77,13 @@ def _heads(phrase: Phrase, axis: Box, height: float) -> bool:
     return short and overlap_x(phrase.box, axis) > -height and (phrase.box.center_y < axis.top or level_with_top)
 
 
-def _missed_head(axis: Box, pixels: Pixels, height: float) -> str:
-    """The detector often passes over a lone `%` or 元."""
-    tops = [axis.top - lift * height for lift in (1.3, 1.8, 2.3)]
-    boxes = [
-        Box(axis.left - height / 2, top, axis.right + height / 2, top + 1.3 * height) for top in tops if top > -height
-    ]
-    return next((phrase.text for phrase in read_boxes(pixels, boxes) if parse_unit(phrase.text)), "")
+def _missed_title(axis: Box, pixels: Pixels, height: float, outwards: int) -> str:
+    """The detector often passes over a lone `%` or 元, above the axis or beside it."""
+    tops = [top for lift in (1.3, 1.8, 2.3) if (top := axis.top - lift * height) > -height]
+    boxes = [Box(axis.left - height / 2, top, axis.right + height / 2, top + 1.3 * height) for top in tops]
+    texts = [phrase.text for phrase in read_boxes(pixels, boxes)]
+    left = axis.right if outwards > 0 else axis.left - 1.5 * height
+    texts.append(
+        _sideways(Box(left, axis.center_y - 2.5 * height, left + 1.5 * height, axis.center_y + 1.5 * height), pixels)
+    )
+    return next(filter(parse_unit, texts), "")

@@ -1,0 +1,54 @@
+import functools
+import http.server
+import threading
+from pathlib import Path
+
+import pytest
+
+import tercet
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """No test touches the user's cache. Models stay where they are, so that they download once."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TERCET_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def reports(home):
+    return {language: tercet.read(EXAMPLES / f"report-{language}.md") for language in ("en", "zh")}
+
+
+@pytest.fixture
+def examples():
+    return EXAMPLES
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Saves text or bytes under a name, and reads the file."""
+
+    def save_and_read(content, name="document"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return tercet.read(path)
+
+    return save_and_read
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Serves the test's folder on loopback, and gives its URL."""
+
+    class Quiet(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=tmp_path)) as httpd:
+        threading.Thread(target=httpd.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
+        yield f"http://127.0.0.1:{httpd.server_port}"
+        httpd.shutdown()

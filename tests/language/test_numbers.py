@@ -1,0 +1,73 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import QUICK
+
+from tercet.language.numbers import decimals, find_quantities, infer_decimal_mark, parse_quantity
+from tercet.language.units import split_unit
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "unit", "scale"),
+    [
+        ("17012.7亿元", 17012.7, "亿元", 1e8),
+        ("15.6万亿元", 15.6, "万亿元", 1e12),
+        ("1,234.5", 1234.5, "", 1),
+        ("139 728", 139728, "", 1),
+        ("−3.1%", -3.1, "%", 1),
+        ("１２．５％", 12.5, "％", 1),
+        ("(120)", -120, "", 1),
+        ("$5 million", 5, "$ million", 1e6),
+        ("-0.4(百分点)", -0.4, "百分点", 1),
+        ("5千克", 5, "千克", 1),
+        ("14.3/10万", 14.3, "/10万", 1),
+        ("8.1[3]", 8.1, "", 1),
+    ],
+)
+def test_a_printed_number_keeps_its_value_unit_and_scale(text, value, unit, scale):
+    quantity = parse_quantity(text)
+    assert (quantity.value, quantity.unit, quantity.scale) == (value, unit, scale)
+
+
+@pytest.mark.parametrize("text", ["", "-", "2019年", "5G", "90-144", "1.2.3", "(12", "9" * 400])
+def test_other_text_is_no_number(text):
+    assert parse_quantity(text) is None
+
+
+def test_a_chinese_comma_never_groups_digits():
+    assert [span.quantity.value for span in find_quantities("指数为105，234家企业")] == [105, 234]
+
+
+def test_the_decimal_mark_follows_the_numbers_that_can_be_read_one_way():
+    assert infer_decimal_mark(["5.057", "18,3", "1.676.078"]) == ","
+    assert infer_decimal_mark(["5,057", "18.3"]) == "."
+
+
+@pytest.mark.parametrize(
+    ("label", "parts"),
+    [
+        ("产量（万吨）", ("产量", "万吨")),
+        ("单位：亿元", ("", "亿元")),
+        ("Revenue, $ million", ("Revenue", "$ million")),
+        ("Share in %", ("Share", "%")),
+        ("水果（含果用瓜）", ("水果（含果用瓜）", "")),
+    ],
+)
+def test_a_header_is_parted_from_its_unit(label, parts):
+    assert split_unit(label) == parts
+
+
+@QUICK
+@given(st.integers(-(10**11), 10**11), st.integers(0, 3), st.sampled_from([",", " ", ""]), st.booleans())
+def test_any_formatted_number_is_read_back(digits, places, grouper, decimal_comma):
+    text = f"{digits / 10**places:,.{places}f}".replace(",", grouper)
+    text = text.translate(str.maketrans(".,", ",.")) if decimal_comma else text
+    quantity = parse_quantity(text, "," if decimal_comma else ".")
+    assert (quantity.value, decimals(quantity)) == (digits / 10**places, places)
+
+
+@QUICK
+@given(st.text("0123456789.,-%万亿元 $()aİ（）", max_size=24))
+def test_found_numbers_lie_in_the_text_in_order(text):
+    edges = [edge for span in find_quantities(text) for edge in (span.start, span.end)]
+    assert edges == sorted(edges) and all(0 <= edge <= len(text) for edge in edges)
