@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import Literal
 
+from pydantic import computed_field
+
 from tercet.document.blocks import CaptionedBlock
 from tercet.document.values import Box, Location, Quantity, Value
 
@@ -12,6 +14,8 @@ class Cell(Value):
     column: int
     row_span: int = 1
     column_span: int = 1
+    implied_span: bool = False
+    """Whether the cell is not merged, but was spread over the blanks beside or below it."""
     text: str = ""
     quantity: Quantity | None = None
     """For a data cell that is one number; its unit comes from the cell, its row, its column or the table."""
@@ -32,6 +36,16 @@ class Table(CaptionedBlock):
     """One unit stated for the whole table."""
     unit_column: int | None = None
     """The column that gives each row's unit."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def visual_kind(self) -> str:
+        """The table's type in MStructQA, by the cells that are truly merged."""
+        merged = [cell for cell in self.cells if not cell.implied_span]
+        across, down = any(cell.column_span > 1 for cell in merged), any(cell.row_span > 1 for cell in merged)
+        if across and down:
+            return "Mixed-Spanning Table"
+        return "Column-Spanning Table" if across else "Row-Spanning Table" if down else "Simple Table"
 
     @cached_property
     def grid(self) -> tuple[tuple[Cell | None, ...], ...]:

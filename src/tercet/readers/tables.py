@@ -16,6 +16,7 @@ from tercet.readers.hierarchy import Row, find_parents
 from tercet.vision.grid import is_figure
 
 MAX_HEADER_ROWS = 6
+MAX_HEADER_COLUMNS = 4
 MAX_TITLE_ROWS = 5
 MOSTLY = 0.6
 LONG_NOTE = 25
@@ -65,6 +66,7 @@ def build_table(draft: TableDraft, decimal_mark: str) -> Table:
         if cell.row >= header_rows and cell.column_span == 1 and not is_missing(cell.text):
             columns[cell.column].append(cell)
     header_columns = _header_columns(columns)
+    merged = {(cell.row, cell.column) for cell in draft.cells if cell.row_span * cell.column_span > 1}
     _spread_over_blanks(rows, header_rows, header_columns)
     bare = Table(
         cells=tuple(_cell(cell) for cell in draft.cells), header_rows=header_rows, header_columns=header_columns
@@ -79,7 +81,8 @@ def build_table(draft: TableDraft, decimal_mark: str) -> Table:
             own = bare.grid[cell.row][unit_column] if unit_column else None
             row_unit = own.text if own and not is_missing(own.text) else _unit_in(bare.row_path(cell.row))
             quantity = with_unit(quantity, column_units[cell.column] or row_unit or table_unit)
-        cells.append(_cell(cell, quantity))
+        implied = cell.row_span * cell.column_span > 1 and (cell.row, cell.column) not in merged
+        cells.append(_cell(cell, quantity, implied))
     return Table(
         number=draft.number,
         caption=draft.caption,
@@ -144,7 +147,11 @@ def _header_rows(rows: list[list[CellDraft]], marked: int | None) -> int:
     least = max(1, min(max(spanned, marked or 0), first))
     # A row with a label of its own, once the corner has one, is a heading of a group or a row of words.
     corner_at = next((index for index, row in enumerate(rows) if row[0].column == 0), first)
-    labelled = (index for index in range(max(least, corner_at + 1), first) if rows[index][0].column == 0)
+    labelled = (
+        index
+        for index in range(max(least, corner_at + 1), first)
+        if rows[index][0].column == 0 and not _names_columns(rows[index], rows[:index])
+    )
     body = next(
         (
             index
@@ -158,14 +165,23 @@ def _header_rows(rows: list[list[CellDraft]], marked: int | None) -> int:
     return body
 
 
+def _names_columns(row: list[CellDraft], above: list[list[CellDraft]]) -> bool:
+    """Whether the row gives a header to columns that the rows above leave blank, or name only as a group."""
+    named = {cell.column for own in above for cell in own if cell.column_span == 1}
+    unnamed = [cell for cell in row if cell.column > 0 and cell.column not in named]
+    return bool(unnamed) and len(row) > max(map(len, above)) and named | {0} <= {cell.column for cell in row}
+
+
 def _header_columns(columns: dict[int, list[CellDraft]]) -> int:
-    def is_numeric(column: int) -> bool:
+    def holds_values(column: int) -> bool:
         cells = columns.get(column, [])
         return sum(map(_is_value, cells)) > MOSTLY * len(cells) / 2
 
-    last = max(columns, default=0)
-    first_numeric = next((column for column in range(1, last + 1) if is_numeric(column) or column not in columns), None)
-    return first_numeric if first_numeric is not None and first_numeric <= 4 else 1
+    first_numeric = next((column for column in sorted(columns) if column and holds_values(column)), None)
+    if first_numeric is None or first_numeric > MAX_HEADER_COLUMNS:
+        return 1
+    # A column without data labels no row, but the columns of labels after it still do.
+    return max((column for column in columns if column < first_numeric), default=0) + 1
 
 
 def _spread_over_blanks(rows: list[list[CellDraft]], header_rows: int, header_columns: int) -> None:
@@ -204,12 +220,13 @@ def _quantity(cell: CellDraft, decimal_mark: str) -> Quantity | None:
     return parse_quantity(cell.text, decimal_mark) or parse_quantity(cell.text, "." if decimal_mark == "," else ",")
 
 
-def _cell(cell: CellDraft, quantity: Quantity | None = None) -> Cell:
+def _cell(cell: CellDraft, quantity: Quantity | None = None, implied_span: bool = False) -> Cell:
     return Cell(
         row=cell.row,
         column=cell.column,
         row_span=cell.row_span,
         column_span=cell.column_span,
+        implied_span=implied_span,
         text=cell.text,
         quantity=quantity,
         location=cell.location,

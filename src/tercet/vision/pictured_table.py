@@ -1,31 +1,34 @@
 """Tables that are only a picture."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
-
-import cv2
-import numpy as np
 
 from tercet.document import Box
 from tercet.language.layout import is_note, parse_caption
-from tercet.models.ocr import Phrase, Pixels, crop, read_boxes
-from tercet.vision.canvas import components, opened
-from tercet.vision.geometry import enclose, holds, joined_text, lines_of, text_height
-from tercet.vision.grid import GridCell, Rules, find_cells, is_data_line, is_figure
+from tercet.models.ocr import Phrase, Pixels
+from tercet.vision.geometry import enclose, holds, joined_text, lines_of, overlap_x, pad, text_height
+from tercet.vision.grid import find_cells
+from tercet.vision.grid_parts import GridCell, Line, Rules, is_data_line, is_figure
+from tercet.vision.table_figures import mend_figures
+from tercet.vision.table_ink import Ink, find_rules, skew_of, turned, turned_box
+from tercet.vision.table_likeness import is_heatmap, is_orderly, shows_marks, text_share
+from tercet.vision.table_regions import is_prose, ruled_tables, unruled_tables
+from tercet.vision.table_text import fitted_phrases
 from tercet.vision.titles import Titles, read_titles
 
-RULE_CONTRAST = 30
-MIN_RULE_ACROSS, MIN_RULE_DOWN = 2.5, 1.2
-MIN_RULE_PIECE = 0.8
-"""In text heights."""
+__all__ = ["PicturedTable", "find_rules", "looks_like_table", "read_pictured_table"]
+
 MIN_ROWS = 2
-MENDED = 0.85
-_FRACTION = re.compile(r"\d([.,])(\d+)$")
-MIN_FILLED = 0.55
-"""Of the grid's positions. Text scattered over a drawing fills fewer."""
+MIN_CLEAR_ROWS = 3
+MIN_WORDED_ROWS = 4
+"""Without figures or rules, it takes so many rows to make a table."""
+MIN_TEXT_SHARE, MIN_CLEAR_TEXT_SHARE = 0.2, 0.3
+"""Of the table's height. The labels of an axis stand further apart."""
+MIN_PAGE_PROSE = 2
+"""Lines. A picture with so many outside its table is a page."""
+RULE_REACH = 4
+WRAP_GAP = 0.6
+"""In text heights, from the rows to a rule or a wrapped line that belongs to them."""
 
 
 @dataclass(frozen=True)
@@ -34,76 +37,100 @@ class PicturedTable:
     titles: Titles
 
 
+def looks_like_table(pixels: Pixels, phrases: Sequence[Phrase]) -> bool:
+    """True only for a clear table, and false for charts and heatmaps. It reads no text."""
+    level = [phrase for phrase in phrases if not phrase.angle]
+    if sum(len(line) > 1 for line in lines_of(level)) < MIN_CLEAR_ROWS:
+        return False
+    # Most charts are told by their text alone, before any pixel is looked at.
+    inside = _table_text(level, Rules([], []), [])
+    if not inside or not is_orderly(cells := find_cells(inside, Rules([], []))):
+        return False
+    if text_share(cells) < MIN_CLEAR_TEXT_SHARE or is_heatmap(pixels, cells):
+        return False
+    height = text_height(level)
+    ink = Ink.of(pixels, height)
+    rules = ink.rules(height, level)
+    return _has_rows(inside, rules) and not shows_marks(pixels, ink, rules, phrases, _area(inside))
+
+
 def read_pictured_table(pixels: Pixels, phrases: Sequence[Phrase]) -> PicturedTable | None:
+    """Of a page with several tables, the largest."""
+    if not any(len(line) > 1 for line in lines_of(phrases)):
+        return None
+    whole, skew = Box(0, 0, pixels.shape[1], pixels.shape[0]), skew_of(pixels)
+    if skew:
+        pixels, phrases = turned(pixels, skew), _turned(phrases, skew, whole)
     height = text_height(phrases)
-    rules = find_rules(pixels, height)
-    lines = lines_of(_parted_at_rules(pixels, [phrase for phrase in phrases if not phrase.angle], rules))
-    full = [index for index, line in enumerate(lines) if len(line) > 1 and not _is_title(line)]
-    if len(full) <= MIN_ROWS or (sum(map(is_data_line, lines)) < MIN_ROWS and not (rules.across and rules.down)):
+    ink = Ink.of(pixels, height)
+    rules = ink.rules(height, phrases)
+    fitted = fitted_phrases(phrases, ink, rules)
+    shading = ink.row_edges(height, fitted)
+    inside = _table_text(fitted, rules, shading)
+    if not _has_rows(inside, rules):
         return None
-    frame = enclose([p.box for index in full for p in lines[index]] + [*rules.down, *rules.across])
-    inside = [p for line in lines if not _is_title(line) for p in line if frame.top < p.box.center_y < frame.bottom]
-    cells = find_cells(inside, rules)
-    rows, columns = max(cell.row + cell.row_span for cell in cells), max(cell.columns.stop for cell in cells)
-    if columns < 2 or sum(cell.row_span * cell.column_span for cell in cells) < MIN_FILLED * rows * columns:
+    area = _area(inside)
+    cells = find_cells(inside, Rules([*rules.across, *(e for e in shading if e.width > area.width / 2)], rules.down))
+    if not is_orderly(cells) or text_share(cells) < MIN_TEXT_SHARE:
         return None
-    _mend_decimal_points(pixels, cells)
-    return PicturedTable(cells, read_titles(phrases, enclose(phrase.box for phrase in inside)))
+    if shows_marks(pixels, ink, rules, [*phrases, *fitted], area):
+        return None
+    mend_figures(pixels, cells)
+    for cell in cells if skew else ():
+        cell.phrases = _turned(cell.phrases, -skew, whole)
+    return PicturedTable(cells, read_titles(phrases, area))
 
 
-def find_rules(pixels: Pixels, height: float) -> Rules:
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    ink = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8)) > RULE_CONTRAST
-    across = components(opened(ink, round(MIN_RULE_ACROSS * height), 1))[1]
-    # An upright rule is often drawn row by row, with a pixel missing at each crossing.
-    strokes = opened(ink, 1, round(MIN_RULE_PIECE * height))
-    down = components(opened(~opened(~strokes, 1, 5), 1, round(MIN_RULE_DOWN * height)))[1]
-    return Rules([box for box, _ in across], [box for box, _ in down])
+def _turned(phrases: Sequence[Phrase], degrees: float, whole: Box) -> list[Phrase]:
+    return [replace(phrase, box=turned_box(phrase.box, degrees, whole)) for phrase in phrases]
 
 
-def _mend_decimal_points(pixels: Pixels, cells: Sequence[GridCell]) -> None:
-    """A whole number in a column of decimals gets back its point, if the pixels show one."""
-    for column in {cell.column for cell in cells}:
-        figures = [cell for cell in cells if cell.column == column and len(cell.phrases) == 1 and is_figure(cell.text)]
-        fractions = Counter(found[1] + "0" * len(found[2]) for c in figures if (found := _FRACTION.search(c.text)))
-        usual, count = (fractions.most_common(1) or [("", 0)])[0]
-        places = len(usual) - 1
-        for cell in figures if count > len(figures) / 2 else []:
-            if re.fullmatch(rf"-?\d{{{places + 1},}}", cell.text) and _shows_point(pixels, cell.box):
-                text = cell.text[:-places] + usual[0] + cell.text[-places:]
-                cell.phrases = [replace(cell.phrases[0], text=text, confidence=MENDED)]
+def _area(phrases: Sequence[Phrase]) -> Box:
+    return enclose(phrase.box for phrase in phrases)
 
 
-def _shows_point(pixels: Pixels, box: Box) -> bool:
-    grey = cv2.cvtColor(crop(pixels, box), cv2.COLOR_RGB2GRAY).astype(int)
-    contrast = np.abs(grey - np.median(grey))
-    blots = [blot for blot, _ in components(contrast > contrast.max() / 2)[1]]
-    digits = [blot for blot in blots if 0.4 * box.height < blot.height < box.height - 1]
-    line = enclose(digits or [box])
-    return any(
-        max(b.width, b.height) < 0.3 * line.height and holds(line._replace(top=line.bottom - 0.3 * line.height), b)
-        for b in blots
-    )
+def _has_rows(phrases: Sequence[Phrase], rules: Rules) -> bool:
+    rows = [line for line in lines_of(phrases) if len(line) > 1]
+    if len(rows) < MIN_ROWS:
+        return False
+    area = _area(phrases)
+    ruled = sum(overlap_x(rule, area) > area.width / 2 for rule in rules.across) > 1
+    return ruled or sum(map(is_data_line, rows)) >= MIN_ROWS or len(rows) >= MIN_WORDED_ROWS
 
 
-def _is_title(line: Sequence[Phrase]) -> bool:
+def _table_text(phrases: Sequence[Phrase], rules: Rules, shading: Sequence[Box]) -> list[Phrase]:
+    """The phrases without titles and notes, and on a whole page without its prose."""
+    lines = [line for line in lines_of(phrases) if not _is_title(line)]
+    rows = [index for index, line in enumerate(lines) if len(line) > 1]
+    if not rows:
+        return []
+    prose = [line[0] for line in lines if len(line) == 1 and is_prose(line[0])]
+    if len(prose) >= MIN_PAGE_PROSE or 2 * len(rows) < len(lines):
+        regions = ruled_tables(phrases, rules, shading) or unruled_tables(phrases)
+        held = max(([p for p in phrases if holds(region, p.box)] for region in regions), key=len, default=[])
+        outside = [line for line in lines if len(line) == 1 and line[0] not in held]
+        if held and len(outside) >= MIN_PAGE_PROSE:
+            return held
+    height = text_height(phrases)
+    area = _area([phrase for index in rows for phrase in lines[index]])
+    near = [rule for rule in (*rules.across, *shading) if holds(pad(area, RULE_REACH * height), rule)]
+    frame = enclose([area, *near, *(rule for rule in rules.down if holds(area, rule))])
+    stub_end = min(lines[index][1].box.left for index in rows)
+    for line in lines[rows[-1] + 1 :]:
+        ruled_off = any(area.bottom - height / 3 < rule.center_y < line[0].box.center_y for rule in near)
+        wrapped = line[0].box.left > stub_end - height or line[0].box.right < stub_end
+        if ruled_off or not wrapped or line[0].box.top - frame.bottom > WRAP_GAP * height:
+            break
+        frame = frame.union(line[0].box)
+    for line in reversed(lines[: rows[0]]):
+        box = line[0].box
+        heads_columns = box.left > stub_end - height and abs(box.center_x - area.center_x) > 2 * height
+        if box.center_y < frame.top and (near or not heads_columns or frame.top - box.bottom > 2 * height):
+            break
+        frame = frame.union(box)
+    return [phrase for line in lines for phrase in line if frame.top < phrase.box.center_y < frame.bottom]
+
+
+def _is_title(line: Line) -> bool:
     text = joined_text(line)
     return bool(parse_caption(text) or is_note(text)) and not any(is_figure(phrase.text) for phrase in line[1:])
-
-
-def _parted_at_rules(pixels: Pixels, phrases: Sequence[Phrase], rules: Rules) -> list[Phrase]:
-    """Text that was read across an upright rule is read again, one side at a time."""
-    parted = []
-    for phrase in phrases:
-        phrase = replace(phrase, text=phrase.text.strip("| "))
-        box, margin = phrase.box, 0.6 * phrase.box.height
-        cuts = sorted(
-            rule.center_x
-            for rule in rules.down
-            if box.left + margin < rule.center_x < box.right - margin and rule.top < box.center_y < rule.bottom
-        )
-        sides = [
-            Box(left + 1, box.top, right - 1, box.bottom) for left, right in pairwise([box.left, *cuts, box.right])
-        ]
-        parted += [side for side in read_boxes(pixels, sides) if side.text] if cuts else [phrase]
-    return parted

@@ -18,11 +18,14 @@ from tercet.readers.drafts import Contents, Draft, FigureDraft, TableDraft
 from tercet.readers.flow import Line, cell_drafts, paragraphs
 from tercet.readers.pdf import order, regions
 from tercet.readers.pdf.page import Page, Run, load_page
+from tercet.readers.pdf.scan import read_scan
 from tercet.readers.source import Source
-from tercet.vision.geometry import enclose, holds, joined_text, lines_of, pad, rounded
-from tercet.vision.grid import Rules, find_cells, is_data_line
+from tercet.vision.geometry import enclose, holds, joined_text, lines_of, overlap_x, overlap_y, pad, rounded
+from tercet.vision.grid import Rules, find_cells, is_data_line, is_figure
+from tercet.vision.grid_parts import FULL_RULE
 from tercet.vision.image import encode_png
-from tercet.vision.pictured_table import find_rules
+from tercet.vision.table_ink import turned_box
+from tercet.vision.table_regions import ruled_tables, unruled_tables
 
 RENDER_SCALE = 2.0
 """Pixels a point, for scans and drawings."""
@@ -35,7 +38,7 @@ PAGE_STRIDE = 100_000
 
 @dataclass(frozen=True)
 class TablePart:
-    page: int
+    page: Page
     box: Box
     runs: list[Phrase]
     rules: list[Box]
@@ -76,37 +79,29 @@ def _with_scan_read(page: Page, contents: Contents) -> Page:
             if text := joined_text(read_text(page.render(pad(box, 2), RENDER_SCALE))):
                 page.runs.append(Run(text, box, size=min(box.height, TITLE_SIZE)))
         return page
-    scale = _scale(page.box)
-    pixels = page.render(page.box, scale)
-    phrases = [replace(phrase, box=_scaled(phrase.box, 1 / scale)) for phrase in read_text(pixels)]
-    if not phrases:
-        return page
-    size = sorted(phrase.box.height for phrase in phrases)[len(phrases) // 2]
-    rules = find_rules(pixels, size * scale)
-    contents.warnings.append(f"page {page.number} is a scan, and was read by OCR")
-    return replace(
-        page,
-        runs=[Run(phrase.text, phrase.box, phrase.confidence, phrase.angle, size) for phrase in phrases],
-        rules=[_scaled(rule, 1 / scale) for rule in (*rules.across, *rules.down)],
-    )
+    scanned = read_scan(page, _scale(page.box))
+    if scanned:
+        contents.warnings.append(f"page {page.number} is a scan, and was read by OCR")
+    return scanned or page
 
 
 def _items(page: Page) -> Iterator[Item]:
     images = regions.image_regions(page)
-    figures = images + regions.drawing_regions(page, images)
+    figures = images + regions.without_tables(regions.drawing_regions(page, images), page)
     runs = _outside(page.runs, figures)
     rules = [rule for rule in page.rules if not any(holds(pad(figure, 2), rule) for figure in figures)]
-    ruled = regions.ruled_tables(runs, rules)
+    shading = [edge for edge in regions.shaded_row_edges(page) if not any(holds(box, edge) for box in figures)]
+    ruled = ruled_tables(runs, Rules.of(rules), shading)
     placed: list[tuple[Box, Item]] = [(box, _figure(page, box)) for box in figures]
-    placed += [(box, _table_part(page, box, runs, rules)) for box in ruled]
+    placed += [(box, _table_part(page, box, runs, rules, shading)) for box in ruled]
     runs = _outside(runs, ruled)
     for area in order.columns(page, runs, [*figures, *ruled]):
         inside = [run for run in runs if holds(area, run.box)]
         runs = _outside(runs, [area])
-        unruled = regions.unruled_tables([run for run in inside if not run.angle])
+        unruled = unruled_tables([run for run in inside if not run.angle])
         own = [entry for entry in placed if holds(area, entry[0])]
         placed = [entry for entry in placed if not holds(area, entry[0])]
-        own += [(box, _table_part(page, box, inside, rules)) for box in unruled]
+        own += [(box, _table_part(page, box, inside, rules, shading)) for box in unruled]
         own += [(line.box, line) for line in _lines(page, _outside(inside, unruled))]
         yield from (item for _, item in sorted(own, key=lambda entry: (entry[0].top, entry[0].left)))
 
@@ -120,9 +115,13 @@ def _lines(page: Page, runs: list[Run]) -> Iterator[Line]:
     margins = enclose(run.box for run in level) if level else page.box
     for line in lines_of(level) + [[run] for run in runs if run.angle]:
         box, longest = enclose(run.box for run in line), max(line, key=lambda run: len(run.text))
-        location = Location(page=page.number, box=rounded(box))
+        location = _location(page, box)
         text = " ".join(run.text for run in line)
         yield Line(text, box, location, longest.size, (margins.left, margins.right), all(run.bold for run in line))
+
+
+def _location(page: Page, box: Box) -> Location:
+    return Location(page=page.number, box=rounded(turned_box(box, -page.skew, page.box) if page.skew else box))
 
 
 def _scale(box: Box) -> float:
@@ -155,9 +154,13 @@ def _figure(page: Page, box: Box) -> FigureDraft:
     return replace(figure, data=encode_png(page.render(area, scale)), phrases=phrases)
 
 
-def _table_part(page: Page, box: Box, runs: Sequence[Run], rules: Sequence[Box]) -> list[TablePart]:
-    own = [rule for rule in rules if holds(pad(box, 2), rule)]
-    return [TablePart(page.number, box, [run for run in runs if holds(box, run.box)], own)]
+def _table_part(
+    page: Page, box: Box, runs: Sequence[Run], rules: Sequence[Box], shading: Sequence[Box]
+) -> list[TablePart]:
+    near = pad(box, 2)
+    own = [rule for rule in rules if overlap_x(near, rule) >= 0 and overlap_y(near, rule) >= 0]
+    own += [edge for edge in shading if holds(near, edge) and overlap_x(edge, box) > FULL_RULE * box.width]
+    return [TablePart(page, box, [run for run in runs if holds(box, run.box)], own)]
 
 
 def _join_tables(items: list[Item]) -> list[Item]:
@@ -176,7 +179,10 @@ def _join_tables(items: list[Item]) -> list[Item]:
 
 def _continuation(parts: list[TablePart], part: TablePart) -> TablePart | None:
     """The part without its repeated header, if it goes on with the table."""
-    if part.page != parts[-1].page + 1 or abs(part.box.width - parts[0].box.width) > SAME_TABLE_WIDTH * part.box.width:
+    if (
+        part.page.number != parts[-1].page.number + 1
+        or abs(part.box.width - parts[0].box.width) > SAME_TABLE_WIDTH * part.box.width
+    ):
         return None
     earlier, lines = lines_of(parts[0].runs), lines_of(part.runs)
     repeated = 0
@@ -184,7 +190,8 @@ def _continuation(parts: list[TablePart], part: TablePart) -> TablePart | None:
         lines[repeated]
     ):
         repeated += 1
-    own_header = not repeated and len(lines[0]) > 1 and not is_data_line(lines[0]) and any(map(is_data_line, earlier))
+    figures = any(is_figure(run.text) for run in lines[0][1:])
+    own_header = not repeated and len(lines[0]) > 1 and not figures and any(map(is_data_line, earlier))
     return None if own_header else replace(part, runs=[run for line in lines[repeated:] for run in line])
 
 
@@ -204,7 +211,7 @@ def _table(parts: list[TablePart]) -> TableDraft:
 
     def locate(box: Box) -> Location:
         part, (left, top) = laid[round(box.top / PAGE_STRIDE)]
-        return Location(page=part.page, box=rounded(_scaled(box, 1, -left, -top)))
+        return _location(part.page, _scaled(box, 1, -left, -top))
 
-    location = Location(page=parts[0].page, box=rounded(parts[0].box))
+    location = _location(parts[0].page, parts[0].box)
     return TableDraft(cell_drafts(find_cells(phrases, rules), locate), location=location)

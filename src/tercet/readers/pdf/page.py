@@ -40,7 +40,11 @@ class Page:
     rules: list[Box] = field(default_factory=list)
     shapes: list[Box] = field(default_factory=list)
     """Paths that are more than rules: fills, curves and slanted lines."""
+    fills: dict[tuple[int, ...], list[Box]] = field(default_factory=dict)
+    """The shapes that are filled rectangles, by colour."""
     images: list[tuple[Box, Any]] = field(default_factory=list)
+    skew: float = 0
+    """Degrees by which a scan was turned to lay its runs and rules level."""
 
     def render(self, area: Box, scale: float) -> Pixels:
         margins = (area.left, self.box.bottom - area.bottom, self.box.right - area.right, area.top)
@@ -95,6 +99,8 @@ def _add_path(page: Page, path: Any, matrix: Any) -> None:
             sides = [box]
         elif inked or not square:
             page.shapes.append(box)
+            if square:
+                page.fills.setdefault(tuple(part.value for part in colour[:3]), []).append(box)
         if sides == [box] or (square and stroked.value):
             page.rules += [side for side in sides if max(side.width, side.height) >= MIN_RULE_LENGTH]
 

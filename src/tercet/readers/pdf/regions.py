@@ -1,14 +1,14 @@
-"""Where a page's tables and figures stand."""
+"""Where a page's figures and shaded rows stand."""
 
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 from tercet.document import Box
 from tercet.language.layout import is_note, parse_caption
-from tercet.models.ocr import Phrase
 from tercet.readers.pdf.page import Page
-from tercet.vision.geometry import enclose, gap, holds, joined_text, lines_of, overlap_x, overlap_y, pad
-from tercet.vision.grid import is_data_line
+from tercet.vision.geometry import enclose, gap, holds, joined_text, lines_of, overlap_y, pad
+from tercet.vision.grid import Rules, find_cells
+from tercet.vision.table_likeness import is_orderly
+from tercet.vision.table_regions import is_prose, linked_groups, ruled_tables
 
 TOUCHING = 3
 """Points."""
@@ -16,16 +16,18 @@ MIN_FIGURE = 36
 MIN_TEXT_HEIGHT = 8
 BACKDROP = 0.7
 """Of the page. A larger image behind text is stationery or the scan that the text came from."""
-PROSE_WIDTH = 22
-"""In font sizes. One phrase this long is a line of prose, not a cell or a label."""
-MAX_ROW_GAP = 2.5
-"""In font sizes, between the rows of an unruled table."""
-MIN_UNRULED_ROWS = 2
+SAME_FILL = 0.3
+MIN_SHADED_ROW = 6
+"""Points."""
+MAX_SHADED_CELLS = 2000
+"""Of one colour. More make a drawing."""
+MOSTLY_TABLE = 0.8
+"""Of a figure's phrases. A chart keeps more of its labels outside its frame."""
 
 
 def image_regions(page: Page) -> list[Box]:
     def is_backdrop(box: Box) -> bool:
-        prose = sum(holds(box, run.box) and _is_prose(run) for run in page.runs)
+        prose = sum(holds(box, run.box) and is_prose(run) for run in page.runs)
         return prose > 2 or (bool(page.runs) and box.width * box.height > BACKDROP * page.box.width * page.box.height)
 
     return [box for box in _images(page) if min(box.width, box.height) >= MIN_FIGURE and not is_backdrop(box)]
@@ -39,7 +41,7 @@ def pictured_lines(page: Page) -> list[Box]:
 
 def _images(page: Page) -> list[Box]:
     """Pieces that touch are one image."""
-    return [enclose(group) for group in _groups([box for box, _ in page.images], lambda a, b: gap(a, b) < 1)]
+    return [enclose(group) for group in linked_groups([box for box, _ in page.images], lambda a, b: gap(a, b) < 1, 1)]
 
 
 def drawing_regions(page: Page, images: Sequence[Box]) -> list[Box]:
@@ -48,7 +50,7 @@ def drawing_regions(page: Page, images: Sequence[Box]) -> list[Box]:
     stops = [
         box
         for box, line in lines
-        if parse_caption(joined_text(line)) or is_note(line[0].text) or (len(line) == 1 and _is_prose(line[0]))
+        if parse_caption(joined_text(line)) or is_note(line[0].text) or (len(line) == 1 and is_prose(line[0]))
     ]
     regions: list[Box] = []
     for box, line in lines:
@@ -78,78 +80,26 @@ def drawing_regions(page: Page, images: Sequence[Box]) -> list[Box]:
     return regions
 
 
-def ruled_tables(runs: Sequence[Phrase], rules: Sequence[Box]) -> list[Box]:
-    """Groups of rules, with upright ones among them, around text in several columns."""
+def shaded_row_edges(page: Page) -> list[Box]:
+    """The upper and lower edges of filled rectangles, where no fill of the same colour goes on."""
+    edges: list[Box] = []
+    for boxes in page.fills.values():
+        rows = [box for box in boxes if box.height >= MIN_SHADED_ROW]
+        if len(rows) <= MAX_SHADED_CELLS:
+            for area in map(enclose, linked_groups(rows, lambda a, b: gap(a, b) < SAME_FILL, SAME_FILL)):
+                edges += [area._replace(bottom=area.top), area._replace(top=area.bottom)]
+    return list(Rules(edges, []).joined(TOUCHING).across)
 
-    def belong_together(a: Box, b: Box) -> bool:
-        side_by_side = (
-            min(a.height, b.height) > max(a.width, b.width) and abs(a.top - b.top) + abs(a.bottom - b.bottom) < 1
+
+def without_tables(drawings: Sequence[Box], page: Page) -> list[Box]:
+    """An "exhibit" or a "figure" may be a ruled table, which is better read from the page than from its picture."""
+
+    def is_table(drawing: Box) -> bool:
+        runs = [run for run in page.runs if holds(drawing, run.box)]
+        rules = Rules.of([rule for rule in page.rules if holds(pad(drawing, 2), rule)])
+        held = max(
+            ([run for run in runs if holds(box, run.box)] for box in ruled_tables(runs, rules)), key=len, default=[]
         )
-        return side_by_side or gap(a, b) <= TOUCHING
+        return len(held) > MOSTLY_TABLE * len(runs) and is_orderly(find_cells(held, rules))
 
-    tables = []
-    for group in _groups(rules, belong_together):
-        box = enclose(group)
-        if all(rule.height > rule.width for rule in group):
-            box = enclose([box, *(run.box for run in runs if box.top < run.box.center_y < box.bottom)])
-        inner = [
-            rule
-            for rule in group
-            if rule.height > rule.width and box.left + TOUCHING < rule.center_x < box.right - TOUCHING
-        ]
-        if inner and any(len(line) > 1 for line in lines_of(run for run in runs if holds(box, run.box))):
-            tables.append(box)
-    return [
-        box
-        for box in tables
-        if not any(
-            other != box and holds(other, box) and other.width * other.height > box.width * box.height
-            for other in tables
-        )
-    ]
-
-
-def unruled_tables(runs: Sequence[Phrase]) -> list[Box]:
-    """Runs of lines whose phrases stand in columns and hold figures."""
-    stretches: list[list[list[Phrase]]] = [[]]
-    for line in lines_of(runs):
-        text = joined_text(line)
-        interrupts = parse_caption(text) or is_note(text) or (not is_data_line(line) and any(map(_is_prose, line)))
-        last = stretches[-1][-1] if stretches[-1] else None
-        if interrupts or (last and line[0].box.top - last[0].box.bottom > MAX_ROW_GAP * line[0].box.height):
-            stretches.append([])
-        if not interrupts:
-            stretches[-1].append(line)
-    tables = []
-    for stretch in stretches:
-        data = [line for line in stretch if is_data_line(line)]
-        aligned = sum(overlap_x(upper[-1].box, lower[-1].box) > 0 for upper, lower in pairwise(data))
-        if len(data) < MIN_UNRULED_ROWS or aligned < (len(data) - 1) / 2:
-            continue
-        first = next(index for index, line in enumerate(stretch) if len(line) > 1)
-        if first and stretch[first - 1][0].box.left > max(line[0].box.right for line in data):
-            first -= 1  # One header over several columns.
-        tables.append(pad(enclose(run.box for line in stretch[first : stretch.index(data[-1]) + 1] for run in line), 1))
-    return tables
-
-
-def _is_prose(run: Phrase) -> bool:
-    return not run.angle and run.box.width > PROSE_WIDTH * run.box.height
-
-
-def _groups(boxes: Sequence[Box], linked: Callable[[Box, Box], bool]) -> list[list[Box]]:
-    """Boxes that are linked, directly or through others. Only boxes level with each other can be."""
-    groups: list[list[Box]] = []
-    open_boxes: list[tuple[Box, list[Box]]] = []
-    for box in sorted(boxes, key=lambda box: box.top):
-        open_boxes = [(other, group) for other, group in open_boxes if other.bottom >= box.top - TOUCHING]
-        joined = sorted({id(g): g for other, g in open_boxes if linked(other, box)}.values(), key=len, reverse=True)
-        if not joined:
-            groups.append([])
-        own = joined[0] if joined else groups[-1]
-        own.append(box)
-        for group in joined[1:]:
-            own += group
-            group.clear()
-        open_boxes = [(other, group or own) for other, group in open_boxes] + [(box, own)]
-    return [group for group in groups if group]
+    return [drawing for drawing in drawings if not is_table(drawing)]

@@ -1,0 +1,1 @@
+"""Measures of how well documents were read and questions answered."""
