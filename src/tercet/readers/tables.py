@@ -13,7 +13,7 @@ from tercet.language.text import tidy
 from tercet.language.units import parse_unit, split_unit
 from tercet.readers.drafts import CellDraft, TableDraft
 from tercet.readers.hierarchy import Row, find_parents
-from tercet.vision.grid import is_figure
+from tercet.vision.grid import is_figure, is_numeric
 
 MAX_HEADER_ROWS = 6
 MAX_HEADER_COLUMNS = 4
@@ -132,6 +132,11 @@ def _is_value(cell: CellDraft) -> bool:
     return is_figure(cell.text) and not _CODE.fullmatch(cell.text)
 
 
+def _is_entry(cell: CellDraft) -> bool:
+    """Figures beside the first column hold for their own row alone, even where they are not one number."""
+    return cell.column > 0 and is_numeric(cell.text)
+
+
 def _header_rows(rows: list[list[CellDraft]], marked: int | None) -> int:
     def holds_data(row: list[CellDraft]) -> bool:
         beside = [cell for cell in row if cell.column > 0]
@@ -199,7 +204,7 @@ def _spread_over_blanks(rows: list[list[CellDraft]], header_rows: int, header_co
         if unmerged and cell.row < header_rows - 1 and cell.column >= header_columns:
             while (cell.row, end := cell.column + cell.column_span) not in taken and (cell.row + 1, end) in taken:
                 cell.column_span += 1
-        elif cell.row >= header_rows and cell.column < header_columns - 1:
+        elif cell.row >= header_rows and cell.column < header_columns - 1 and not _is_entry(cell):
             while (end := cell.row + cell.row_span, cell.column) not in taken and (end, cell.column + 1) in taken:
                 cell.row_span += 1
 

@@ -46,7 +46,7 @@ def _without_underlines(rules: Rules, phrases: Sequence[Phrase], height: float) 
         rule
         for rule in rules.across
         if not any(
-            box.center_y < rule.center_y < box.bottom + reach / 2
+            box.top - reach / 2 < rule.center_y < box.bottom + reach / 2
             and box.left - reach < rule.left
             and rule.right < box.right + reach
             for box in (phrase.box for phrase in phrases)

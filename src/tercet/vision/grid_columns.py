@@ -10,10 +10,11 @@ import numpy as np
 
 from tercet.document import Box
 from tercet.models.ocr import Phrase
-from tercet.vision.geometry import cluster, enclose, part_of
+from tercet.vision.geometry import cluster, enclose, overlap_y, part_of
 from tercet.vision.grid_parts import SAME_RULE, Frame, GridCell, Line, Rules, is_entry, is_numeric, level_of
 
 MIN_COLUMN_GAP = 0.2
+MAX_WORD_GAP = 1.5
 """In text heights."""
 MAX_CROSSING = 0.45
 """Lines that may run across a gap, for each line that is parted by it."""
@@ -29,7 +30,7 @@ def find_frame(head: list[Line], body: list[Line], rules: Rules, height: float) 
     """Edges lie at upright rules, and in the gaps that run down between them."""
     lines = head + body
     table, slack = enclose(phrase.box for line in lines for phrase in line), SAME_RULE * height
-    inner = [rule for rule in rules.down if table.left < rule.center_x < table.right]
+    inner = [rule for rule in rules.down if table.left < rule.center_x < table.right and overlap_y(rule, table) > slack]
     ruled = [fmean(rule.center_x for rule in run) for run in cluster(inner, lambda rule: rule.center_x, slack)]
     edges = list(ruled)
     for left, right in pairwise([table.left - 1, *ruled, table.right + 1]):
@@ -38,7 +39,7 @@ def find_frame(head: list[Line], body: list[Line], rules: Rules, height: float) 
         gaps = _gaps(own_head + headings, [line for line in own_body if len(line) > 1 or ruled], height)
         # Where most edges are ruled, spaced-out words make no column.
         edges += [gap for gap in gaps if not ruled or _parts_columns(gap, own_head, own_body, len(gaps) > len(ruled))]
-    edges = _without_false_columns(sorted(edges), ruled, lines, slack)
+    edges = _without_false_columns(sorted(edges), ruled, lines, len(head), height)
     shares = [
         fmean(rules.between_columns(edge - slack, edge + slack, level_of(line)) for line in lines) for edge in edges
     ]
@@ -86,10 +87,8 @@ def _gaps(head: list[Line], body: list[Line], height: float) -> list[float]:
     if not len(fit):
         return []
     cut = float(middles[min(fit, key=lambda at: (in_body[at], in_head[at], sides[at] - sides[at + 1]))])
-    left, right = (
-        [[own for line in part if (own := [p for p in line if keeps(p.box)])] for part in (head, body)]
-        for keeps in (lambda box: box.right <= cut, lambda box: box.left >= cut)
-    )
+    left = [[own for line in part if (own := [p for p in line if p.box.right <= cut])] for part in (head, body)]
+    right = [[own for line in part if (own := [p for p in line if p.box.left >= cut])] for part in (head, body)]
     return [*_gaps(left[0], left[1], height), cut, *_gaps(right[0], right[1], height)]
 
 
@@ -103,8 +102,21 @@ def _parts_columns(gap: float, head: list[Line], body: list[Line], few_rules: bo
     return headed or (bool(body) and entries >= MIN_PARTED * len(body))
 
 
-def _without_false_columns(edges: list[float], ruled: list[float], lines: list[Line], slack: float) -> list[float]:
-    """Neighbours that never both hold text on one line are one column, set ragged or with its header aside."""
+def _without_false_columns(
+    edges: list[float], ruled: list[float], lines: list[Line], head: int, height: float
+) -> list[float]:
+    """Neighbours that never both hold text on one line are one column, set ragged or with its header aside.
+
+    So are the spaced-out words of a header, if nothing stands under one of them.
+    """
+    slack = SAME_RULE * height
+
+    def are_one(left: dict[int, Box], right: dict[int, Box]) -> bool:
+        both = left.keys() & right.keys()
+        if not both or min(max(left), max(right)) >= head or head == len(lines):
+            return not both
+        return all(right[number].left - left[number].right < MAX_WORD_GAP * height for number in both)
+
     while True:
         held: list[dict[int, Box]] = [{} for _ in range(len(edges) + 1)]
         for number, line in enumerate(lines):
@@ -115,7 +127,7 @@ def _without_false_columns(edges: list[float], ruled: list[float], lines: list[L
         false = [
             (enclose(right.values()).left - enclose(left.values()).right if left and right else -np.inf, edge)
             for edge, (left, right) in zip(edges, pairwise(held), strict=True)
-            if edge not in ruled and not left.keys() & right.keys()
+            if edge not in ruled and are_one(left, right)
         ]
         if not false:
             return edges

@@ -1,5 +1,6 @@
 """A table's header: where it ends, its levels, and the columns that each header stands over."""
 
+import re
 from itertools import pairwise
 
 from tercet.document import Box
@@ -13,6 +14,7 @@ CENTRED = 1.2
 ALIGNED = 0.4
 WRAP_GAP = 0.6
 """In text heights."""
+_BRACKETED = re.compile(r"[(（]\D+[)）]")
 
 
 def head_length(lines: list[Line], rules: Rules, height: float) -> int:
@@ -28,20 +30,27 @@ def head_length(lines: list[Line], rules: Rules, height: float) -> int:
         if rules.part_fully(level_of(lines[index - 1]), level_of(lines[index]), table)
     ]
     if parted and _can_be_head(lines[: parted[0]], labelled, len(lines)):
-        end = parted[0]
-        for following in parted[1:]:
-            one_label = not any(labelled[:end]) or not any(labelled[end:following])
-            widths = [len(line) - labelled[index] for index, line in enumerate(lines[:following])]
-            finer = max(widths[end:]) > max(widths[:end])
-            figures = any(labelled[end:following]) and any(end <= index < following for index in data)
-            if figures or not finer or not (one_label or max(map(len, lines[:end])) == 1):
-                break
-            end = following
-        return end
+        return _ruled_head(lines, parted, labelled, data)
+    return _unruled_head(lines, labelled, data)
+
+
+def _ruled_head(lines: list[Line], parted: list[int], labelled: list[bool], data: list[int]) -> int:
+    """Past the first rule, for as long as finer headers follow."""
+    widths = [len(line) - has_label for line, has_label in zip(lines, labelled, strict=True)]
+    for end, following in pairwise(parted):
+        one_label = not any(labelled[:end]) or not any(labelled[end:following])
+        finer = max(widths[end:following]) > max(widths[:end])
+        figures = any(labelled[end:following]) and any(end <= index < following for index in data)
+        if figures or not finer or not (one_label or max(map(len, lines[:end])) == 1):
+            return end
+    return parted[-1]
+
+
+def _unruled_head(lines: list[Line], labelled: list[bool], data: list[int]) -> int:
     if data and not data[0] and labelled[0]:
         return 0
     end = next((index for index in data if index and (labelled[index] or not any(labelled[index:]))), None)
-    end = data[0] if data and data[0] and (end is None or end > data[0] + 1) else end
+    end = data[0] if data and data[0] and (end is None or any(labelled[: data[0]])) else end
     if end is None or end > MAX_UNRULED_HEAD:
         end = next((index for index in range(1, len(lines)) if labelled[index] and len(lines[index]) > 1), 1)
     for index in range(1, end):
@@ -84,7 +93,8 @@ def head_cells(lines: list[Line], body: list[GridCell], frame: Frame) -> list[Gr
 
 def _wraps(upper: GridCell, lower: GridCell, frame: Frame) -> bool:
     ruled_off = frame.rules.between_rows(upper.phrases[-1].box.center_y, lower.box.center_y, lower.box.center_x)
-    return set(upper.columns) <= set(lower.columns) and not ruled_off
+    is_unit = upper.columns == lower.columns and upper.column_span == 1 and _BRACKETED.fullmatch(lower.text)
+    return bool(is_unit) or (set(upper.columns) <= set(lower.columns) and not ruled_off)
 
 
 def _fill_levels(cells: list[GridCell], frame: Frame) -> None:

@@ -144,13 +144,15 @@ class _Rows:
         if self.by_rules:
             after_blank = pitch > BLANK_LINE * height and labelled and len(line.cells) > 1 and bool(fresh)
             return not after_blank and (not figures or (figures == 1 and len(fresh) == 1 and len(row[0].cells) > 1))
-        if figures:
+        detached = any(cell.box.center_y - upper.box.center_y > BLANK_LINE * height for upper, cell in fresh)
+        all_new = labelled and len(fresh) > max(2, self.frame.width / 2) and pitch < STAGGERED * height
+        if figures or all_new or (detached and pitch >= STAGGERED * height):
             return False
         if pitch < STAGGERED * height:
             return True
         if pitch > MAX_WRAP_PITCH * height:
             return False
-        if pitch < TIGHTER * self.row_pitch:
+        if pitch < TIGHTER * self.row_pitch and len(fresh) < max(3, self.frame.width):
             return True
         if any(is_entry(cell.text) for upper, cell in pairs if not upper):
             # The figures stand on the last line of their label.

@@ -24,6 +24,9 @@ MIN_WORDED_ROWS = 4
 """Without figures or rules, it takes so many rows to make a table."""
 MIN_TEXT_SHARE, MIN_CLEAR_TEXT_SHARE = 0.2, 0.3
 """Of the table's height. The labels of an axis stand further apart."""
+MOST_TEXT = 0.6
+MAX_TURNED = 5
+"""Phrases in the lower half. More are the slanted labels of an axis."""
 MIN_PAGE_PROSE = 2
 """Lines. A picture with so many outside its table is a page."""
 RULE_REACH = 4
@@ -51,7 +54,7 @@ def looks_like_table(pixels: Pixels, phrases: Sequence[Phrase]) -> bool:
     height = text_height(level)
     ink = Ink.of(pixels, height)
     rules = ink.rules(height, level)
-    return _has_rows(inside, rules) and not shows_marks(pixels, ink, rules, phrases, _area(inside))
+    return _has_rows(inside, rules) and not shows_marks(pixels, ink, rules, phrases, _area(phrases))
 
 
 def read_pictured_table(pixels: Pixels, phrases: Sequence[Phrase]) -> PicturedTable | None:
@@ -73,7 +76,12 @@ def read_pictured_table(pixels: Pixels, phrases: Sequence[Phrase]) -> PicturedTa
     cells = find_cells(inside, Rules([*rules.across, *(e for e in shading if e.width > area.width / 2)], rules.down))
     if not is_orderly(cells) or text_share(cells) < MIN_TEXT_SHARE:
         return None
-    if shows_marks(pixels, ink, rules, [*phrases, *fitted], area):
+    if sum(bool(p.angle) and len(p.text) > 2 and p.box.center_y > whole.center_y for p in phrases) > MAX_TURNED:
+        return None
+    # Words with neither figures nor rules, or a small part of the text, are the labels of any chart beside them.
+    plain = not _is_ruled(rules, area) and not any(map(is_data_line, lines_of(inside)))
+    partial = len(inside) < MOST_TEXT * len(fitted) and sum(map(is_prose, fitted)) < MIN_PAGE_PROSE
+    if shows_marks(pixels, ink, rules, [*phrases, *fitted], whole if plain or partial else area):
         return None
     mend_figures(pixels, cells)
     for cell in cells if skew else ():
@@ -93,9 +101,12 @@ def _has_rows(phrases: Sequence[Phrase], rules: Rules) -> bool:
     rows = [line for line in lines_of(phrases) if len(line) > 1]
     if len(rows) < MIN_ROWS:
         return False
-    area = _area(phrases)
-    ruled = sum(overlap_x(rule, area) > area.width / 2 for rule in rules.across) > 1
-    return ruled or sum(map(is_data_line, rows)) >= MIN_ROWS or len(rows) >= MIN_WORDED_ROWS
+    return _is_ruled(rules, _area(phrases)) or sum(map(is_data_line, rows)) >= MIN_ROWS or len(rows) >= MIN_WORDED_ROWS
+
+
+def _is_ruled(rules: Rules, area: Box) -> bool:
+    near = pad(area, area.height / 2)
+    return sum(overlap_x(rule, area) > area.width / 2 and holds(near, rule) for rule in rules.across) > 1
 
 
 def _table_text(phrases: Sequence[Phrase], rules: Rules, shading: Sequence[Box]) -> list[Phrase]:

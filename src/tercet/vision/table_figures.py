@@ -13,10 +13,11 @@ from tercet.models.ocr import Pixels, crop
 from tercet.vision.geometry import enclose, holds, pad
 from tercet.vision.grid_parts import GridCell, is_figure, is_numeric
 from tercet.vision.table_ink import boxes_of
+from tercet.vision.table_text import TINY
 
 MENDED = 0.85
 SURE = 0.95
-"""A letter that was read with this confidence stays a letter."""
+"""A letter that was read with this confidence stays a letter, unless it is tiny."""
 _LOOK_ALIKES = str.maketrans("OoDQa。Il|i!{}", "00000011111()")
 _FRACTION = re.compile(r"\d([.,])(\d+)$")
 _BARE_FRACTION = re.compile(r"(?<![\d.,:/-])0(?=\d)(?!\d*[.,:/-]\d)")
@@ -26,7 +27,8 @@ _WHOLE_FRACTION = re.compile(r"(?<!\d)0([.,])\d")
 def mend_figures(pixels: Pixels, cells: Sequence[GridCell]) -> None:
     for column in {cell.column for cell in cells}:
         own = [cell for cell in cells if cell.column == column and cell.row and len(cell.phrases) == 1]
-        if 2 * sum(is_numeric(cell.text) for cell in own) >= len(own):
+        alike = sum(is_numeric(cell.text.translate(_LOOK_ALIKES)) for cell in own)
+        if 2 * alike >= len(own) and any(is_numeric(cell.text) for cell in own):
             _mend_look_alikes(own)
             _mend_bare_fractions(own)
         _mend_decimal_points(pixels, [cell for cell in own if is_figure(cell.text)])
@@ -43,7 +45,8 @@ def _mend_look_alikes(cells: Sequence[GridCell]) -> None:
         text = cell.text
         kept = len(text) - bool(re.search(r"\d[ailo]$", text))
         mended = text[:kept].translate(_LOOK_ALIKES) + text[kept:]
-        if cell.phrases[0].confidence < SURE and is_numeric(mended) and not any(map(str.isalpha, mended[:kept])):
+        doubtful = cell.phrases[0].confidence < SURE or cell.box.height < TINY
+        if doubtful and is_numeric(mended) and not any(map(str.isalpha, mended[:kept])):
             _rewrite(cell, mended)
 
 

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from tercet.document import Box
 from tercet.models.ocr import Phrase, Pixels, crop
-from tercet.vision.geometry import gap, overlap_x, transpose
+from tercet.vision.geometry import gap, overlap_x, pad, transpose
 from tercet.vision.grid_parts import Rules
 
 Grey = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
 
-RULE_CONTRAST = 22
+RULE_CONTRAST, FAINT_CONTRAST = 22, 12
 SHADE_CONTRAST = 8
 DARK = 140
 """Of 255. Text on a darker ground is taken to be light."""
@@ -24,6 +25,7 @@ MIN_RULE_PIECE = 0.8
 MIN_FREE_RULE = 3
 """In text heights. A shorter upright stroke is a rule only if it runs from one rule to another."""
 MIN_SHADE = 5
+MIN_FAINT_RULE = 5
 """In text heights."""
 MAX_UNDER_TEXT = 0.6
 """Of a rule's length. More is the foot or the stem of a row of letters."""
@@ -43,11 +45,9 @@ class Ink:
 
     @classmethod
     def of(cls, pixels: Pixels, height: float) -> "Ink":
-        grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+        grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
         stroke = _kernel(max(5, STROKE * height), max(5, STROKE * height))
-        dark = (cv2.medianBlur(grey, min(255, round(1.2 * height) | 1)) < DARK).astype(np.uint8)
-        dark = cv2.morphologyEx(dark, cv2.MORPH_CLOSE, _kernel(2 * height, 1))
-        dark = cv2.morphologyEx(dark, cv2.MORPH_OPEN, _kernel(3 * height, 0.9 * height))
+        dark = _under_light_text(grey, height)
         light_ground, dark_ground = (cv2.morphologyEx(grey, way, stroke) for way in (cv2.MORPH_CLOSE, cv2.MORPH_OPEN))
         ground = np.where(dark, dark_ground, light_ground).astype(np.uint8)
         return cls(np.asarray(cv2.absdiff(grey, ground), np.uint8), ground)
@@ -73,6 +73,12 @@ class Ink:
             if _joins(box, across, height)
             or (box.height > MIN_FREE_RULE * height and crop(text, box).mean() < MAX_UNDER_TEXT)
         ]
+        faint = (self.strength > FAINT_CONTRAST) & ~text
+        for rule in (*across, *down):
+            crop(faint, pad(rule, 2))[:] = False
+        if phrases:
+            across += _faint_rules(faint, height)
+            down += map(transpose, _faint_rules(np.ascontiguousarray(faint.T), height))
         return Rules(across, down)
 
     def shade_edges(self, height: float, least: float = MIN_SHADE) -> Rules:
@@ -133,9 +139,30 @@ def turned_box(box: Box, degrees: float, whole: Box) -> Box:
     return Box(x - box.width / 2, y - box.height / 2, x + box.width / 2, y + box.height / 2)
 
 
-def boxes_of(mask: NDArray[np.bool_]) -> list[Box]:
+def boxes_of(mask: Mask) -> list[Box]:
     stats = cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2]
     return [Box(x, y, x + width, y + height) for x, y, width, height, _ in stats[1:].tolist()]
+
+
+def _under_light_text(grey: Grey, height: float) -> Mask:
+    """Dark bands and cells whose text is lighter than they are."""
+    solid = _morph(grey < DARK, cv2.MORPH_CLOSE, STROKE * height, STROKE * height)
+    solid = _morph(solid, cv2.MORPH_OPEN, 1.5 * height, 0.8 * height)
+    dark = np.zeros(grey.shape, bool)
+    for box in boxes_of(solid):
+        inner = crop(solid, box)
+        darkest, usual, lightest = np.percentile(crop(grey, box)[inner], (1, 60, 99.5))
+        if usual < DARK and lightest - usual >= usual - darkest:
+            crop(dark, box)[:] |= _morph(inner, cv2.MORPH_CLOSE, 3 * height, 1)
+    return dark
+
+
+def _faint_rules(faint: Mask, height: float) -> list[Box]:
+    """Hairlines that a scan or a reduction has left pale and broken."""
+    runs = _morph(_morph(faint, cv2.MORPH_CLOSE, 7, 1), cv2.MORPH_OPEN, MIN_FAINT_RULE * height, 1)
+    return [
+        box for box in boxes_of(runs) if box.height < max(3, height / 4) and crop(faint, box).any(axis=0).mean() > 0.5
+    ]
 
 
 def _joins(stroke: Box, across: list[Box], height: float) -> bool:
@@ -147,6 +174,6 @@ def _kernel(width: float, height: float) -> Grey:
     return np.ones((round(height) | 1, round(width) | 1), np.uint8)
 
 
-def _morph(mask: NDArray[np.bool_], operation: int, width: float, height: float) -> NDArray[np.bool_]:
+def _morph(mask: Mask, operation: int, width: float, height: float) -> Mask:
     done = cv2.morphologyEx(mask.astype(np.uint8), operation, _kernel(width, height), borderValue=(0,))
     return np.asarray(done, bool) | mask if operation == cv2.MORPH_CLOSE else np.asarray(done, bool)

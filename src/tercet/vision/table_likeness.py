@@ -1,27 +1,36 @@
 """Tells a table from the labels of a chart, which also stand in rows and columns."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import median
 
 import cv2
 import numpy as np
 
 from tercet.document import Box
+from tercet.language.numbers import parse_quantity
 from tercet.models.ocr import Phrase, Pixels, crop
-from tercet.vision.geometry import cluster, enclose, pad, text_height, transpose
-from tercet.vision.grid_parts import GridCell, Rules, is_numeric
-from tercet.vision.table_ink import Ink, boxes_of
+from tercet.vision.geometry import cluster, enclose, holds, pad, text_height, transpose
+from tercet.vision.grid_parts import FULL_RULE, GridCell, Rules, is_figure, is_numeric
+from tercet.vision.table_ink import DARK, Grey, Ink, Mask, boxes_of
 
 MIN_FILLED = 0.4
 """Of the grid's positions. Text scattered over a drawing fills fewer."""
 MIN_ALIGNED = 0.7
 """Of the cells beside the first column."""
 ALIGNED = 0.6
+MIN_BAR = 0.4
+MIN_FILL, TALL_FILL = 1.5, 4
 MIN_BAR_END = 0.7
 MIN_DRAWING = 2.5
 """In text heights."""
 MAX_BAR_ENDS = 2
-EDGE_CONTRAST = 40
+MAX_BARE_FILLS = 1
+MIN_TICKS = 4
+MIN_LETTERED, MIN_TALL_LETTERED = 0.3, 0.55
+"""Of a fill's height. Text runs all the way down a shaded column; a bar has one label at most."""
+FILL_CONTRAST, EDGE_CONTRAST = 28, 40
 MAX_DRAWN = 0.08
 """Edges of curves and slanted lines, for each edge of a letter."""
 SHADE_STEP = 12
@@ -35,10 +44,22 @@ def is_orderly(cells: Sequence[GridCell]) -> bool:
     if rows < 2 or columns < 2 or sum(cell.row_span * cell.column_span for cell in cells) < MIN_FILLED * rows * columns:
         return False
     slack = ALIGNED * text_height([phrase for cell in cells for phrase in cell.phrases])
-    body = [cell for cell in cells if cell.column and cell.row and cell.column_span == 1]
+    first = min((cell.row for cell in cells if cell.column and cell.row and is_numeric(cell.text)), default=1)
+    body = [cell for cell in cells if cell.column and cell.row >= first and cell.column_span == 1]
     by_column = [[cell.box for cell in body if cell.column == column] for column in range(1, columns)]
-    aligned = sum(_most_aligned(boxes, slack) for boxes in by_column if len(boxes) > 1 or rows < 4)
-    return bool(body) and aligned >= MIN_ALIGNED * len(body)
+    aligned = sum(_most_aligned(boxes, slack) for boxes in by_column if len(boxes) > 1 or rows < 5)
+    return bool(body) and aligned >= MIN_ALIGNED * len(body) and not _is_axis([c for c in cells if not c.column], cells)
+
+
+def _is_axis(labels: list[GridCell], cells: Sequence[GridCell]) -> bool:
+    """Numbers that fall in even steps, with little beside them."""
+    ticks = [cell for cell in labels if is_figure(cell.text)]
+    values = [quantity.value for cell in ticks if (quantity := parse_quantity(cell.text))]
+    steps = Counter(round(upper - lower, 6) for upper, lower in pairwise(values))
+    step, count = (steps.most_common(1) or [(0, 0)])[0]
+    beside = sum(cell.column > 0 and cell.row in {tick.row for tick in ticks} for cell in cells)
+    sparse = beside < 0.7 * len(ticks) * max(cell.column for cell in cells)
+    return step > 0 and count >= max(MIN_TICKS - 1, 0.6 * len(values)) and sparse
 
 
 def _most_aligned(boxes: list[Box], slack: float) -> int:
@@ -58,13 +79,12 @@ def shows_marks(pixels: Pixels, ink: Ink, rules: Rules, phrases: Sequence[Phrase
     for phrase in phrases:
         crop(text, pad(phrase.box, 0.15 * height))[:] = True
     edges = ink.shade_edges(height, MIN_BAR_END)
-    inner = pad(area, -height / 2)
-    for own, whole in ((edges.down, inner), ([transpose(edge) for edge in edges.across], transpose(inner))):
-        seen = [edge for edge in own if whole.contains(edge.center_x, edge.center_y)]
-        seen = [edge for edge in seen if not crop(text if whole is inner else text.T, edge).mean() > 0.5]
-        if _lone_ends(seen, whole, height) > MAX_BAR_ENDS:
-            return True
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
+    fills = _bare_fills(grey, ink, text, rules, area, height)
+    ends = _lone_ends(edges.down, rules.down, text, area, height)
+    tops = _lone_ends([*map(transpose, edges.across)], [*map(transpose, rules.across)], text.T, transpose(area), height)
+    if fills > MAX_BARE_FILLS or max(ends, tops) > MAX_BAR_ENDS:
+        return True
     outline = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > EDGE_CONTRAST
     drawn = outline & ~text
     for straight in (*rules.across, *rules.down, *edges.across, *edges.down):
@@ -74,19 +94,50 @@ def shows_marks(pixels: Pixels, ink: Ink, rules: Rules, phrases: Sequence[Phrase
     return bool(sum(crop(drawn, box).sum() for box in large) > MAX_DRAWN * crop(outline & text, area).sum())
 
 
-def _lone_ends(upright: list[Box], area: Box, height: float) -> int:
+def _on_long_rule(x: float, upright: Sequence[Box], area: Box, height: float) -> bool:
+    return sum(rule.height for rule in upright if abs(rule.center_x - x) < height / 2) > area.height / 2
+
+
+def _lone_ends(edges: Sequence[Box], upright: Sequence[Box], text: Mask, area: Box, height: float) -> int:
     """Shaded cells end where their column does. Bars each end somewhere else."""
-    places = cluster(upright, lambda edge: edge.center_x, 0.15 * height)
-    return sum(len(own) == 1 and own[0].height < 0.4 * area.height for own in places)
+    seen = [edge for edge in edges if holds(pad(area, -height / 2), edge) and crop(text, edge).mean() < 0.5]
+    return sum(
+        len(own) == 1
+        and own[0].height < 0.4 * area.height
+        and not _on_long_rule(own[0].center_x, upright, area, height)
+        for own in cluster(seen, lambda edge: edge.center_x, 0.15 * height)
+    )
+
+
+def _bare_fills(grey: Grey, ink: Ink, text: Mask, rules: Rules, area: Box, height: float) -> int:
+    """Filled shapes with little or no text on them. A large one counts double."""
+    paper = int(np.bincount(ink.ground[text]).argmax())
+    side = max(3, round(MIN_BAR * height))
+    smooth = cv2.medianBlur(grey, min(255, 2 * side + 1))
+    filled = (np.abs(smooth.astype(np.int16) - paper) > FILL_CONTRAST).astype(np.uint8)
+    count = 0
+    for box in boxes_of(cv2.morphologyEx(filled, cv2.MORPH_OPEN, np.ones((side, side), np.uint8)) > 0):
+        if not holds(area, box) or max(box.width, box.height) < MIN_FILL * height:
+            continue
+        tall = box.height > TALL_FILL * height
+        is_shading = box.width > FULL_RULE * area.width or all(
+            not area.left < x < area.right or _on_long_rule(x, rules.down, area, height) for x in (box.left, box.right)
+        )
+        lettered = crop(text, pad(box, -min(box.width, box.height, height) / 3)).any(axis=1).mean()
+        if is_shading:
+            count += 2 * (tall and box.width > TALL_FILL * height and lettered < MIN_LETTERED / 2)
+        elif lettered < (MIN_TALL_LETTERED if tall else MIN_LETTERED):
+            count += 1 + (min(box.width, box.height) > 2 * TALL_FILL * height)
+    return int(count)
 
 
 def is_heatmap(pixels: Pixels, cells: Sequence[GridCell]) -> bool:
-    grounds = {
-        tuple(np.median(crop(pixels, pad(cell.box, 2)).reshape(-1, 3), axis=0) // SHADE_STEP)
-        for cell in cells
-        if cell.column and cell.row and is_numeric(cell.text)
-    }
-    return len(grounds) > MAX_SHADES
+    shades: list[np.ndarray] = []
+    for cell in (cell for cell in cells if cell.column and cell.row and is_numeric(cell.text)):
+        shade = np.median(crop(pixels, pad(cell.box, 2)).reshape(-1, 3), axis=0)
+        if all(np.abs(shade - other).max() > SHADE_STEP for other in shades):
+            shades.append(shade)
+    return len(shades) > MAX_SHADES and sum(bool(np.ptp(s) > SHADE_STEP or s.max() < DARK) for s in shades) > 1
 
 
 def text_share(cells: Sequence[GridCell]) -> float:

@@ -12,6 +12,7 @@ from tercet.vision.grid_parts import FULL_RULE, Line, Rules, is_data_line, is_en
 from tercet.vision.table_likeness import is_orderly
 
 TOUCHING = 0.3
+WRAP_GAP = 0.5
 SAME_END = 1.0
 PROSE_WIDTH = 22
 """In text heights. One phrase this long is a line of prose, not a cell or a label."""
@@ -64,7 +65,9 @@ def unruled_tables(phrases: Sequence[Phrase]) -> list[Box]:
         while first and stretch[first - 1][0].box.left > max(line[0].box.right for line in data):
             first -= 1  # One header over several columns, or the top of a wrapped one.
         last_row = stretch.index(data[-1])
-        while last_row + 1 < len(stretch) and len(stretch[last_row + 1]) >= len(data[-1]):
+        while last_row + 1 < len(stretch) and (
+            len(stretch[last_row + 1]) >= len(data[-1]) or _wraps(stretch[last_row], stretch[last_row + 1])
+        ):
             last_row += 1
         tables.append(pad(enclose(phrase.box for line in stretch[first : last_row + 1] for phrase in line), 1))
     return tables
@@ -103,6 +106,12 @@ def _overlap(a: Box, b: Box) -> bool:
 def _is_caption(line: Line) -> bool:
     text = joined_text(line)
     return bool(parse_caption(text) or is_note(text))
+
+
+def _wraps(upper: Line, lower: Line) -> bool:
+    """Whether the lower line only ends the text of cells in the upper one."""
+    close = lower[0].box.top - max(phrase.box.bottom for phrase in upper) < WRAP_GAP * lower[0].box.height
+    return close and all(phrase.text[:1].islower() and not is_prose(phrase) for phrase in lower)
 
 
 def _is_paragraph(line: Line, before: list[Line]) -> bool:
@@ -218,11 +227,14 @@ def _grown(box: Box, phrases: Sequence[Phrase], height: float) -> Box:
         within = box.left - height < own.left and own.right < box.right + height
         return within and gap(own, to) < ADJOINING * height and not _is_caption(line)
 
-    reached = box
+    reached, last = box, None
+    worded = len(rows[0]) > 2 and not any(map(is_data_line, rows))
     for line in lines_of(phrase for phrase in beside if phrase.box.center_y > box.bottom):
         label_fits = line[0].box.right < rows[-1][1].box.left or is_entry(line[0].text)
         is_row = is_data_line(line) and 2 * len(line) > len(rows[-1]) and label_fits
         is_row = is_row and 2 * sum(is_entry(phrase.text) for phrase in line) >= len(line)
+        is_row = is_row or (worded and label_fits and len(line) == len(rows[0])) or bool(last and _wraps(last, line))
+        last = line if is_row else None
         if not adjoins(line, reached) or not (is_row or (len(line) == 1 and reached == box)):
             break
         reached = enclose([reached, *(phrase.box for phrase in line)])

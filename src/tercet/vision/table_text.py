@@ -27,12 +27,15 @@ CELL_GAP, UNSPACED_CELL_GAP = 0.7, 1.1
 MAX_LINE_HEIGHT = 1.7
 MIN_GLYPH = 0.4
 MIN_DASH = 0.25
+MAX_STAR = 0.65
 MARGIN_ACROSS, MARGIN_DOWN = 0.25, 0.2
 """In type sizes."""
 TINY = 13
 """Pixels of type size. Smaller text is always read again, from an enlarged copy."""
 READING_SIZE = 32
-DASH_CONFIDENCE = 0.85
+SURE, CERTAIN = 0.9, 0.99
+BY_SHAPE = 0.85
+"""The confidence of a sign that was told from its shape."""
 MAX_STRAYS = 4
 """For each detected phrase. More are the grain of a photograph or a pattern."""
 
@@ -62,8 +65,10 @@ def fitted_phrases(phrases: Sequence[Phrase], ink: Ink, rules: Rules) -> list[Ph
     # A dash that is on no line of text is a scrap of a rule.
     strays = [s for s in strays if not _is_dash(s.box, size) or any(abs(s.level - p.level) < size / 3 for p in pieces)]
     pieces += strays if len(strays) <= MAX_STRAYS * len(inked) else []
-    pieces = [piece for line in lines_of(pieces) for piece in _joined(line, strength, rules, size)]
-    return _read(pieces, strength, size) + [replace(phrase, angle=0) for phrase in _upright(upright, size)]
+    read = [
+        phrase for line in lines_of(pieces) for phrase in _read(_joined(line, strength, rules, size), strength, size)
+    ]
+    return read + [replace(phrase, angle=0) for phrase in _upright(upright, size)]
 
 
 def _upright(phrases: list[Phrase], size: float) -> list[Phrase]:
@@ -92,7 +97,7 @@ def _runs(marked: np.ndarray, gap: float) -> list[tuple[int, int]]:
 def _ink_box(strength: Grey, box: Box) -> Box | None:
     """Without the bits of the lines above and below that the box takes in."""
     mask = _inked(crop(strength, box))
-    rows = _runs(mask.any(axis=1), max(1, 0.08 * box.height))
+    rows = _runs(mask.max(axis=1), max(1, 0.08 * box.height))
     core = [run for run in rows if run[1] > 0.3 * len(mask) and run[0] < 0.7 * len(mask)]
     if not core:
         return None
@@ -108,7 +113,7 @@ def _piece(text: str, box: Box, confidence: float, strength: Grey) -> _Piece:
 
 
 def _pieces(phrase: Phrase, box: Box, strength: Grey, rules: Rules, size: float) -> list[_Piece]:
-    marked = _inked(crop(strength, box)).any(axis=0)
+    marked = _inked(crop(strength, box)).max(axis=0)
     gap = (UNSPACED_CELL_GAP if is_unspaced(phrase.text) else CELL_GAP) * max(size, box.height)
     cuts = sorted(round(r.center_x - box.left) for r in rules.down if r.top < box.center_y < r.bottom)
     cuts = [cut for cut in cuts if 0 < cut < len(marked)]
@@ -139,7 +144,7 @@ def _stray_pieces(strength: Grey, known: list[Box], size: float) -> list[_Piece]
 
 
 def _is_dash(box: Box, size: float) -> bool:
-    return box.height < MIN_GLYPH * size and max(MIN_DASH * size, 1.5 * box.height) <= box.width < 1.5 * size
+    return box.height < MIN_GLYPH * size and max(MIN_DASH * size, 1.3 * box.height) <= box.width < 1.5 * size
 
 
 def _joined(line: list[_Piece], strength: Grey, rules: Rules, size: float) -> list[_Piece]:
@@ -154,18 +159,23 @@ def _joined(line: list[_Piece], strength: Grey, rules: Rules, size: float) -> li
     return joined
 
 
-def _read(pieces: list[_Piece], strength: Grey, size: float) -> list[Phrase]:
+def _read(line: list[_Piece], strength: Grey, size: float) -> list[Phrase]:
     phrases = []
-    for piece in pieces:
-        box = piece.box
+    usual = median(piece.level for piece in line)
+    for piece in line:
+        box, level = piece.box, piece.level
         read: Phrase = piece
         if _is_dash(box, size):
-            read = Phrase("-", box, DASH_CONFIDENCE)
-        elif not piece.text or size < TINY:
+            read = Phrase("-", box, BY_SHAPE)
+        elif not piece.text or (size < TINY and not (is_unspaced(piece.text) and piece.confidence > CERTAIN)):
             read = max(_read_alone(box, strength, size), piece, key=lambda own: (bool(own.text), own is not piece))
+        raised = box.height < MAX_STAR * size and box.bottom < usual + 0.15 * size and box.width < 2 * size
+        if raised and not _is_dash(box, size) and (read.confidence < SURE or not read.text.isascii()):
+            # Tiny asterisks are read as digits.
+            read, level = Phrase("*" * max(1, round(box.width / box.height)), box, BY_SHAPE), usual
         half = max(size, box.height / MAX_LINE_HEIGHT) / 2
         if read.text:
-            fitted = box._replace(top=piece.level - half, bottom=piece.level + half)
+            fitted = box._replace(top=level - half, bottom=level + half)
             phrases.append(Phrase(read.text, fitted, read.confidence))
     return phrases
 
@@ -177,6 +187,6 @@ def _read_alone(box: Box, strength: Grey, size: float) -> Phrase:
     down = max(0, round((max(size, box.height) * (1 + 2 * MARGIN_DOWN) - len(own)) / 2))
     own = np.pad(own * (255 / max(1.0, float(own.max()))), ((down, down), (across, across)))
     factor = max(1.0, READING_SIZE / size)
-    own = cv2.resize(own, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
-    image = np.repeat((255 - own.clip(0, 255)).astype(np.uint8)[..., None], 3, axis=2)
+    large = cv2.resize(own, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
+    image = np.repeat((255 - large.clip(0, 255)).astype(np.uint8)[..., None], 3, axis=2)
     return read_boxes(image, [Box(0, 0, image.shape[1], image.shape[0])])[0]
