@@ -54,7 +54,12 @@ def unanswerable(links: Links, ranked: Sequence[Outcome], documents: Sequence[Do
         dated = f" ({nearest.period})" if nearest.period else ""
         quoted = nearest.context if nearest.origin.modality == "text" and nearest.context else nearest.text
         parts.append(f"the nearest is “{quoted}”{dated}")
-    unread = [block.id for document in documents for block in document.blocks if isinstance(block, Picture)]
+    unread = [
+        block.id
+        for document in documents
+        for block in document.blocks
+        if isinstance(block, Picture) and not block.visual_kind
+    ]
     return Answer(
         status="unanswerable",
         confidence=round(MAX_CONFIDENCE * ranked[0].chance, 3),
@@ -97,11 +102,11 @@ def _evidence(fact: Fact, documents: Sequence[Document]) -> Evidence:
 
 
 def _box(fact: Fact, document: Document) -> Box | None:
-    frame, inner, image = fact.location.box, fact.image_box, document.images.get(fact.origin.block)
+    frame, inner, image = fact.location.box, fact.image_box, document.image_of(fact.origin.block)
     if inner is None or image is None:
         return frame
     if frame is None:
-        return inner if document.format == "image" else None
+        return inner if document.format in ("image", "svg") else None
     across, down = frame.width / image.width, frame.height / image.height
     sides = (
         frame.left + inner.left * across,

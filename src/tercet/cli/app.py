@@ -62,6 +62,9 @@ def ask(
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the allocation, the experts and the decision.")
     ] = False,
+    highlight: Annotated[
+        Path | None, typer.Option("--highlight", metavar="FILE.png", help="Save a picture with the evidence marked.")
+    ] = None,
 ) -> None:
     """Answer a question from documents. Without a question, open a prompt."""
     from tercet import api
@@ -89,6 +92,8 @@ def ask(
         with console.showing_progress():
             answer = api.ask(each, *documents)
         show(answer)
+        if highlight:
+            _save_highlight(answer, documents, highlight)
 
 
 @app.command()
@@ -114,17 +119,18 @@ def extract(
     folder: Annotated[
         Path | None, typer.Option("--output", "-o", help="The folder to write to; by default, print.")
     ] = None,
+    overlay: Annotated[bool, typer.Option("--overlay", help="Also draw what was read on each image.")] = False,
 ) -> None:
     """Write what was read: the document, or its tables and its charts' data."""
     from tercet import progress
 
-    if folder is None and export_format is Format.XLSX:
-        raise UsageError("a workbook cannot be printed; add -o DIR")
+    if folder is None and (overlay or export_format is Format.XLSX):
+        raise UsageError(f"{'an overlay' if overlay else 'a workbook'} cannot be printed; add -o DIR")
     failed = False
     with console.showing_progress():
         for source, stem in progress.track("Extracting", list(zip(sources, stems_of(sources), strict=True))):
             try:
-                files = files_of(_read(source), export_format, stem)
+                files = files_of(_read(source), export_format, stem, overlay)
                 if not files:
                     console.warn(f"{source}: it holds no table or chart, so nothing was written")
                 if folder is None:
@@ -144,6 +150,17 @@ def _read(source: str) -> "Document":
     for warning in document.warnings:
         console.warn(f"{source}: {warning}")
     return document
+
+
+def _save_highlight(answer: "Answer", documents: list["Document"], path: Path) -> None:
+    from tercet.library.highlight import highlight
+
+    if path.resolve() in {Path(document.source).resolve() for document in documents}:
+        raise UsageError(f"{path}: writing it would overwrite a source; give --highlight another path")
+    if answer.evidence:
+        storage.write_atomically(path, highlight(answer.evidence, documents))
+    else:
+        console.warn(f"there is no evidence to mark, so {path} was not written")
 
 
 def _print_files(files: dict[str, bytes], export_format: Format) -> None:

@@ -1,7 +1,7 @@
 """The data that readers make and everything else consumes."""
 
 from tercet.document.blocks import CaptionedBlock, Heading, LineStart, Paragraph
-from tercet.document.chart import Chart, Mark, Picture, Reading, Series, Shape
+from tercet.document.chart import Chart, Mark, Picture, Reading, Series, Shape, ValueAxis
 from tercet.document.document import Block, Document, Report
 from tercet.document.table import Cell, Table
 from tercet.document.values import Box, Image, Location, Period, Quantity, Value
@@ -28,4 +28,5 @@ __all__ = [
     "Shape",
     "Table",
     "Value",
+    "ValueAxis",
 ]

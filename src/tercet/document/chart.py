@@ -24,6 +24,8 @@ class Mark(Value):
     high: float | None = None
     """The ends of an error bar, a band or a floating bar."""
     image_box: Box | None = None
+    label_box: Box | None = None
+    """Where its printed value stands."""
     colour: str = ""
     """Set where the marks of one series differ in colour."""
     confidence: float = 1.0
@@ -38,6 +40,15 @@ class Series(Value):
     marks: tuple[Mark, ...] = ()
 
 
+class ValueAxis(Value):
+    title: str = ""
+    unit: str = ""
+    logarithmic: bool = False
+    ticks: tuple[float, ...] = ()
+    image_box: Box | None = None
+    """Around its tick labels."""
+
+
 class Chart(CaptionedBlock):
     type: Literal["chart"] = "chart"
     visual_kind: str = ""
@@ -45,6 +56,7 @@ class Chart(CaptionedBlock):
     category_title: str = ""
     categories: tuple[str, ...] = ()
     series: tuple[Series, ...] = ()
+    axes: tuple[ValueAxis, ...] = ()
 
     def mark_id(self, series: int, mark: Mark) -> str:
         return f"{self.id}.s{series}c{mark.category}"
@@ -54,5 +66,7 @@ class Picture(CaptionedBlock):
     """An image that was not turned into data. Its words are kept, and no values are made up."""
 
     type: Literal["picture"] = "picture"
+    visual_kind: str = ""
+    """`Photo` or `Illustration` where it plainly holds no data."""
     text: str = ""
     reason: str = ""

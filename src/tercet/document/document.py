@@ -50,6 +50,10 @@ class Document(Value):
     def charts(self) -> tuple[Chart, ...]:
         return tuple(block for block in self.blocks if isinstance(block, Chart))
 
+    def image_of(self, block_id: str) -> Image | None:
+        """The panels of one image, `img2` and `img2-2`, share it."""
+        return self.images.get(block_id.partition("-")[0])
+
     def to_json(self) -> str:
         return self.model_dump_json(exclude_none=True)
 

@@ -16,8 +16,14 @@ class Format(StrEnum):
     XLSX = "xlsx"
 
 
-def files_of(document: "Document", export_format: Format, stem: str) -> dict[str, bytes]:
+def files_of(document: "Document", export_format: Format, stem: str, with_overlays: bool) -> dict[str, bytes]:
     """By name, the main file first. Empty where the format holds only data and the document has none."""
+    from tercet.export.overlay import overlays
+
+    return _main_files(document, export_format, stem) | (overlays(document, stem) if with_overlays else {})
+
+
+def _main_files(document: "Document", export_format: Format, stem: str) -> dict[str, bytes]:
     from tercet.document import Chart, Table
     from tercet.export import grids, markdown
 

@@ -31,7 +31,7 @@ def companions(document: Document, stem: str) -> dict[str, bytes]:
     manifest = {}
     for block in document.blocks:
         own: dict[str, tuple[str, bytes]] = {}
-        if image := document.images.get(block.id):
+        if image := document.image_of(block.id):
             own["image"] = (_SUFFIXES.get(image.media_type, "png"), image.data)
         if isinstance(block, Table):
             own |= {"html": ("html", to_html(block).encode()), "tuples": ("tuples.txt", to_tuples(block).encode())}

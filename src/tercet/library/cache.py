@@ -13,7 +13,7 @@ from tercet.errors import ReadError
 from tercet.readers.source import Source, open_source
 
 READING_CODE = ("document", "language", "models", "readers", "vision")
-READING_LIBRARIES = ("rapidocr", "pypdfium2")
+READING_LIBRARIES = ("rapidocr", "pypdfium2", "resvg-py")
 
 log = logging.getLogger("tercet")
 

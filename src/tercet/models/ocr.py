@@ -17,8 +17,8 @@ from tercet.document import Box
 Pixels = NDArray[np.uint8]
 """Height by width by red, green and blue."""
 
-DETECTION_SIDE = 960
-"""Smaller images are enlarged to this for the detector, which misses lone digits under about 12 pixels."""
+DETECTION_SIDE = 768
+"""Smaller images are enlarged to this. At a larger size the detector loses labels that stand alone."""
 MAX_ENLARGEMENT = 2.0
 MAX_DETECTION_SIDE = 2000
 LINE_HEIGHT = 48
@@ -51,13 +51,12 @@ def read_text(image: Pixels) -> list[Phrase]:
     phrases = []
     for quad, (_, angle), reading in zip(corners, cutouts, readings, strict=True):
         box = Box(*map(float, quad.min(axis=0)), *map(float, quad.max(axis=0)))
-        if abs(angle) == 90 or (not angle and box.height > box.width and reading.confidence < SURE):
-            # Tall text may run upwards, run downwards, or be one narrow character.
-            turns = [turn for turn in (0, 90, -90) if turn != angle]
-            others = _recognize([np.rot90(crop(image, box), -turn // 90) for turn in turns])
-            reading, angle = max(zip([reading, *others], (angle, *turns), strict=True), key=lambda pair: pair[0].weight)
-        if reading.confidence >= MIN_CONFIDENCE and reading.text.strip():
+        tall = abs(angle) == 90 or (not angle and box.height > box.width)
+        if tall and reading.confidence < SURE:
+            phrases.append(read_upright(image, box))
+        elif reading.confidence >= MIN_CONFIDENCE:
             phrases += _split(reading, box) if angle == 0 else [Phrase(reading.text, box, reading.confidence, angle)]
+    phrases = [phrase for phrase in phrases if phrase.text.strip()]
     return sorted(phrases, key=lambda phrase: (phrase.box.top, phrase.box.left))
 
 
@@ -68,6 +67,21 @@ def read_boxes(image: Pixels, boxes: Sequence[Box]) -> list[Phrase]:
         Phrase(reading.text.strip() if reading.confidence >= MIN_CONFIDENCE else "", box, reading.confidence)
         for reading, box in zip(readings, boxes, strict=True)
     ]
+
+
+def read_upright(image: Pixels, box: Box) -> Phrase:
+    """Tall text may run upwards, run downwards, be one narrow character, or be characters set one below the other."""
+    pixels = crop(image, box)
+    count = round(pixels.shape[0] / pixels.shape[1] * 1.15)
+    ways = [(np.rot90(pixels, -1), 90), (np.rot90(pixels), -90), (pixels, 0)]
+    if count > 1:
+        squares = np.array_split(pixels, count)
+        ways.append((np.hstack([square[: len(squares[-1])] for square in squares]), -90))
+    reading, angle = max(
+        zip(_recognize([way for way, _ in ways]), (angle for _, angle in ways), strict=True),
+        key=lambda pair: pair[0].weight,
+    )
+    return Phrase(reading.text.strip() if reading.confidence >= MIN_CONFIDENCE else "", box, reading.confidence, angle)
 
 
 def crop(image: NDArray[Any], box: Box) -> NDArray[Any]:
@@ -100,6 +114,8 @@ def _engine() -> Any:
             "Global.use_cls": False,
             "Global.use_rec": False,
             "Det.limit_side_len": 32,
+            "Det.thresh": 0.2,
+            "Det.box_thresh": 0.3,
             "EngineConfig.onnxruntime.intra_op_num_threads": min(threads, 4),
             "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
         }

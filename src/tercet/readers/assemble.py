@@ -44,8 +44,10 @@ def assemble(contents: Contents, source: str, format_name: str) -> Document:
 
 def _with_figures_read(drafts: Sequence[Draft]) -> list[Draft]:
     figures = [draft for draft in drafts if isinstance(draft, FigureDraft)]
-    read = {id(figure): read_figure(figure) for figure in progress.track("Reading figures", figures)}
-    return [done for draft in drafts if (done := read.get(id(draft), draft))]
+    read: dict[int, Sequence[Draft]] = {
+        id(figure): read_figure(figure) for figure in progress.track("Reading figures", figures)
+    }
+    return [done for draft in drafts for done in read.get(id(draft), [draft])]
 
 
 def _texts(draft: Draft) -> Iterator[str]:
@@ -69,15 +71,16 @@ def _blocks(drafts: Sequence[Draft], decimal_mark: str) -> tuple[list[Block], di
         else:
             assert isinstance(draft, TextDraft)
             kind, block = "p", Paragraph(text=draft.text, lines=draft.lines, location=draft.location)
-        counts[kind] += 1
-        blocks.append(block.model_copy(update={"id": f"{kind}{counts[kind]}"}))
-        if isinstance(draft, VisualDraft) and draft.image:
+        panel = draft.panel if isinstance(draft, VisualDraft) else 0
+        counts[kind] += not panel
+        blocks.append(block.model_copy(update={"id": f"{kind}{counts[kind]}" + (f"-{panel + 1}" if panel else "")}))
+        if isinstance(draft, VisualDraft) and draft.image and not panel:
             images[blocks[-1].id] = draft.image
     return blocks, images
 
 
 def _figure_warnings(drafts: Sequence[Draft], blocks: Sequence[Block]) -> Iterator[str]:
     for draft, block in zip(drafts, blocks, strict=True):
-        if isinstance(draft, FigureDraft) and isinstance(block, Picture):
+        if isinstance(draft, FigureDraft) and isinstance(block, Picture) and not block.visual_kind:
             outcome = "could not be read" if draft.problem else "gave no data"
             yield f"{block.id} ({draft.name}) {outcome}: {block.reason}"

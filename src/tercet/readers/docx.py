@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import docx
@@ -12,6 +13,7 @@ from tercet.document import Location
 from tercet.errors import ReadError
 from tercet.language.text import tidy
 from tercet.readers.drafts import CellDraft, Contents, Draft, FigureDraft, TableDraft, TextDraft, leading_space
+from tercet.readers.office_chart import native_figure
 from tercet.readers.source import Source
 
 TWIPS_PER_SPACE = 105
@@ -75,8 +77,7 @@ class _Reader:
                     "a linked picture", problem="it is not stored in the file; embed it", location=location
                 )
             elif element.tag == qn("c:chart"):
-                problem = "a native Office chart cannot be read; save the document as PDF"
-                yield FigureDraft(part.partname.lstrip("/"), problem=problem, location=location)
+                yield replace(native_figure(part.partname.lstrip("/"), part.blob), location=location)
             else:
                 yield FigureDraft(part.partname.lstrip("/"), part.blob, location=location)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tercet.document import Box, Image, LineStart, Location
+from tercet.document import Box, Chart, Image, LineStart, Location
 from tercet.models.ocr import Phrase
 
 NOWHERE = Location()
@@ -42,6 +42,8 @@ class VisualDraft:
     notes: list[str] = field(default_factory=list)
     unit: str = ""
     image: Image | None = None
+    panel: int = 0
+    """Which of its image's panels it is."""
 
 
 @dataclass
@@ -61,6 +63,8 @@ class FigureDraft(VisualDraft):
     description: str = ""
     phrases: list[Phrase] = field(default_factory=list)
     """The file's own text on the image."""
+    native: Chart | None = None
+    """Where the file has the chart's own data."""
 
 
 Draft = TextDraft | TableDraft | FigureDraft

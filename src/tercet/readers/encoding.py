@@ -33,7 +33,9 @@ MAX_WESTERN_RUN = 3
 def decode_text(data: bytes, declared: str | None = None) -> str:
     text = _decode(data, declared)
     if text is None or len(_CONTROL.findall(text[:20_000])) > MAX_DAMAGE * len(text[:20_000]):
-        raise ReadError("its format is not supported; give HTML, Markdown, text, PDF, DOCX, XLSX, CSV, PNG or JPEG")
+        raise ReadError(
+            "its format is not supported; give HTML, Markdown, text, PDF, DOCX, XLSX, PPTX, CSV or an image"
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

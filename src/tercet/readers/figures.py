@@ -1,14 +1,20 @@
 """Reads a document's pictures, and completes each chart from its caption."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from tercet.document import Chart, Picture, Series
+from tercet.document import Chart, Image, Picture, Series
 from tercet.errors import ReadError
 from tercet.language.layout import split_caption_subjects
 from tercet.language.numbers import with_unit
 from tercet.language.units import split_unit
 from tercet.readers.drafts import FigureDraft, TableDraft
 from tercet.readers.flow import cell_drafts
+
+if TYPE_CHECKING:
+    from tercet.vision.titles import Titles
+    from tercet.vision.visual import Visual
 
 MIN_SIDE = 48
 """Pixels. Anything smaller is an icon or a rule."""
@@ -19,35 +25,48 @@ class ReadFigure(FigureDraft):
     content: Chart | Picture = Picture()  # noqa: RUF009 (immutable)
 
 
-def read_figure(figure: FigureDraft) -> ReadFigure | TableDraft | None:
-    """None for an icon."""
+def is_svg(data: bytes) -> bool:
+    return bool(
+        re.match(
+            rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*|<!DOCTYPE svg[^>]*>\s*)*<svg[\s>]",
+            data[:4000],
+            re.DOTALL,
+        )
+    )
+
+
+def read_figure(figure: FigureDraft) -> list[ReadFigure | TableDraft]:
+    """One draft for each panel, and none for an icon."""
+    if figure.native:
+        return [_panel(figure, figure.native, None, 0)]
     from tercet.vision.image import decode
     from tercet.vision.visual import read_visual
 
-    read = ReadFigure(**vars(figure))
     try:
         if figure.data is None:
             raise ReadError(figure.problem)
-        pixels, read.image = decode(figure.data, figure.name)
+        data, phrases = figure.data, figure.phrases
+        if is_svg(data):
+            from tercet.readers.svg import rasterize
+
+            data, phrases = rasterize(data)
+        pixels, image = decode(data, figure.name)
     except ReadError as error:
-        read.data, read.problem, read.content = None, str(error), Picture(reason=str(error))
-        return read
+        return [_panel(replace(figure, data=None, problem=str(error)), Picture(reason=str(error)), None, 0)]
     if min(pixels.shape[:2]) < MIN_SIDE:
-        return None
-    content = read_visual(pixels, figure.phrases)
-    if isinstance(content, Chart | Picture):
-        read.content, read.number, read.notes = content, content.number, [*figure.notes, *content.notes]
-        read.caption = figure.caption or content.caption
-        return read
-    titles = content.titles
-    return TableDraft(
-        cell_drafts(content.cells),
-        location=figure.location,
-        image=read.image,
-        number=titles.number,
-        caption=figure.caption or titles.caption,
-        notes=list(titles.notes),
-    )
+        return []
+    return [_panel(figure, visual, image, index) for index, visual in enumerate(read_visual(pixels, phrases))]
+
+
+def _panel(figure: FigureDraft, visual: "Visual", image: Image | None, index: int) -> ReadFigure | TableDraft:
+    if isinstance(visual, Chart | Picture):
+        draft: ReadFigure | TableDraft = ReadFigure(**vars(figure), content=visual)
+        titles: Titles | Chart | Picture = visual
+    else:
+        draft, titles = TableDraft(cell_drafts(visual.cells), location=figure.location), visual.titles
+    draft.image, draft.panel, draft.number = image, index, titles.number
+    draft.caption, draft.notes = figure.caption or titles.caption, [*figure.notes, *titles.notes]
+    return draft
 
 
 def finish_figure(figure: ReadFigure) -> Chart | Picture:
@@ -57,7 +76,7 @@ def finish_figure(figure: ReadFigure) -> Chart | Picture:
     update = {"number": figure.number, "caption": caption, "notes": tuple(figure.notes), "location": figure.location}
     if isinstance(content, Picture):
         return content.model_copy(update=update)
-    if content.caption not in caption:
+    if content.caption and content.caption not in caption:
         update["notes"] = (content.caption, *figure.notes)
     subjects = split_caption_subjects(caption)
     if len(content.series) == 1 or len(subjects) != len(content.series) or len({s.shape for s in content.series}) == 1:

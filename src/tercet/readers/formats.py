@@ -12,15 +12,16 @@ from tercet.errors import ReadError
 from tercet.readers.assemble import assemble
 from tercet.readers.csv import find_delimiter
 from tercet.readers.encoding import decode_text
+from tercet.readers.figures import is_svg
 from tercet.readers.source import Source
 
 _IMAGE_SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", re.DOTALL)
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-_OFFICE_PARTS = {"word/": "docx", "xl/": "xlsx"}
+_OFFICE_PARTS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
 _HTML_PAGE = re.compile(r"<!doctype html|<(?:html|head|body)[\s>]", re.IGNORECASE)
 _HTML_TAG = re.compile(r"<(?:div|p|table|h[1-6]|article|section|span|img|meta|title)[\s>]", re.IGNORECASE)
 _MARKDOWN = re.compile(r"^#{1,6} +[^,;\t\n]+$|^ *\|? *:?-{2,}:? *\|[-:| ]*$|!\[[^\]\n]*\]\(|^```|^<table", re.MULTILINE)
-_OTHER_TEXT = {"{\\rtf": "RTF", "<svg": "SVG", "mime-version:": "MHTML", "%!ps": "PostScript"}
+_OTHER_TEXT = {"{\\rtf": "RTF", "mime-version:": "MHTML", "%!ps": "PostScript"}
 _SAVE_AS = "save it as PDF, DOCX, XLSX or HTML"
 
 
@@ -40,6 +41,8 @@ def detect_format(source: Source) -> str:
         return "pdf"
     if _IMAGE_SIGNATURE.match(data):
         return "image"
+    if is_svg(data):
+        return "svg"
     if data.startswith(b"PK\x03\x04"):
         return _office_format(data)
     if data.startswith(_OLE_SIGNATURE):

@@ -29,12 +29,13 @@ LINE_ATTRIBUTE = "data-tercet-line"
 MAX_SPAN = 1000
 MAX_ICON = 80
 """Pixels, as the markup declares them."""
+MIN_DRAWING_LABELS = 3
 _BLOCKS = {
     "address", "article", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt", "fieldset",
     "figcaption", "figure", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "ol", "p", "pre",
     "section", "summary", "table", "td", "th", "tr", "ul",
 }  # fmt: skip
-_NOT_TEXT = ["script", "style", "template", "select", "button", "textarea", "iframe", "svg", "rt"]
+_NOT_TEXT = ["script", "style", "template", "select", "button", "textarea", "iframe", "rt"]
 _RAISED = str.maketrans("23", "²³")
 _INDENT = re.compile(r"(?:padding-left|margin-left|text-indent)\s*:\s*(\d+(?:\.\d+)?)(r?em|px|pt)")
 _PROMINENT = re.compile(r"text-align\s*:\s*center|font-weight\s*:\s*(?:bold|[6-9]00)")
@@ -79,6 +80,8 @@ class _Walker:
             self.close()
         elif tag == "img":
             self.add_image(node)
+        elif tag == "svg":
+            self.add_drawing(node)
         elif node.is_element_node:
             self.visit_element(node, tag, prominent)
 
@@ -121,6 +124,15 @@ class _Walker:
         except ReadError as error:
             figure.problem = str(error)
         self.drafts.append(figure)
+
+    def add_drawing(self, node: LexborNode) -> None:
+        """An inline SVG without several labels is an icon."""
+        if len(node.css("text")) >= MIN_DRAWING_LABELS:
+            self.close()
+            node.attrs["xmlns"] = "http://www.w3.org/2000/svg"
+            node.attrs["xmlns:xlink"] = "http://www.w3.org/1999/xlink"
+            markup = (node.html or "").replace("&nbsp;", " ")
+            self.drafts.append(FigureDraft("inline SVG", markup.encode(), location=self.location))
 
     def take_caption(self, figure: LexborNode, start: int) -> None:
         node = figure.css_first("figcaption")
@@ -166,7 +178,7 @@ def _text_of(node: LexborNode) -> str:
             return raised.translate(_RAISED)
         # Run into the text, a footnote's number would become a digit of the figure before it.
         return f"[{raised}]" if raised.isdecimal() else raised
-    inner = "".join(map(_text_of, node.iter(include_text=True)))
+    inner = "" if node.tag == "svg" else "".join(map(_text_of, node.iter(include_text=True)))
     return f" {inner} " if node.tag in _BLOCKS or node.tag == "br" else inner
 
 

@@ -1,20 +1,26 @@
 """Excel workbooks: stored values, shown as their number formats show them."""
 
-import datetime
 import io
 import re
 import warnings
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 import openpyxl
+from openpyxl.xml.functions import tostring
 
 from tercet.document import Location
 from tercet.errors import ReadError
+from tercet.language.periods import parse_period
 from tercet.readers.drafts import CellDraft, Contents, FigureDraft, TableDraft, TextDraft, leading_space
+from tercet.readers.number_formats import shown
+from tercet.readers.office_chart import native_figure
 from tercet.readers.source import Source
 
 _DEFAULT_SHEET_NAME = re.compile(r"(?:sheet|tabelle|feuil|hoja|工作表|表) ?\d*", re.IGNORECASE)
-_FORMAT_LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|\\.|_.')
+MAX_TITLE_ROWS = 2
 
 
 def read(source: Source) -> Contents:
@@ -24,14 +30,15 @@ def read(source: Source) -> Contents:
         place = Location(anchor=sheet.title)
         if not _DEFAULT_SHEET_NAME.fullmatch(sheet.title):
             contents.drafts.append(TextDraft(sheet.title, place, level=2))
-        contents.drafts.append(TableDraft(_cells(sheet), location=place))
+        contents.drafts += [TableDraft(cells, location=place) for cells in _tables(_cells(sheet))]
         contents.drafts += [
             FigureDraft(f"a picture on {sheet.title}", image._data(), location=place) for image in sheet._images
         ]
-        problem = "a native Office chart cannot be read, though the cells that it draws are"
-        contents.drafts += [
-            FigureDraft(f"a chart on {sheet.title}", problem=problem, location=place) for _ in sheet._charts
-        ]
+        for chart in sheet._charts:
+            figure = native_figure(
+                f"a chart on {sheet.title}", tostring(chart._write()), partial(_range_values, values)
+            )
+            contents.drafts.append(replace(figure, location=place))
         stored = formulas[sheet.title]._cells.values()
         if blank := [
             cell.coordinate for cell in stored if cell.data_type == "f" and sheet[cell.coordinate].value is None
@@ -60,7 +67,7 @@ def _cells(sheet: Any) -> list[CellDraft]:
     for (row, column), cell in sorted(sheet._cells.items()):
         if cell.value is None:
             continue
-        text, value = _shown(cell.value, cell.number_format or "General")
+        text, value = shown(cell.value, cell.number_format or "General")
         size = spans.get((row, column), {"rows": 1, "columns": 1})
         indent = leading_space(text) + 2 * (cell.alignment.indent or 0)
         location = Location(anchor=f"{sheet.title}!{cell.coordinate}")
@@ -68,20 +75,30 @@ def _cells(sheet: Any) -> list[CellDraft]:
     return cells
 
 
-def _shown(value: Any, number_format: str) -> tuple[str, float | None]:
-    pattern = _FORMAT_LITERALS.sub("", number_format.split(";")[0])
-    if isinstance(value, datetime.date):
-        return value.strftime("%Y-%m-%d" if "d" in pattern.lower() else "%Y-%m"), None
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return str(value), None
-    percent = "%" if "%" in pattern else ""
-    number = value * 100 if percent else value
-    if (
-        places := re.search(r"0(?:\.(0+))?", pattern)
-        if "E" not in pattern and "#" not in pattern.partition(".")[2]
-        else None
-    ):
-        digits = f"{number:.{len(places[1] or '')}f}".zfill(len(pattern) if set(pattern) == {"0"} else 0)
-    else:
-        digits = f"{float(f'{number:.12g}'):.12f}".rstrip("0").rstrip(".") if abs(number) < 1e11 else f"{number:.0f}"
-    return digits + percent, float(digits)
+def _range_values(workbook: Any, reference: str) -> list[Any]:
+    name, _, cells = reference.rpartition("!")
+    try:
+        left, top, right, bottom = openpyxl.utils.range_boundaries(cells.replace("$", ""))
+        sheet = workbook[name.strip("'").replace("''", "'")]
+    except (KeyError, ValueError):
+        return []
+    rows = sheet.iter_rows(top, min(bottom or sheet.max_row, sheet.max_row), left, right, values_only=True)
+    return [value for row in rows for value in row]
+
+
+def _tables(cells: list[CellDraft]) -> list[list[CellDraft]]:
+    """Blank rows part two tables where values stand above them and a row of headers follows."""
+    tables: list[list[CellDraft]] = [[]]
+    bottom = 0
+    for row, group in groupby(cells, lambda cell: cell.row):
+        own = list(group)
+        heads = row > bottom and any(cell.value is not None for cell in tables[-1])
+        following = [cell for cell in cells if row <= cell.row <= row + MAX_TITLE_ROWS] if heads else []
+        first_wide = next((cell.row for cell in following if cell.column > own[0].column), None)
+        if first_wide and all(
+            cell.value is None or parse_period(cell.text) for cell in following if cell.row == first_wide
+        ):
+            tables.append([])
+        tables[-1] += own
+        bottom = max(bottom, *(cell.row + cell.row_span for cell in own))
+    return tables

@@ -1,40 +1,29 @@
-"""Pixels to rectangles, rectangles to bars, bars to series."""
+"""Rectangles to bars: those of one thickness that stand side by side."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from statistics import fmean, median
+from itertools import groupby, pairwise
+from statistics import median
 
 import numpy as np
 
 from tercet.document import Box
-from tercet.models.ocr import Phrase, crop
-from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, Mask, closed, components, distance, opened, typical
-from tercet.vision.geometry import cluster, enclose, overlap_x, overlap_y, pad, transpose
-from tercet.vision.plot import Glyph, Slot, Trace
+from tercet.models.ocr import crop
+from tercet.vision.canvas import SAME_COLOUR, Canvas, Lab, distance, distinct, typical
+from tercet.vision.geometry import cluster, enclose, overlap_x, overlap_y, transpose
+from tercet.vision.rectangles import Rectangle
 
-EDGE_CONTRAST = 5
-"""Between neighbouring pixels. A gradient stays under it, so a shaded bar is one region."""
-MIN_THICKNESS = 5
-MIN_LENGTH = 3
-"""Anything thinner is an outline or a piece of an axis."""
-MIN_FILL = 0.5
-"""Of its box. Low, because a label, a line or a neighbouring bar may cover part of a bar."""
-MIN_STRAIGHT_SIDES = 2
-FLAT_COLOUR = 9
-LARGEST_TRIED = 8
-CROSSING = 13
-"""Pixels: the widest line or marker that a bar is joined across."""
 SAME_THICKNESS = 0.12
 TOUCHING = 5
 """Pixels between the segments of a stack, outlines included."""
+MIN_FLOATING = 3
+MIN_SLIVER = 2
+MAX_SLIVERS = 40
+"""Pixels past a stack's end, or between its segments, that are searched for segments too thin to be rectangles."""
 
-
-@dataclass(frozen=True)
-class Rectangle:
-    box: Box
-    colour: Colour
+Lane = tuple[Rectangle, ...]
+"""One bar or one stack."""
 
 
 @dataclass(frozen=True)
@@ -42,58 +31,28 @@ class Bars:
     """In the plot's frame."""
 
     horizontal: bool
-    lanes: tuple[tuple[Rectangle, ...], ...]
-    """Each is one bar or one stack, by ascending position."""
-    baseline: float
+    lanes: tuple[Lane, ...]
+    """By ascending position."""
+    baseline: float | None
+    """None where they all float."""
 
     @property
     def box(self) -> Box:
         return enclose(bar.box for lane in self.lanes for bar in lane)
 
-
-def find_rectangles(canvas: Canvas, phrases: Sequence[Phrase]) -> list[Rectangle]:
-    """Regions of one colour, which survive blur and crossing lines, and regions without edges, which allow shading."""
-    smooth = canvas.smooth
-    even = canvas.filled.copy()
-    even[:-1] &= distance(smooth[1:], smooth[:-1]) < EDGE_CONTRAST
-    even[:, :-1] &= distance(smooth[:, 1:], smooth[:, :-1]) < EDGE_CONTRAST
-    found = [
-        replace(each, box=pad(each.box, 0.5)._replace(right=each.box.right + 1.5, bottom=each.box.bottom + 1.5))
-        for each in _rectangles_in(even, canvas)
-    ]
-    large = sorted(found, key=lambda each: -each.box.width * each.box.height)[:LARGEST_TRIED]
-    for colour in _distinct_colours([each.colour for each in large]):
-        flat = closed(opened(distance(smooth, colour) < FLAT_COLOUR, 3, 3), CROSSING) & canvas.filled
-        for whole in _rectangles_in(opened(flat, MIN_THICKNESS, MIN_THICKNESS), canvas):
-            parts = [each for each in found if _within(each.box, pad(whole.box, 3))]
-            several_bars = sum(min(each.box.width, each.box.height) > CROSSING for each in parts) > 2
-            if not several_bars and not any(_within(whole.box, pad(each.box, 2)) for each in found):
-                found = [each for each in found if each not in parts] + [whole]
-    return [each for each in found if not any(_within(each.box, pad(phrase.box, 1)) for phrase in phrases)]
-
-
-def _rectangles_in(mask: Mask, canvas: Canvas) -> list[Rectangle]:
-    numbers, parts = components(mask, connectivity=4)
-    rectangles = []
-    for number, (box, area) in enumerate(parts, 1):
-        if min(box.width, box.height) < MIN_LENGTH or area < max(12, MIN_FILL * box.width * box.height):
-            continue
-        region = crop(numbers, box) == number
-        inset = int(min(box.width, box.height) > 4)
-        sides = (region[inset], region[-1 - inset], region[:, inset], region[:, -1 - inset])
-        if sum(side.mean() > 0.6 for side in sides) >= MIN_STRAIGHT_SIDES:
-            rectangles.append(Rectangle(box, typical(crop(canvas.smooth, box)[region])))
-    return rectangles
+    def stands(self, lane: Lane) -> bool:
+        edges = [edge for bar in lane for edge in (bar.box.top, bar.box.bottom)]
+        return self.baseline is not None and min(abs(edge - self.baseline) for edge in edges) <= TOUCHING
 
 
 def find_bars(rectangles: Sequence[Rectangle], height: float) -> list[Bars]:
-    """For each direction, the largest family of rectangles that are equally thick and stand on one line."""
+    """For each direction, the largest family of rectangles that are equally thick; the larger first."""
     families = []
     for horizontal in (False, True):
         framed = [replace(each, box=transpose(each.box)) if horizontal else each for each in rectangles]
-        for thickness in {round(each.box.width) for each in framed if each.box.width >= MIN_THICKNESS}:
+        for thickness in {round(each.box.width) for each in framed}:
             alike = [each for each in framed if abs(each.box.width - thickness) <= 2 + SAME_THICKNESS * thickness]
-            if bars := _standing(alike, framed, horizontal, height):
+            if len(alike) > 1 and (bars := _side_by_side(alike, framed, horizontal, height)):
                 families.append(bars)
 
     def size(bars: Bars) -> float:
@@ -103,108 +62,140 @@ def find_bars(rectangles: Sequence[Rectangle], height: float) -> list[Bars]:
     return sorted(largest.values(), key=size, reverse=True)
 
 
+def with_slivers(bars: Bars, canvas: Canvas) -> Bars:
+    """Adds to each stack the segments that are only a few pixels long."""
+    if bars.baseline is None:
+        return bars
+    lab = canvas.lab.transpose(1, 0, 2) if bars.horizontal else canvas.lab
+    lanes = [
+        tuple(sorted((*lane, *_slivers(lane, bars.baseline, lab, canvas)), key=lambda bar: bar.box.top))
+        for lane in bars.lanes
+    ]
+    return replace(bars, lanes=tuple(lanes))
+
+
 def group_centres(bars: Bars) -> list[float]:
     """Where each category stands: at a bar, or amid the bars of a group."""
-    boxes = [lane[0].box for lane in bars.lanes]
+    boxes = [enclose(bar.box for bar in lane) for lane in bars.lanes]
     gaps = [right.left - left.right for left, right in pairwise(boxes)]
-    colours = _distinct_colours([lane[0].colour for lane in bars.lanes])
-    grouped = 1 < len(colours) <= 0.75 * len(boxes) and max(gaps) > min(gaps) + max(4, 0.2 * boxes[0].width)
+    colours = distinct([max(lane, key=lambda bar: bar.box.height).colour for lane in bars.lanes])
+    apart = min(gaps) + max(3, 0.15 * boxes[0].width)
+    grouped = 1 < len(colours) <= 0.75 * len(boxes) and max(gaps) > apart + 1 and min(gaps) < 0.6 * boxes[0].width
     groups = [[boxes[0]]]
     for box, space in zip(boxes[1:], gaps, strict=True):
-        if grouped and space < min(gaps) + max(3, 0.15 * box.width):
+        if grouped and space < apart:
             groups[-1].append(box)
         else:
             groups.append([box])
     return [enclose(group).center_x for group in groups]
 
 
-def bar_traces(bars: Bars, slots: Sequence[Slot]) -> list[Trace]:
-    glyphs = []
-    for lane in bars.lanes:
-        slot = min(range(len(slots)), key=lambda index: abs(slots[index].position - lane[0].box.center_x))
-        for bar in sorted(lane, key=lambda bar: abs(bar.box.center_y - bars.baseline)):
-            start, end = sorted((bar.box.top, bar.box.bottom), key=lambda edge: abs(edge - bars.baseline))
-            rests = abs(start - bars.baseline) > TOUCHING
-            glyphs.append(Glyph(slot, bar.box, end, bar.colour, start if rests else None))
-    if len({glyph.slot for glyph in glyphs}) == len(glyphs):
-        return [_with_unseen(glyphs, slots, bars.baseline)]
-    colours = _distinct_colours([glyph.colour for glyph in glyphs])
-    series: list[dict[int, Glyph]] = [{} for _ in colours]
-    for glyph in sorted(glyphs, key=lambda glyph: glyph.box.height):
-        nearest = min(range(len(colours)), key=lambda index: math.dist(colours[index], glyph.colour))
-        series[nearest][glyph.slot] = glyph
-    # A colour that shows once among many slots is a marker or a shadow.
-    real = [found for found in series if len(found) > 1 or (found and len(slots) <= 3)]
-    return [_with_unseen(list(found.values()), slots, bars.baseline) for found in real]
-
-
-def _within(inner: Box, outer: Box) -> bool:
-    return outer.contains(inner.left, inner.top) and outer.contains(inner.right, inner.bottom)
-
-
-def _standing(alike: list[Rectangle], framed: list[Rectangle], horizontal: bool, height: float) -> Bars | None:
-    lanes = [
-        stack for lane in cluster(alike, lambda each: each.box.center_x, 3) for stack in _stacks(lane, framed, height)
-    ]
-    # On a tie the usual side wins: the bottom, or the left of a horizontal chart.
+def _side_by_side(alike: list[Rectangle], framed: list[Rectangle], horizontal: bool, height: float) -> Bars | None:
+    columns = cluster(alike, lambda each: each.box.center_x, max(1.5, min(4, alike[0].box.width / 4)))
+    lanes = [stack for column in columns if len(columns) > 1 for stack in _stacks(column, framed, height)]
     edges = [
         (edge, index) for index, lane in enumerate(lanes) for bar in lane for edge in (bar.box.top, bar.box.bottom)
     ]
-    best: tuple[tuple[int, float], float, set[int]] | None = None
-    for run in cluster(edges, lambda edge: edge[0], 2):
-        line = median(edge for edge, _ in run)
-        members = {index for edge, index in edges if abs(edge - line) <= TOUCHING}
-        rank = (len(members), -line if horizontal else line)
-        if best is None or rank > best[0]:
-            best = (rank, line, members)
-    if best is None or len(best[2]) < 2:
+
+    def standing_on(line: float) -> list[Lane]:
+        return [lanes[index] for index in sorted({index for edge, index in edges if abs(edge - line) <= TOUCHING})]
+
+    # On a tie the usual side wins: the bottom, or the left of a horizontal chart.
+    lines = [median(edge for edge, _ in run) for run in cluster(edges, lambda edge: edge[0], 1.5)]
+    ranked = sorted(lines, key=lambda line: (len(standing_on(line)), -line if horizontal else line))
+    if not ranked:
         return None
-    standing = tuple(tuple(lanes[index]) for index in sorted(best[2]))
-    outlines = {tuple(round(bar.box.height / 3) for bar in lane) for lane in standing}
-    longest = max(enclose(bar.box for bar in lane).height for lane in standing)
-    # Rectangles all alike are a legend's swatches or a table's shading.
-    return Bars(horizontal, standing, best[1]) if len(outlines) > 1 and longest > 2 * height else None
+    standing = standing_on(ranked[-1])
+    kept = _with_floating(standing, lanes, height)
+    floats = len(kept) >= MIN_FLOATING and len(standing) < 0.7 * len(kept) and not _chained(kept)
+    if _chained(kept) and len(standing) < len(kept):
+        # A waterfall's first bar is a total, whatever line most of its steps happen to touch.
+        ranked.append(kept[0][0].box.top if horizontal else kept[0][-1].box.bottom)
+        standing = kept
+    if len(standing) < 2 and not floats:
+        return None
+    outlines = {tuple(round(bar.box.height / 3) for bar in lane) for lane in kept}
+    longest = max(enclose(bar.box for bar in lane).height for lane in kept)
+    # Short rectangles all alike are a legend's swatches.
+    if longest < (1.5 if len(outlines) > 1 else 5) * height:
+        return None
+    return Bars(horizontal, tuple(kept), None if floats else ranked[-1])
 
 
-def _stacks(lane: list[Rectangle], framed: list[Rectangle], height: float) -> list[list[Rectangle]]:
-    """The lane's runs of touching rectangles, with those rejoined that a line or a label cut apart."""
-    span = enclose(each.box for each in lane)
+def _chained(lanes: list[Lane]) -> bool:
+    """Whether each sets out from an end of the one before."""
+    ends = [(lane[0].box.top, lane[-1].box.bottom) for lane in lanes]
+    linked = [min(abs(a - b) for a in left for b in right) <= TOUCHING / 2 + 1 for left, right in pairwise(ends)]
+    return len(lanes) >= MIN_FLOATING and sum(linked) >= 0.8 * len(linked)
+
+
+def _with_floating(standing: list[Lane], lanes: list[Lane], height: float) -> list[Lane]:
+    """The standing lanes, and the others too if together they are evenly spaced, as in a waterfall."""
+    others = [lane for lane in lanes if all(overlap_x(lane[0].box, other[0].box) < 1 for other in standing)]
+    longest = [
+        max(run, key=lambda lane: lane[0].box.height) for run in cluster(others, lambda lane: lane[0].box.center_x, 4)
+    ]
+    together = sorted([*standing, *longest], key=lambda lane: lane[0].box.center_x)
+    pitches = [b[0].box.center_x - a[0].box.center_x for a, b in pairwise(together)]
+    even = (
+        len(pitches) > 1
+        and min(pitches) > 1
+        and all(abs(p / min(pitches) - round(p / min(pitches))) < 0.08 and p < 3.5 * min(pitches) for p in pitches)
+    )
+    return together if even and min(pitches) > together[0][0].box.width * 0.9 > 0.5 * height else standing
+
+
+def _stacks(column: list[Rectangle], framed: list[Rectangle], height: float) -> list[Lane]:
+    """The column's runs of touching rectangles, with those rejoined that a line or a label cut apart."""
+    span = enclose(each.box for each in column)
     scraps = [
         each
         for each in framed
-        if each not in lane
-        and each.box.width - 2 <= overlap_x(each.box, span) >= 0.25 * span.width
-        and any(math.dist(each.colour, bar.colour) < SAME_COLOUR for bar in lane)
+        if each.box.width - 2 <= overlap_x(each.box, span) >= 0.25 * span.width
+        and each not in column
+        and any(math.dist(each.colour, bar.colour) < SAME_COLOUR for bar in column)
     ]
     stacks: list[list[Rectangle]] = []
-    for bar in sorted(lane + scraps, key=lambda each: each.box.top):
+    for bar in sorted(column + scraps, key=lambda each: each.box.top):
         last = stacks[-1][-1] if stacks else None
         space = -overlap_y(last.box, bar.box) if last else math.inf
-        if last and space < 1.5 * height and math.dist(last.colour, bar.colour) < SAME_COLOUR:
+        if last and space < 2 * height and math.dist(last.colour, bar.colour) < SAME_COLOUR:
             colour = max(last, bar, key=lambda each: each.box.height).colour
             stacks[-1][-1] = Rectangle(last.box.union(bar.box), colour)
-        elif last and space <= max(TOUCHING, 0.8 * height):
+        elif last and space <= (
+            3.5 * height if min(last.box.width, bar.box.width) > 0.9 * span.width > height else max(TOUCHING, height)
+        ):
             stacks[-1].append(bar)
         else:
             stacks.append([bar])
-    return [stack for stack in stacks if max(bar.box.width for bar in stack) > 0.8 * span.width]
+    return [tuple(stack) for stack in stacks if max(bar.box.width for bar in stack) > 0.8 * span.width]
 
 
-def _distinct_colours(colours: Sequence[Colour]) -> list[Colour]:
-    distinct: list[Colour] = []
-    for colour in colours:
-        if all(math.dist(colour, other) > SAME_COLOUR for other in distinct):
-            distinct.append(colour)
-    return distinct
-
-
-def _with_unseen(glyphs: list[Glyph], slots: Sequence[Slot], baseline: float) -> Trace:
-    colour = typical(np.array([glyph.colour for glyph in glyphs], np.float32))
-    offset = fmean(glyph.box.center_x - slots[glyph.slot].position for glyph in glyphs)
-    half = glyphs[0].box.width / 2
-    unseen = [
-        Glyph(index, Box(x - half, baseline, x + half, baseline), baseline, colour, seen=False)
-        for index, x in enumerate(slot.position + offset for slot in slots)
-        if all(glyph.slot != index and glyph.start is None for glyph in glyphs)
+def _slivers(lane: Lane, baseline: float, lab: Lab, canvas: Canvas) -> Iterator[Rectangle]:
+    span = enclose(bar.box for bar in lane)
+    if span.width < 10:
+        return
+    top = max(0, round(span.top - MAX_SLIVERS * (span.top < baseline - TOUCHING)))
+    bottom = span.bottom + MAX_SLIVERS * (span.bottom > baseline + TOUCHING)
+    rows = crop(lab, Box(span.left + 2, top, span.right - 2, bottom))
+    colours = np.median(rows, axis=1)
+    solid = (distance(rows, colours[:, None]) < SAME_COLOUR).mean(axis=1) > 0.6
+    beside = crop(lab, Box(span.right + 3, top, span.right + 4, bottom))[:, 0]
+    # A grid line or an axis goes on past the bar.
+    solid &= np.all([distance(colours, colour) > SAME_COLOUR for colour in canvas.backgrounds], axis=0)
+    solid &= distance(colours, beside) > SAME_COLOUR / 2
+    for bar in lane:
+        solid[max(0, round(bar.box.top) - top) : round(bar.box.bottom) - top] = False
+    changes = np.r_[0, np.cumsum((distance(colours[1:], colours[:-1]) > SAME_COLOUR / 2) | (solid[1:] != solid[:-1]))]
+    runs = [list(run) for _, run in groupby(range(len(rows)), lambda row: changes[row])]
+    found = [
+        Rectangle(Box(span.left, top + run[0], span.right, top + run[-1] + 1), typical(colours[run]))
+        for run in runs
+        if solid[run[0]] and len(run) >= MIN_SLIVER
     ]
-    return Trace("bar", colour, tuple(sorted(glyphs + unseen, key=lambda glyph: glyph.slot)))
+    attached = list(lane)
+    for sliver in sorted(found, key=lambda each: abs(each.box.center_y - span.center_y)):
+        touching = [bar for bar in attached if overlap_y(bar.box, sliver.box) >= -3]
+        if touching and all(math.dist(bar.colour, sliver.colour) > SAME_COLOUR for bar in attached):
+            attached.append(sliver)
+            yield sliver

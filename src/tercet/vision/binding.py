@@ -4,11 +4,12 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import median
+from functools import cache
 
 from tercet.document import Box, Mark, Quantity
 from tercet.language.numbers import decimals
-from tercet.vision.geometry import gap, holds, pair_off, transpose
+from tercet.models.ocr import Phrase
+from tercet.vision.geometry import gap, holds, pair_off, rounded, transpose
 from tercet.vision.labels import Number
 from tercet.vision.plot import Glyph, Trace
 from tercet.vision.scale import Scale, fit_scale
@@ -33,12 +34,18 @@ class Binding:
     """The number's, or a repair of it."""
     agrees: bool
 
+    @property
+    def is_clean(self) -> bool:
+        return self.agrees and self.quantity is self.number.quantity
+
 
 @dataclass(frozen=True)
 class Binder:
     numbers: Sequence[Number]
     height: float
     horizontal: bool
+    unconfirmed: frozenset[Phrase] = frozenset()
+    """Read from a guessed place, and so of use only where the geometry agrees."""
 
     def bind(self, traces: Sequence[Trace], scales: Sequence[Scale | None]) -> list[dict[Glyph, Binding]]:
         """For each trace, the label of each glyph that has one."""
@@ -60,25 +67,36 @@ class Binder:
                 bindings[index][glyph] = binding
         return bindings
 
-    def choose_scale(self, trace: Trace, offered: Sequence[Scale]) -> Scale | None:
+    def choose_scale(self, traces: Sequence[Trace], offered: Sequence[Scale]) -> Scale | None:
         """The axis that most labels agree with, the first on a tie; failing that, the scale that the labels imply."""
+        seen = sum(glyph.seen for trace in traces for glyph in trace.glyphs)
 
+        @cache
         def agreeing(scale: Scale) -> int:
-            return sum(b.agrees and b.quantity is b.number.quantity for b in self.bind([trace], [scale])[0].values())
+            bound = self.bind(traces, [scale] * len(traces))
+            return sum(binding.is_clean and glyph.seen for own in bound for glyph, binding in own.items())
 
         best = max(offered, key=agreeing, default=None)
-        if best and agreeing(best) >= MIN_AGREEING * len(trace.glyphs):
+        if best and agreeing(best) >= MIN_AGREEING * seen:
             return best
-        implied = self._implied_scale(trace)
-        enough = max(3 if best else 2, 0.7 * len(trace.glyphs))
-        if implied and agreeing(implied) >= enough:
+        implied = self._implied_scale(traces)
+        if implied and agreeing(implied) >= (max(3, 0.7 * seen) if best else max(2, 0.4 * seen)):
             return implied
         return best if not best or agreeing(best) > 1 else offered[0]
 
-    def _implied_scale(self, trace: Trace) -> Scale | None:
-        bound = self.bind([trace], [None])[0]
-        points = [(glyph.end, binding.quantity.value) for glyph, binding in bound.items() if glyph.start is None]
-        fitted = fit_scale(points, AGREEMENT_PIXELS)
+    def _implied_scale(self, traces: Sequence[Trace]) -> Scale | None:
+        bound = [
+            (glyph, b) for own in self.bind(traces, [None] * len(traces)) for glyph, b in own.items() if glyph.seen
+        ]
+        grounded = next((glyph for trace in traces for glyph in trace.glyphs if glyph.start is None), None)
+        # A segment counts as a bar of its length.
+        base = grounded.box.top + grounded.box.bottom - grounded.end if grounded else 0
+        points = [
+            (glyph.end if glyph.start is None else base + glyph.end - glyph.start, b.quantity.value)
+            for glyph, b in bound
+        ]
+        stacked = any(glyph.start is not None for glyph, _ in bound)
+        fitted = fit_scale([(base, 0)] * 3 * stacked + points, AGREEMENT_PIXELS)
         return fitted[0] if fitted and (fitted[0].slope > 0) == self.horizontal else None
 
     def _option(self, trace: Trace, glyph: Glyph, number: Number, scale: Scale | None) -> tuple[float, Binding] | None:
@@ -96,8 +114,10 @@ class Binder:
                 if _agrees(quantity, glyph, scale):
                     repaired = quantity is not number.quantity
                     detail = 0.3 * min(len(quantity.text), 3)
-                    return cost + REPAIR_COST * repaired - detail, Binding(number, quantity, agrees=True)
-        if away > MAX_BLIND_GAP or (scale and not glyph.seen):
+                    return cost + REPAIR_COST * repaired - detail + (number.phrase in self.unconfirmed), Binding(
+                        number, quantity, agrees=True
+                    )
+        if away > MAX_BLIND_GAP or (scale and not glyph.seen) or number.phrase in self.unconfirmed:
             return None
         return cost + DISAGREEMENT_COST, Binding(number, number.quantity, agrees=False)
 
@@ -105,24 +125,37 @@ class Binder:
 def marks_of(trace: Trace, bound: dict[Glyph, Binding], scale: Scale | None) -> Iterator[tuple[Glyph, Mark]]:
     """A mark for each glyph that has a label or can be measured."""
     agreeing = [binding for binding in bound.values() if binding.agrees]
-    trusted = len(agreeing) >= MIN_AGREEING * len(bound)
-    places = round(median(decimals(binding.quantity) for binding in agreeing)) if agreeing else None
+    # Where few glyphs have a number beside them and none agrees, those numbers are about something else.
+    trusted = len(agreeing) >= MIN_AGREEING * len(bound) or len(bound) < MIN_AGREEING * len(trace.glyphs)
+    places = max(decimals(binding.quantity) for binding in agreeing) if len(agreeing) > 1 else None
     for glyph in trace.glyphs:
         binding = bound.get(glyph)
         if binding and (binding.agrees or not scale or not trusted):
-            repaired = binding.quantity is not binding.number.quantity
-            verdict = ("repaired" if repaired else "agrees") if binding.agrees else "disputed" if scale else "unchecked"
-            yield glyph, Mark(category=glyph.slot, quantity=binding.quantity, confidence=CONFIDENCE[verdict])
+            checked = "agrees" if binding.is_clean else "repaired" if binding.agrees else "disputed"
+            confidence, box = CONFIDENCE[checked if scale else "unchecked"], rounded(binding.number.box)
+            mark = Mark(category=glyph.slot, quantity=binding.quantity, confidence=confidence, label_box=box)
         elif scale and glyph.seen:
-            bound_value = MEASURING_PIXELS * scale.per_pixel(glyph.end)
-            yield glyph, measured_mark(glyph.slot, measure(glyph, scale), bound_value, places, bool(binding))
+            margin = MEASURING_PIXELS * scale.per_pixel(glyph.end)
+            mark = measured_mark(glyph.slot, measure(glyph, scale), margin, places, bool(binding and agreeing))
+        else:
+            continue
+        yield glyph, with_bounds(mark, glyph, scale) if scale else mark
+
+
+def with_bounds(mark: Mark, glyph: Glyph, scale: Scale) -> Mark:
+    ends = glyph.spread or ((glyph.start, glyph.end) if glyph.floats and glyph.start is not None else ())
+    if not ends:
+        return mark
+    margin = MEASURING_PIXELS * scale.per_pixel(glyph.end)
+    low, high = sorted(measured_mark(0, scale.value_at(end), margin).quantity.value for end in ends)
+    return mark.model_copy(update={"low": low, "high": high})
 
 
 def measured_mark(
     category: int, value: float, bound: float, places: int | None = None, overruled: bool = False
 ) -> Mark:
     """Rounded no finer than the pixels allow, nor than the neighbouring labels are."""
-    finest = -math.floor(math.log10(bound))
+    finest = -round(math.log10(bound))
     digits = finest if places is None else min(finest, places)
     value = round(value, digits) + 0.0
     return Mark(
@@ -138,8 +171,9 @@ def measure(glyph: Glyph, scale: Scale) -> float:
     return scale.value_at(glyph.end) - (0 if glyph.start is None else scale.value_at(glyph.start))
 
 
-def image_box(glyph: Glyph, horizontal: bool) -> Box:
-    return transpose(glyph.box) if horizontal else glyph.box
+def image_box(box: Box, horizontal: bool) -> Box:
+    """From the plot's frame to the image's."""
+    return transpose(box) if horizontal else box
 
 
 def _agrees(quantity: Quantity, glyph: Glyph, scale: Scale) -> bool:

@@ -19,11 +19,15 @@ Mask = NDArray[np.bool_]
 
 BACKGROUND_SHARE = 0.12
 """A colour that fills this much of the image and is near the page's colour is the plot's background."""
+MIN_TEXT_ON_PAGE = 0.15
 NEAR_PAGE = 24
 NEAR_PAGE_LIGHTNESS = 10
 SAME_AS_BACKGROUND = 7
 SAME_COLOUR = 12
+STROKE = 5
 GREY_CHROMA = 12
+_ONES = np.ones(3, np.float32)
+_FROM_BYTES = np.array([[100 / 255, 0, 0, 0], [0, 1, 0, -128], [0, 0, 1, -128]], np.float32)
 _HUES = {15: "red", 42: "orange", 68: "yellow", 165: "green", 190: "teal", 255: "blue", 300: "purple", 345: "pink"}
 
 
@@ -38,10 +42,9 @@ class Canvas:
     """Where `smooth` is not background."""
 
     @classmethod
-    def of(cls, pixels: Pixels) -> "Canvas":
-        stroke = max(5, round(max(pixels.shape[:2]) / 400) * 2 + 1)
-        smooth = to_lab(cv2.medianBlur(pixels, stroke))
-        backgrounds = _backgrounds(smooth)
+    def of(cls, pixels: Pixels, text: Sequence[Box]) -> "Canvas":
+        smooth = to_lab(cv2.medianBlur(pixels, STROKE))
+        backgrounds = _backgrounds(smooth, text)
         filled = np.all([distance(smooth, colour) > SAME_AS_BACKGROUND for colour in backgrounds], axis=0)
         return cls(pixels, to_lab(pixels), smooth, backgrounds, filled)
 
@@ -57,12 +60,18 @@ class Canvas:
 
 
 def to_lab(pixels: Any) -> Lab:
-    return np.asarray(cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab), np.float32)
+    return np.asarray(
+        cv2.transform(cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).astype(np.float32), _FROM_BYTES), np.float32
+    )
 
 
 def distance(lab: Lab, colour: Colour | Lab) -> Lab:
+    if lab.ndim == 3 and lab.size > 3000 and isinstance(colour, tuple):
+        # OpenCV is several times faster than numpy at this shape.
+        apart = cv2.subtract(np.ascontiguousarray(lab), np.array([*colour, 0.0]))
+        return np.asarray(cv2.sqrt(cv2.transform(cv2.multiply(apart, apart), _ONES[None])), np.float32)
     difference = lab - np.asarray(colour, np.float32)
-    return np.asarray(np.sqrt(np.einsum("...c,...c->...", difference, difference)))
+    return np.asarray(np.sqrt((difference * difference) @ _ONES))
 
 
 def typical(samples: Lab) -> Colour:
@@ -76,6 +85,15 @@ def common_colours(samples: Lab, most: int, step: float = 6) -> list[tuple[Colou
     bins = (np.round(samples / step).astype(np.int64) + 64) @ np.array([1 << 16, 1 << 8, 1])
     keys, counts = np.unique(bins, return_counts=True)
     return [(typical(samples[bins == keys[index]]), counts[index] / len(bins)) for index in np.argsort(-counts)[:most]]
+
+
+def distinct(colours: Sequence[Colour]) -> list[Colour]:
+    """The first of each group of colours that look the same."""
+    kept: list[Colour] = []
+    for colour in colours:
+        if all(math.dist(colour, other) > SAME_COLOUR for other in kept):
+            kept.append(colour)
+    return kept
 
 
 def is_grey(colour: Colour) -> bool:
@@ -112,10 +130,27 @@ def grown(mask: Mask, pixels: int) -> Mask:
     return np.asarray(cv2.dilate(mask.astype(np.uint8), np.ones((2 * pixels + 1,) * 2, np.uint8)), bool)
 
 
-def _backgrounds(smooth: Lab) -> tuple[Colour, ...]:
+def _backgrounds(smooth: Lab, text: Sequence[Box]) -> tuple[Colour, ...]:
+    """The page's colour first. It is the one that most text stands on, since a slide's rim is often a frame."""
     inset = min(3, min(smooth.shape[:2]) - 1)
-    rim = np.concatenate([smooth[inset], smooth[-1 - inset], smooth[:, inset], smooth[:, -1 - inset]])
-    page = common_colours(rim, 1)[0][0]
-    large = [colour for colour, share in common_colours(smooth[::3, ::3], 4) if share > BACKGROUND_SHARE]
-    near = [c for c in large if 2 < math.dist(c, page) < NEAR_PAGE and abs(c[0] - page[0]) < NEAR_PAGE_LIGHTNESS]
-    return (page, *near)
+    rim = common_colours(
+        np.concatenate([smooth[inset], smooth[-1 - inset], smooth[:, inset], smooth[:, -1 - inset]]), 1
+    )[0][0]
+    large = [colour for colour, share in common_colours(smooth[::4, ::4], 4) if share > BACKGROUND_SHARE]
+    grounds = [typical(crop(smooth, box)[[0, -1]]) for box in text]
+
+    def text_on(colour: Colour) -> int:
+        return sum(math.dist(colour, ground) < SAME_AS_BACKGROUND for ground in grounds)
+
+    page = rim if text_on(rim) > MIN_TEXT_ON_PAGE * len(text) else max([*large, rim], key=text_on)
+    page = next((colour for colour in large if math.dist(colour, page) < SAME_AS_BACKGROUND), page)
+    near = [
+        c for c in (*large, rim) if 2 < math.dist(c, page) < NEAR_PAGE and abs(c[0] - page[0]) < NEAR_PAGE_LIGHTNESS
+    ]
+    return (
+        page,
+        *sorted(
+            (c for c in distinct(near) if math.dist(c, page) > SAME_AS_BACKGROUND / 2),
+            key=lambda colour: colour in large,
+        ),
+    )

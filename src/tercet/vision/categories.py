@@ -1,117 +1,212 @@
 """The labels along the category axis."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
-from tercet.document import Box
+from tercet.document import Box, Period
+from tercet.language.layout import is_note
 from tercet.language.numbers import parse_quantity
 from tercet.language.periods import parse_period
 from tercet.models.ocr import Phrase
-from tercet.vision.geometry import cluster, gap, joined_text, overlap_x, part_of
+from tercet.vision.geometry import cluster, gap, joined_text, overlap_x, overlap_y, part_of
 from tercet.vision.plot import Slot
 
 WRAP_GAP = 0.35
 """In text heights, between the lines of one label."""
-MAX_DEPTH = 5
+MAX_DEPTH = 2.5
 """In text heights, from the plot to its labels."""
+MAX_SKIPPED = 6
+DATE_AXIS = 0.7
+"""Of the labels: how many must be periods for the rest to be taken as misread ones."""
+_TICK_MARKS = " -–—−"
 
 
-def labels_below(phrases: Sequence[Phrase], plot: Box, zero: float, height: float) -> list[Slot]:
-    """The row of evenly spaced labels under a plot, or under its zero line."""
+def labels_below(
+    phrases: Sequence[Phrase], plot: Box, zero: float, centres: Sequence[float], height: float, reach: float = 0
+) -> list[Slot]:
+    """The row of evenly spaced labels under a plot, or along its zero line. The plot may go on down to `reach`."""
+    across = [p for p in phrases if plot.left - height < _anchor(p) < plot.right + height and not is_note(p.text)]
     near = [
-        phrase
-        for phrase in phrases
-        if min(zero, plot.bottom) - 0.4 * height < phrase.box.top < plot.bottom + MAX_DEPTH * height
-        and plot.left - height < _anchor(phrase) < plot.right + height
+        p
+        for p in across
+        if min(zero, plot.bottom) - 0.4 * height < p.box.top < max(reach, plot.bottom) + MAX_DEPTH * height
     ]
-    rows = [_evenly_spaced(row) for row in cluster(near, lambda phrase: phrase.box.top, 0.35 * height)]
+    rows = [_evenly_spaced(row) for row in cluster(near, lambda phrase: phrase.box.top, 0.4 * height)]
+    pitch = _pitch(centres)
 
     def merit(row: list[Phrase]) -> float:
-        named = sum(bool(parse_period(phrase.text)) or not parse_quantity(phrase.text) for phrase in row)
-        outside = row[0].box.center_y > plot.bottom
-        return (len(row) + named) * (1 if outside else 0.4) - abs(row[0].box.top - plot.bottom) / height
+        named = sum(_is_name(phrase) for phrase in row)
+        aligned = (
+            sum(min(abs(_anchor(phrase) - centre) for centre in centres) < 0.3 * pitch for phrase in row)
+            if centres
+            else len(row)
+        )
+        outside = row[0].box.center_y > plot.bottom or (named == len(row) and abs(row[0].box.top - zero) < height)
+        depth = min(abs(row[0].box.top - line) for line in (plot.bottom, zero)) / height
+        return (aligned + 0.7 * named + 0.3 * len(row)) * (1 if outside else 0.3) / (1 + 0.25 * depth)
 
     row = max((row for row in rows if len(row) > 1), key=merit, default=[])
-    slots = []
-    for phrase in row:
-        lines = [phrase]
-        for other in sorted(phrases, key=lambda other: other.box.top):
-            last = lines[-1].box
-            beneath = other.box.center_y > last.bottom and gap(last, other.box) < WRAP_GAP * height
-            centred = abs(other.box.center_x - last.center_x) < 0.5 * height
-            if beneath and centred and not phrase.angle and sum(overlap_x(p.box, other.box) > 0 for p in row) == 1:
-                lines.append(other)
-        slots.append(Slot(_anchor(phrase), joined_text(lines), tuple(lines)))
+    if row and row[0].box.center_y < plot.bottom:
+        # Beside negative bars the labels move to the other side of the zero line.
+        row += [
+            p
+            for p in across
+            if _is_name(p)
+            and 0 < zero - p.box.center_y < 1.5 * height
+            and all(overlap_x(p.box, o.box) < 0 for o in row)
+        ]
+    slots = [_with_wrapped_lines(phrase, row, phrases, height) for phrase in sorted(row, key=_anchor)]
     return _without_strays(slots)
-
-
-def _without_strays(slots: list[Slot]) -> list[Slot]:
-    """Among labels that are periods, words joined to one belong to the axis title or the legend."""
-    periods = [slot.name for slot in slots if parse_period(slot.name)]
-    if len(periods) < 0.7 * len(slots) or len(slots) < 3:
-        return slots
-    cleaned = []
-    for slot in slots:
-        first, length = slot.phrases[0], len(periods[-1])
-        if slot.name not in periods and parse_period(first.text[:length]) and not first.angle:
-            slot = Slot(part_of(first, 0, length).box.center_x, first.text[:length], (first,))
-        cleaned.append(slot)
-    return cleaned
 
 
 def labels_beside(phrases: Sequence[Phrase], centres: Sequence[float], plot: Box, height: float) -> list[Slot]:
     """The labels to the left of horizontal bars."""
-    pitch = median(b - a for a, b in pairwise(centres)) if len(centres) > 1 else plot.height
+    pitch = _pitch(centres)
     left = [phrase for phrase in phrases if phrase.box.right < plot.left + 0.6 * height and not phrase.angle]
     column = [phrase for phrase in left if plot.top - height < phrase.box.center_y < plot.bottom + height]
-    edge = max((phrase.box.right for phrase in column if not parse_quantity(phrase.text)), default=plot.left)
+    edge = max((phrase.box.right for phrase in column if _is_name(phrase)), default=plot.left)
     positions = list(centres)
     # Bars too short to see still have their labels, and those go on at the same pitch.
     for phrase in sorted(left, key=lambda phrase: abs(phrase.box.center_y - plot.center_y)):
         away = min(abs(phrase.box.center_y - position) for position in positions)
-        if abs(away - pitch) < 0.15 * pitch and abs(phrase.box.right - edge) < 0.6 * height:
+        if abs(away - pitch) < 0.25 * pitch and abs(phrase.box.right - edge) < 0.6 * height:
             positions.append(phrase.box.center_y)
     slots = []
     for position in sorted(positions):
         own = [phrase for phrase in left if abs(phrase.box.center_y - position) < min(pitch / 2, 2.5 * height)]
-        words = [phrase for phrase in own if phrase.box.right < edge + 0.6 * height] or own
+        words = [
+            phrase
+            for phrase in own
+            if phrase.box.right < edge + 0.6 * height
+            and (_is_name(phrase) or len(own) == 1 or phrase.box.right > edge - height)
+        ] or own
         if words:
-            slots.append(Slot(position, joined_text(words), tuple(words)))
+            slots.append(Slot(position, joined_text(words).rstrip(_TICK_MARKS), tuple(words)))
     return slots
 
 
 def merge_slots(labelled: Sequence[Slot], centres: Sequence[float]) -> list[Slot]:
-    """A slot for each group of bars and for each label without bars. Skipped years and numbers are filled in."""
+    """A slot for each group of bars and for each label without bars. Skipped years and months are filled in."""
     if not centres or (len(centres) > len(labelled) > 1 and _groups_share_labels(labelled, centres)):
         return list(labelled)
-    rows = (centres, [slot.position for slot in labelled])
-    pitch = min((median(b - a for a, b in pairwise(row)) for row in rows if len(row) > 1), default=float("inf"))
+    pitch = min(_pitch(centres), _pitch([slot.position for slot in labelled]))
     slots = [slot for slot in labelled if all(abs(slot.position - centre) >= 0.6 * pitch for centre in centres)]
     for centre in centres:
         nearest = min(labelled, key=lambda slot: abs(slot.position - centre), default=None)
         if nearest and abs(nearest.position - centre) < 0.5 * pitch:
-            slots.append(Slot(centre, nearest.name, nearest.phrases))
+            slots.append(replace(nearest, position=centre))
         else:
-            slots.append(Slot(centre, _counted_name(labelled, centre)))
+            slots.append(Slot(centre, counted_name(labelled, centre)))
     return sorted(slots, key=lambda slot: slot.position)
+
+
+def with_skipped(slots: Sequence[Slot]) -> list[Slot]:
+    """Adds the years or numbers that an axis skips between its labels."""
+    filled = list(slots[:1])
+    for before, after in pairwise(slots):
+        first, last = _count(before.name), _count(after.name)
+        steps = abs(last - first) if first is not None and last is not None and abs(last - first) <= MAX_SKIPPED else 1
+        places = [before.position + (after.position - before.position) * step / steps for step in range(1, steps)]
+        filled += [*(Slot(place, counted_name([before, after], place)) for place in places), after]
+    return filled
+
+
+def with_outer_level(slots: Sequence[Slot], phrases: Sequence[Phrase], height: float) -> list[Slot]:
+    """Prefixes each label with the one of a second row that is centred under its group, as a year under its quarters."""
+    used = [phrase for slot in slots for phrase in slot.phrases]
+    floor = max((phrase.box.bottom for phrase in used), default=0)
+    row = sorted((p for p in phrases if p not in used and 0 < p.box.center_y - floor < 2 * height), key=_anchor)
+    if not 1 < len(row) <= len(slots) / 2 or any(overlap_y(row[0].box, phrase.box) <= 0 for phrase in row):
+        return list(slots)
+    named: list[Slot] = []
+    for phrase in row:
+        start = len(named)
+        ends = range(start, len(slots))
+        off = {end: abs((slots[start].position + slots[end].position) / 2 - _anchor(phrase)) for end in ends}
+        end = min(off, key=off.__getitem__, default=None)
+        if end is None or off[end] > height:
+            return list(slots)
+        named += [Slot(s.position, f"{phrase.text} {s.name}", (*s.phrases, phrase)) for s in slots[start : end + 1]]
+    return named if len(named) == len(slots) else list(slots)
+
+
+def counted_name(labelled: Sequence[Slot], position: float) -> str:
+    """The number, year or month that falls at a position between labels that count."""
+    counted = [(slot, count) for slot in labelled if (count := _count(slot.name)) is not None]
+    counted.sort(key=lambda pair: abs(pair[0].position - position))
+    if len(counted) < 2 or counted[0][0].position == counted[1][0].position:
+        return ""
+    (near, first), (far, second) = counted[:2]
+    exact = first + (second - first) * (position - near.position) / (far.position - near.position)
+    value, period = round(exact), parse_period(near.name)
+    if abs(exact - value) > 0.35 or value < 0:
+        return ""
+    return (
+        f"{value // 12}-{value % 12 + 1:02}"
+        if period and period.year and period.month
+        else near.name.replace(str(first), str(value))
+    )
+
+
+def _count(name: str) -> int | None:
+    period = parse_period(name) or Period()
+    if period.last_year or period.last_month:
+        return None
+    if period.year and period.month:
+        return 12 * period.year + period.month - 1
+    return int(name) if name.isdecimal() and len(name) < 9 else period.year
+
+
+def _is_name(phrase: Phrase) -> bool:
+    return bool(parse_period(phrase.text)) or not parse_quantity(phrase.text)
+
+
+def _pitch(positions: Sequence[float]) -> float:
+    return median(b - a for a, b in pairwise(positions)) if len(positions) > 1 else float("inf")
+
+
+def _with_wrapped_lines(first: Phrase, row: Sequence[Phrase], phrases: Sequence[Phrase], height: float) -> Slot:
+    lines = [first]
+    for other in sorted(phrases, key=lambda other: other.box.top) if not first.angle else ():
+        last = lines[-1].box
+        beneath = other.box.center_y > last.bottom and gap(last, other.box) < WRAP_GAP * height
+        if (
+            beneath
+            and abs(other.box.center_x - last.center_x) < 0.5 * height
+            and sum(overlap_x(p.box, other.box) > 2 for p in row) <= 1
+        ):
+            lines.append(other)
+    return Slot(_anchor(first), joined_text(lines).rstrip(_TICK_MARKS), tuple(lines))
+
+
+def _without_strays(slots: list[Slot]) -> list[Slot]:
+    """Among labels that are periods, words joined to one belong to the axis title, and a lost digit is counted back."""
+    periods = [slot for slot in slots if parse_period(slot.name)]
+    if len(periods) < DATE_AXIS * len(slots) or len(slots) < 3:
+        return slots
+    cleaned = []
+    for slot in slots:
+        first, length = slot.phrases[0], len(periods[-1].name)
+        if (
+            slot not in periods
+            and len(slot.name) > length + 1
+            and parse_period(first.text[:length])
+            and not first.angle
+        ):
+            slot = Slot(part_of(first, 0, length).box.center_x, first.text[:length], (first,))
+        elif slot not in periods and slot.name.isdecimal():
+            slot = replace(slot, name=counted_name(periods, slot.position) or slot.name)
+        cleaned.append(slot)
+    return cleaned
 
 
 def _groups_share_labels(labelled: Sequence[Slot], centres: Sequence[float]) -> bool:
     """Whether the labels stand between the bars, as they do under groups whose gaps were not told apart."""
     pitch = min(b - a for a, b in pairwise(centres))
-    return median(min(abs(slot.position - centre) for centre in centres) for slot in labelled) > 0.35 * pitch
-
-
-def _counted_name(labelled: Sequence[Slot], position: float) -> str:
-    counted = sorted((slot for slot in labelled if slot.name.isdecimal()), key=lambda s: abs(s.position - position))
-    if len(counted) < 2 or counted[0].position == counted[1].position:
-        return ""
-    near, far = counted[:2]
-    value = int(near.name) + (int(far.name) - int(near.name)) * (position - near.position) / (
-        far.position - near.position
-    )
-    return str(round(value)) if abs(value - round(value)) < 0.3 else ""
+    between = median(min(abs(slot.position - centre) for centre in centres) for slot in labelled) > 0.35 * pitch
+    return between and len(centres) >= 1.5 * len(labelled) and not any(slot.phrases[0].angle for slot in labelled)
 
 
 def _anchor(phrase: Phrase) -> float:
@@ -127,7 +222,6 @@ def _evenly_spaced(row: list[Phrase]) -> list[Phrase]:
     row = sorted(row, key=_anchor)
     if len(row) < 4:
         return row
-    periods = [phrase for phrase in row if parse_period(phrase.text)]
-    pitch = median(_anchor(b) - _anchor(a) for a, b in pairwise(row))
-    crowded = _anchor(row[-1]) - _anchor(row[-2]) < 0.75 * pitch
-    return row[:-1] if crowded and row[-1] not in periods else row
+    crowded = _anchor(row[-1]) - _anchor(row[-2]) < 0.75 * _pitch([_anchor(phrase) for phrase in row])
+    dated = sum(bool(parse_period(phrase.text)) for phrase in row) >= len(row) - 1
+    return row[:-1] if crowded and dated and not parse_period(row[-1].text) and not row[-1].text[0].isdigit() else row

@@ -22,6 +22,15 @@ def pad(box: Box, margin: float) -> Box:
     return Box(box.left - margin, box.top - margin, box.right + margin, box.bottom + margin)
 
 
+def moved(box: Box, factor: float, x: float = 0, y: float = 0) -> Box:
+    """Scaled, then shifted."""
+    return Box(box.left * factor + x, box.top * factor + y, box.right * factor + x, box.bottom * factor + y)
+
+
+def within(inner: Box, outer: Box) -> bool:
+    return outer.contains(inner.left, inner.top) and outer.contains(inner.right, inner.bottom)
+
+
 def enclose(boxes: Iterable[Box]) -> Box:
     return reduce(Box.union, boxes)
 

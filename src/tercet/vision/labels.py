@@ -1,16 +1,22 @@
 """The numbers printed on a chart."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tercet.document import Box, Quantity
 from tercet.language.numbers import infer_decimal_mark, parse_quantity
-from tercet.language.periods import find_periods
+from tercet.language.periods import find_periods, parse_period
+from tercet.language.units import parse_unit
 from tercet.models.ocr import Phrase
-from tercet.vision.geometry import part_of
+from tercet.vision.geometry import part_of, text_height
 
+MAX_LETTER = 2.2
+"""In text heights."""
 _NUMBER_WORD = re.compile(r"[-−]?[\d.,]*\d%?")
+_WITH_WORD = re.compile(r"[-−$€£(]*[\d.,]*\d ?([^\W\d]{1,8})")
+MIN_SAME_UNIT = 3
 _STRAY_MARKS = " .,·:'\"`|_*"
 
 
@@ -31,7 +37,13 @@ class Number:
 def part_runs(phrases: Sequence[Phrase]) -> list[Phrase]:
     """Part the labels that stand so close that they were read as one: `11月12月`, `4.1 4.3`."""
     parted = []
+    height = text_height(phrases)
     for phrase in phrases:
+        # A bar or a swatch is sometimes read as one large character.
+        if len(phrase.text) == 1 and (
+            phrase.box.height > MAX_LETTER * height or not (phrase.text.isalnum() or parse_unit(phrase.text))
+        ):
+            continue
         spans = [(span.start, span.end) for span in find_periods(phrase.text)]
         if sum(end - start for start, end in spans) < len(phrase.text.replace(" ", "")):
             spans = [found.span() for found in re.finditer(r"\S+", phrase.text)]
@@ -45,9 +57,19 @@ def part_runs(phrases: Sequence[Phrase]) -> list[Phrase]:
 
 def numbers_among(phrases: Sequence[Phrase]) -> list[Number]:
     decimal_mark = infer_decimal_mark(phrase.text for phrase in phrases)
+    endings = Counter(
+        found[1] for phrase in phrases if (found := _WITH_WORD.fullmatch(phrase.text)) and not parse_period(phrase.text)
+    )
     numbers = []
     for phrase in phrases:
         text = re.sub(r"(?<=\d[.,]) (?=\d)|(?<=\d) (?=[.,]\d)", "", phrase.text.strip(_STRAY_MARKS).rstrip("-—"))
         if quantity := parse_quantity("0" if text in ("O", "o") else text, decimal_mark):
             numbers.append(Number(phrase, quantity))
+        elif (
+            (found := _WITH_WORD.fullmatch(text))
+            and endings[found[1]] >= MIN_SAME_UNIT
+            and (quantity := parse_quantity(text[: found.start(1)], decimal_mark))
+        ):
+            # A word that follows many of the numbers is their unit, known to us or not.
+            numbers.append(Number(phrase, quantity.model_copy(update={"unit": f"{quantity.unit} {found[1]}".strip()})))
     return numbers

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.document import Box
-from tercet.models.ocr import Pixels
+from tercet.models.ocr import Pixels, crop
 from tercet.vision.canvas import (
     Canvas,
     Colour,
@@ -22,7 +22,9 @@ from tercet.vision.canvas import (
     is_grey,
     opened,
     to_lab,
+    typical,
 )
+from tercet.vision.geometry import overlap_x, pad
 from tercet.vision.plot import Glyph, Slot, Trace
 
 STROKE_CONTRAST = 16
@@ -30,54 +32,88 @@ STROKE_CONTRAST = 16
 LINE_COLOUR = 20
 SAME_HUE = 0.2
 """In radians."""
-COLOURS_TRIED = 12
-MIN_COVERAGE = 0.55
+COLOURS_TRIED = 16
+MIN_CORE = 0.08
+"""Pixels of a colour for each column of the plot."""
+MAX_AMBIGUOUS = 0.45
+"""Of the columns. A curve that doubles back more, such as a contour, is no series."""
+MIN_COVERAGE = 0.5
 """Of the columns between a line's ends. Labels and markers hide the rest."""
-MIN_SPAN = 0.45
+MIN_SPAN = 0.3
 """Of the distance from the first category to the last."""
-SAME_PATH = 7
-"""Pixels. A line's blurred rim and its shadow run this close to it."""
+SAME_PATH, SHADOW = 4, 9
+"""Pixels. A line's blurred rim and its grey shadow run this close to it."""
 MARKER_RADIUS = 5
 FIT_REACH = 30
+FLOOR = 14
+UPRIGHT = 23
+"""Pixels. A thin stroke that is upright for this long is an error bar or a step's riser."""
 
 Path = NDArray[np.float64]
 """For each column of pixels, the line's height there, or NaN."""
 
 
 def find_lines(
-    canvas: Canvas, plot: Box, slots: Sequence[Slot], text: Sequence[Box], bars: Sequence[Box]
-) -> tuple[list[Trace], Mask]:
-    """The lines, and the pixels that they cover."""
+    canvas: Canvas, plot: Box, slots: Sequence[Slot], text: Sequence[Box], bars: Sequence[Box], swatches: Sequence[Box]
+) -> tuple[list[Trace], Mask, bool]:
+    """The lines, the pixels that they cover, and whether they go in steps."""
     first, last = slots[0].position, slots[-1].position
-    area = canvas.mask_of([Box(first - MARKER_RADIUS, plot.top, last + MARKER_RADIUS, plot.bottom)])
-    surroundings = to_lab(cv2.medianBlur(canvas.pixels, max(15, round(canvas.box.width / 100) * 2 + 1)))
-    strokes = area & (distance(canvas.lab, surroundings) > STROKE_CONTRAST)
+    area = canvas.mask_of([Box(first - FIT_REACH, plot.top, last + FIT_REACH, plot.bottom)]) & canvas.mask_of([plot])
+    half = cv2.resize(canvas.pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
+    surroundings = to_lab(cv2.resize(cv2.medianBlur(half, 9), area.shape[::-1], interpolation=cv2.INTER_NEAREST))
+    contrast = distance(canvas.lab, surroundings)
+    strokes = area & (contrast > STROKE_CONTRAST) & ~canvas.mask_of(swatches)
+    for bar in bars:
+        # A bar's corners and outline stand out from their surroundings too.
+        crop(strokes, pad(bar, 1))[
+            distance(crop(canvas.lab, pad(bar, 1)), typical(crop(canvas.smooth, bar)[::3, ::3])) < LINE_COLOUR / 2
+        ] = False
+    # An axis, even a coloured one, lies on the plot's floor or runs on past the categories.
+    lengths = strokes.sum(axis=1)
+    on_floor = np.arange(len(strokes)) > plot.bottom - FLOOR
+    strokes[(lengths > last - first + FIT_REACH) | (on_floor & (lengths > 0.9 * (last - first)))] = False
     lettering = canvas.mask_of(text)
-    samples = canvas.lab[strokes & ~lettering]
+    cores = strokes & ~lettering & (contrast > 0.8 * cv2.dilate(contrast, np.ones((3, 3), np.uint8)))
     found: list[tuple[Colour, Path]] = []
     covered = np.zeros_like(strokes)
-    for colour, _ in common_colours(samples, COLOURS_TRIED, step=14) if len(samples) else []:
-        if any(math.dist(colour, background) < LINE_COLOUR for background in canvas.backgrounds):
+    samples = canvas.lab[strokes]
+    tried = common_colours(canvas.lab[cores], COLOURS_TRIED, step=14) if cores.any() else []
+    # A line's rim and shadow are weaker than the line, so the strong colours choose first.
+    for colour, share in sorted(tried, key=lambda pair: -_strength(pair[0], canvas) * pair[1] ** 0.25):
+        taken = any(math.dist(colour, other) < LINE_COLOUR for other in canvas.backgrounds)
+        if (
+            taken
+            or share * cores.sum() < MIN_CORE * (last - first)
+            or any(math.dist(colour, other) < LINE_COLOUR / 2 for other, _ in found)
+        ):
             continue
         mask = np.zeros_like(strokes)
-        mask[strokes] = _resembles(canvas.lab[strokes], colour)
-        mask = _without_furniture(mask, colour, lettering, last - first)
-        path = _path(mask)
-        if (
-            _is_line(path, last - first)
+        mask[strokes] = _resembles(samples, colour)
+        mask = _without_furniture(mask, colour, lettering, last - first) & ~covered
+        if mask.sum() < MIN_CORE * (last - first):
+            continue
+        path, ambiguous = _path(mask)
+        is_line = (
+            ambiguous < MAX_AMBIGUOUS
+            and _is_line(path, last - first, may_be_level=not bars and (_is_stepped(path) or not is_grey(colour)))
             and _between_bars(path, slots, bars)
-            and not any(_alongside(path, other) for _, other in found)
-        ):
+        )
+        if is_line and not any(_alongside(path, other, SHADOW if is_grey(colour) else SAME_PATH) for _, other in found):
             found.append((colour, path))
             covered |= mask
+    stepped = bool(found) and all(_is_stepped(path) for _, path in found)
     traces = [Trace("line", colour, _points(path, slots, colour)) for colour, path in found]
-    return [trace for trace in traces if len(trace.glyphs) > 1], covered
+    return [trace for trace in traces if len(trace.glyphs) > 1], covered, stepped
 
 
 def erase(pixels: Pixels, covered: Mask) -> Pixels:
     """The image without its lines, for reading the labels that they cross."""
     dark = pixels.max(axis=2) < 70
     return np.asarray(cv2.inpaint(pixels, (grown(covered, 1) & ~dark).astype(np.uint8), 2, cv2.INPAINT_TELEA), np.uint8)
+
+
+def _strength(colour: Colour, canvas: Canvas) -> float:
+    return math.dist(colour, canvas.backgrounds[-1]) * (0.3 if is_grey(colour) else 1)
 
 
 def _resembles(samples: Lab, colour: Colour) -> Mask:
@@ -93,35 +129,52 @@ def _resembles(samples: Lab, colour: Colour) -> Mask:
 def _without_furniture(mask: Mask, colour: Colour, lettering: Mask, span: float) -> Mask:
     """Text, grid lines, axes and the outlines of bars are not lines of data."""
     if is_grey(colour):
-        mask = mask & ~lettering & ~grown(opened(mask, 25, 1), 1)
-    mask = mask & ~opened(mask, 1, 40 if is_grey(colour) else 100) & ~opened(mask, round(0.9 * span), 1)
-    numbers, parts = components(grown(mask, 1))
-    long = np.array([False] + [max(box.width, box.height) > 16 and box.width > 8 for box, _ in parts])
-    return np.asarray(mask & long[numbers])
+        mask = mask & ~lettering & ~opened(mask, 1, 40)
+        mask[mask.sum(axis=1) > 0.3 * span] = False
+    upright = opened(mask, 1, UPRIGHT)
+    mask = mask & ~(upright & ~opened(upright, 4, 1))
+    # Grown, the dashes of a line join, and letters stay small.
+    numbers, parts = components(grown(mask, 3))
+    on_text = np.bincount(numbers[mask & lettering], minlength=len(parts) + 1) > 0.6 * np.bincount(
+        numbers[mask], minlength=len(parts) + 1
+    )
+    long = np.array([False] + [max(box.width, box.height) > 22 and box.width > 12 for box, _ in parts])
+    level = np.array([False] + [box.height < 10 for box, _ in parts])
+    # A coloured rule above or below a line of its colour is no part of that line.
+    sloping = [box for (box, _), flat, kept in zip(parts, level[1:], long[1:], strict=True) if kept and not flat]
+    level &= np.array([False] + [any(overlap_x(box, other) > 0.5 * box.width for other in sloping) for box, _ in parts])
+    return np.asarray(mask & (long & ~on_text & ~level)[numbers])
 
 
-def _path(mask: Mask) -> Path:
+def _path(mask: Mask) -> tuple[Path, float]:
+    """The path, and the share of columns in which the colour stands at several heights."""
     path = np.full(mask.shape[1], np.nan)
-    runs = {}
-    for column in np.flatnonzero(mask.any(axis=0)):
-        rows = np.flatnonzero(mask[:, column])
-        runs[column] = [float(run.mean()) + 0.5 for run in np.split(rows, np.flatnonzero(np.diff(rows) > 3) + 1)]
-    clear = [column for column, found in runs.items() if len(found) == 1]
-    if clear:
-        expected = np.interp(np.arange(len(path)), clear, [runs[column][0] for column in clear])
-        for column, found in runs.items():
-            path[column] = min(found, key=lambda row: abs(row - expected[column]))
-    return path
+    joined = ~opened(~mask, 1, 5).T
+    edges = np.diff(np.pad(joined, ((0, 0), (1, 1))).astype(np.int8), axis=1)
+    (columns, starts), ends = np.nonzero(edges > 0), np.nonzero(edges < 0)[1]
+    middles, counts = (starts + ends) / 2, np.bincount(columns, minlength=len(path))
+    clear = counts[columns] == 1
+    if clear.any():
+        off = np.abs(middles - np.interp(columns, columns[clear], middles[clear]))
+        order = np.argsort(-off, kind="stable")
+        path[columns[order]] = middles[order]
+    return path, float((counts > 1).sum() / max(1, (counts > 0).sum()))
 
 
-def _is_line(path: Path, span: float) -> bool:
+def _is_line(path: Path, span: float, may_be_level: bool) -> bool:
     columns = np.flatnonzero(~np.isnan(path))
     if len(columns) < 10 or np.ptp(columns) < MIN_SPAN * span or len(columns) < MIN_COVERAGE * np.ptp(columns):
         return False
     rises = np.abs(np.diff(path[columns]))
     # The tops of bars and pieces of the grid make level stretches that are joined by jumps alone.
     travel_by_jumps = rises[rises > 12 + 6 * np.diff(columns)].sum()
-    return bool(np.ptp(path[columns]) > 3 and (rises > 0.01).mean() > 0.08 and travel_by_jumps < 0.5 * rises.sum())
+    sloping = np.ptp(path[columns]) > 3 and (rises > 0.01).mean() > 0.08 and travel_by_jumps < 0.5 * rises.sum()
+    return bool(sloping or (may_be_level and len(columns) > 0.9 * np.ptp(columns) > 0.8 * span))
+
+
+def _is_stepped(path: Path) -> bool:
+    rises = np.abs(np.diff(path[~np.isnan(path)]))
+    return bool((rises < 0.3).mean() > 0.85 and rises[rises > 3].sum() > 0.8 * rises.sum() > 20)
 
 
 def _between_bars(path: Path, slots: Sequence[Slot], bars: Sequence[Box]) -> bool:
@@ -133,10 +186,10 @@ def _between_bars(path: Path, slots: Sequence[Slot], bars: Sequence[Box]) -> boo
     return not bars or not gaps.any() or bool((~np.isnan(path[gaps])).mean() > MIN_COVERAGE)
 
 
-def _alongside(path: Path, other: Path) -> bool:
+def _alongside(path: Path, other: Path, reach: float) -> bool:
     apart = np.abs(path - other)
     shared = apart[~np.isnan(apart)]
-    return len(shared) > 0 and bool((shared < SAME_PATH).mean() > 0.6)
+    return len(shared) > 0 and bool((shared < reach).mean() > 0.65)
 
 
 def _points(path: Path, slots: Sequence[Slot], colour: Colour) -> tuple[Glyph, ...]:

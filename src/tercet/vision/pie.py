@@ -14,10 +14,11 @@ from tercet.language.periods import find_periods
 from tercet.language.units import split_unit
 from tercet.models.ocr import Phrase
 from tercet.vision.binding import CONFIDENCE, measured_mark
-from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, closed, colour_name, opened, typical
+from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, Mask, closed, colour_name, opened, typical
 from tercet.vision.geometry import enclose, gap, joined_text, overlap_x, pair_off, part_of, rounded, text_height
 from tercet.vision.labels import Number
-from tercet.vision.legend import read_legend
+from tercet.vision.layout import Scene
+from tercet.vision.legend import match_legend
 from tercet.vision.titles import read_titles
 
 MIN_DISC = 0.2
@@ -44,13 +45,16 @@ class Slice:
         return max(0, off_middle - self.share / 2) + 0.05 * off_middle
 
 
-def read_pie(canvas: Canvas, phrases: Sequence[Phrase]) -> Chart | None:
-    disc = find_disc(canvas)
+def read_pie(scene: Scene) -> Chart | None:
+    canvas, phrases = scene.canvas, scene.phrases
+    disc = find_disc(canvas.filled)
     slices = find_slices(canvas, disc) if disc else []
     if disc is None or len(slices) < 2:
         return None
-    outside = [phrase for phrase in phrases if _polar(disc, phrase.box)[1] > 1]
-    names, legend = read_legend(canvas, outside, [each.colour for each in slices], _cover(disc))
+    entries = [entry for entry in scene.legend if not entry.is_line and _polar(disc, entry.swatch)[1] > 1]
+    matched = match_legend(entries, [each.colour for each in slices])
+    names = {index: entry.name for index, entry in matched.items()}
+    legend = [phrase for entry in matched.values() for phrase in entry.phrases]
     if len(names) < len(slices) / 2:
         names, legend = {}, []
     height = text_height(phrases)
@@ -66,14 +70,16 @@ def read_pie(canvas: Canvas, phrases: Sequence[Phrase]) -> Chart | None:
         number=titles.number,
         caption=titles.caption,
         notes=titles.notes,
-        visual_kind="Pie Chart",
+        visual_kind="Pie Chart"
+        if canvas.filled[round(disc.center_y - disc.height / 8), round(disc.left) : round(disc.right)].mean() > 0.8
+        else "Donut Chart",
         categories=tuple(names.get(index, "") for index in range(len(slices))),
         series=_series(slices, numbers, disc, split_unit(titles.caption)[1]),
     )
 
 
-def find_disc(canvas: Canvas) -> Box | None:
-    solid = closed(opened(canvas.filled, 3, 3), 9).astype(np.uint8)
+def find_disc(filled: Mask) -> Box | None:
+    solid = closed(opened(filled, 3, 3), 9).astype(np.uint8)
     outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     for outline in sorted(outlines, key=cv2.contourArea, reverse=True)[:3]:
         if len(outline) < 50:
@@ -81,7 +87,7 @@ def find_disc(canvas: Canvas) -> Box | None:
         (x, y), (width, height), _ = cv2.fitEllipse(outline)
         radius = (width + height) / 4
         on_rim = np.abs(np.hypot(*(outline[:, 0] - (x, y)).T) - radius) < 0.05 * radius
-        large = 2 * radius > MIN_DISC * min(canvas.box.width, canvas.box.height)
+        large = 2 * radius > MIN_DISC * min(filled.shape)
         if large and min(width, height) > MIN_ROUNDNESS * max(width, height) and on_rim.mean() > 0.75:
             return Box(x - radius, y - radius, x + radius, y + radius)
     return None
@@ -119,10 +125,6 @@ def _polar(disc: Box, box: Box) -> tuple[float, float]:
     if math.hypot(x, y) > disc.width / 2 and not box.left < disc.center_x < box.right:
         x -= math.copysign(max(0, box.width / 2 - box.height), x)
     return math.atan2(x, -y) / (2 * math.pi) % 1, math.hypot(x, y) / (disc.width / 2)
-
-
-def _cover(disc: Box) -> list[Box]:
-    return [_span(disc, (turn, 0.5 + turn)) for turn in np.linspace(0.02, 0.23, 8)]
 
 
 def _span(disc: Box, turns: Sequence[float]) -> Box:

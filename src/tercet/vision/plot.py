@@ -5,9 +5,8 @@ into that frame, so that one set of steps reads both.
 """
 
 from dataclasses import dataclass
-from typing import Literal
 
-from tercet.document import Box
+from tercet.document import Box, Shape
 from tercet.models.ocr import Phrase
 from tercet.vision.canvas import Colour
 
@@ -34,12 +33,16 @@ class Glyph:
     """Set for a segment that rests on another; its value is then its length."""
     seen: bool = True
     """False where a bar would stand if it were too short to see."""
+    floats: bool = False
+    spread: tuple[float, float] | None = None
+    """The ends of its error bar or band."""
 
 
 @dataclass(frozen=True)
 class Trace:
     """The glyphs of one series."""
 
-    shape: Literal["bar", "line"]
+    shape: Shape
     colour: Colour
     glyphs: tuple[Glyph, ...]
+    name: str = ""

@@ -42,6 +42,8 @@ class Scale:
 class Axis:
     scale: Scale
     ticks: tuple[Number, ...]
+    values: tuple[float, ...]
+    """Of the ticks, in one scale: 500, 1k and 2k are 500, 1000 and 2000."""
 
     @property
     def box(self) -> Box:
@@ -100,4 +102,8 @@ def _fit(column: list[Number], boxes: list[Box], height: float, logarithmic: boo
     even = sum(abs(each / step - round(each / step)) < 0.02 and 0.9 < each / step < 3.1 for each in steps)
     if even < max(MIN_TICKS - 1, 0.75 * len(steps)) or (logarithmic and step < 0.29):
         return None
-    return Axis(Scale(scale.slope, scale.intercept, logarithmic), tuple(usable[index][0] for index in inliers))
+    return Axis(
+        Scale(scale.slope, scale.intercept, logarithmic),
+        tuple(usable[index][0] for index in inliers),
+        tuple(10 ** values[i] if logarithmic else values[i] for i in inliers),
+    )

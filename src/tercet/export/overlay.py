@@ -1,0 +1,88 @@
+"""Draws on an image what was read from it."""
+
+import io
+from collections.abc import Iterable, Sequence
+
+import PIL.Image
+from PIL import ImageDraw, ImageFont
+
+from tercet.document import Box, Chart, Document, Image, Mark, Table
+
+AXIS, SURE, MEASURED, DOUBT, EVIDENCE = "#1f4fff", "#008a2e", "#c76a00", "#e0001b", "#ff00c8"
+DOUBTFUL = 0.7
+MIN_WIDTH = 900
+"""Smaller images are enlarged, so that what is written on them can be read."""
+
+
+def overlays(document: Document, stem: str) -> dict[str, bytes]:
+    """A PNG for each image that gave data, by file name."""
+    files = {}
+    for name, image in document.images.items():
+        blocks = [b for b in (*document.charts, *document.tables) if b.id.partition("-")[0] == name]
+        if blocks:
+            files[f"{stem}.{name}.overlay.png"] = png_of(overlay(image, blocks))
+    return files
+
+
+def overlay(image: Image, blocks: Sequence[Chart | Table]) -> PIL.Image.Image:
+    sheet = Sheet(on_white(image))
+    for block in blocks:
+        if isinstance(block, Table):
+            for cell in block.cells:
+                is_header = cell.row < block.header_rows or cell.column < block.header_columns
+                sheet.frame(cell.image_box, DOUBT if cell.confidence < DOUBTFUL else AXIS if is_header else SURE)
+            continue
+        for axis in block.axes:
+            sheet.frame(axis.image_box, AXIS, f"{min(axis.ticks):g} to {max(axis.ticks):g}")
+        for mark in (mark for series in block.series for mark in series.marks):
+            colour = DOUBT if mark.confidence < DOUBTFUL else MEASURED if mark.reading == "measured" else SURE
+            sheet.frame(mark.label_box, colour, width=1)
+            sheet.frame(mark.image_box, colour, _value(mark))
+    return sheet.finish()
+
+
+def on_white(image: Image) -> PIL.Image.Image:
+    layer = PIL.Image.open(io.BytesIO(image.data)).convert("RGBA")
+    return PIL.Image.alpha_composite(PIL.Image.new("RGBA", layer.size, "white"), layer).convert("RGB")
+
+
+def png_of(picture: PIL.Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    picture.save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+def highlighted(picture: PIL.Image.Image, boxes: Iterable[Box]) -> PIL.Image.Image:
+    sheet = Sheet(picture)
+    for box in boxes:
+        sheet.frame(Box(box.left - 2, box.top - 2, box.right + 2, box.bottom + 2), EVIDENCE, width=4)
+    return sheet.finish()
+
+
+class Sheet:
+    def __init__(self, picture: PIL.Image.Image) -> None:
+        self._scale = max(1.0, MIN_WIDTH / picture.width)
+        self._picture = picture.resize((round(picture.width * self._scale), round(picture.height * self._scale)))
+        self._pen = ImageDraw.Draw(self._picture)
+        self._font = ImageFont.load_default(max(13, self._picture.width // 65))
+        self._tags: list[tuple[tuple[float, float], str, str]] = []
+
+    def frame(self, box: Box | None, colour: str, tag: str = "", width: int = 2) -> None:
+        if box:
+            left, top, right, bottom = (side * self._scale for side in box)
+            self._pen.rectangle((left, top, right, bottom), outline=colour, width=width)
+            small = max(right - left, bottom - top) < 2 * self._font.getlength("00")
+            self._tags += (
+                [(((left + right) / 2, bottom + 10 if small else (top + bottom) / 2), tag, colour)] if tag else []
+            )
+
+    def finish(self) -> PIL.Image.Image:
+        """Tags go on last, so that no frame runs through one."""
+        for place, tag, colour in self._tags:
+            self._pen.rectangle(self._pen.textbbox(place, tag, self._font, "mm", stroke_width=2), fill=colour)
+            self._pen.text(place, tag, "white", self._font, "mm")
+        return self._picture
+
+
+def _value(mark: Mark) -> str:
+    return "~" * (mark.reading == "measured") + f"{mark.quantity.value:.10g}" + "?" * (mark.confidence < DOUBTFUL)

@@ -1,0 +1,244 @@
+"""A plot's geometry before any value is read: its axes, its categories and the glyphs of each series."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+
+from tercet.document import Box
+from tercet.models.ocr import Phrase
+from tercet.vision import categories
+from tercet.vision.areas import find_areas
+from tercet.vision.bar_series import bar_traces
+from tercet.vision.bars import Bars, find_bars, group_centres, with_slivers
+from tercet.vision.canvas import SAME_COLOUR, Canvas, Mask, distinct
+from tercet.vision.geometry import holds, pad, text_height, transpose, within
+from tercet.vision.gridlines import on_tick_marks, snapped
+from tercet.vision.labels import Number, numbers_among
+from tercet.vision.legend import Entry, find_legend, in_one_block
+from tercet.vision.lines import find_lines
+from tercet.vision.plot import Slot, Trace
+from tercet.vision.points import find_lollipops, find_markers
+from tercet.vision.rectangles import Rectangle, find_outlined, find_rectangles, find_thin
+from tercet.vision.rereading import parted_at_slots, reread_categories
+from tercet.vision.scale import Axis, find_axes
+from tercet.vision.spreads import box_traces, with_spread
+
+MIN_HISTOGRAM_BINS = 4
+MIN_OCCUPIED = 0.3
+"""Of the categories: how many must have a bar."""
+MIN_THICKNESS = 7
+MIN_THIN_BARS = 11
+
+
+@dataclass
+class Scene:
+    """What every way of reading an image shares."""
+
+    canvas: Canvas
+    phrases: Sequence[Phrase]
+
+    @cached_property
+    def height(self) -> float:
+        return text_height(self.phrases)
+
+    @cached_property
+    def legend(self) -> list[Entry]:
+        return find_legend(self.canvas, self.phrases)
+
+    @cached_property
+    def sure_legend(self) -> list[Entry]:
+        return [entry for entry in self.legend if in_one_block(entry, self.legend)]
+
+    @cached_property
+    def words(self) -> list[Phrase]:
+        """The phrases outside the legend."""
+        taken = {phrase for entry in self.sure_legend for phrase in entry.phrases}
+        return [phrase for phrase in self.phrases if phrase not in taken]
+
+    @cached_property
+    def numbers(self) -> list[Number]:
+        return numbers_among(self.words)
+
+    @cached_property
+    def markers(self) -> list[Rectangle]:
+        return self.without_swatches(find_markers(self.canvas, self.phrases))
+
+    def without_swatches(self, shapes: Sequence[Rectangle]) -> list[Rectangle]:
+        return [
+            shape for shape in shapes if not any(holds(pad(entry.swatch, 1), shape.box) for entry in self.sure_legend)
+        ]
+
+
+@dataclass(frozen=True)
+class Layout:
+    horizontal: bool
+    plot: Box
+    axes: list[Axis]
+    slots: list[Slot]
+    traces: list[Trace]
+    height: float
+    line_pixels: Mask | None = None
+    traits: frozenset[str] = field(default_factory=frozenset)
+    """What tells its kind apart: `lollipop`, `histogram`, `steps`, `bars` for error bars, `band`."""
+
+    def is_furniture(self, phrase: Phrase) -> bool:
+        """Whether it is a tick or a category label, misread or not."""
+        boxes = [label.box for slot in self.slots for label in slot.phrases]
+        for box in (axis.box for axis in self.axes):
+            boxes.append(box if self.horizontal else box._replace(bottom=max(box.bottom, self.plot.bottom)))
+        return any(holds(box, phrase.box) for box in boxes)
+
+
+def layouts(scene: Scene) -> Iterator[Layout | None]:
+    """Each way in which the image might be a chart with categories, the commonest first."""
+    canvas, height = scene.canvas, scene.height
+    for bars in find_bars(scene.without_swatches(find_rectangles(canvas, scene.phrases)), height):
+        if bars.lanes[0][0].box.width > MIN_THICKNESS or len(bars.lanes) > MIN_THIN_BARS:
+            yield _with_bars(scene, with_slivers(bars, canvas))
+    for bars in find_bars(find_lollipops(canvas, scene.markers), height):
+        yield _with_bars(scene, bars, "lollipop") if bars.baseline else None
+    yield _without_bars(scene)
+    thin = [each for each in find_thin(canvas) if not any(within(each.box, pad(p.box, 2)) for p in scene.phrases)]
+    for bars in find_bars(thin, height):
+        yield (
+            _with_bars(scene, bars)
+            if not bars.horizontal and bars.baseline and len(bars.lanes) > MIN_THIN_BARS
+            else None
+        )
+    hollow = [each for each in find_outlined(canvas) if min(each.box.width, each.box.height) > height / 2]
+    yield from (_with_bars(scene, bars) for bars in find_bars(hollow, height)[:1])
+
+
+def _with_bars(scene: Scene, bars: Bars, *traits: str) -> Layout | None:
+    horizontal, height, extent = bars.horizontal, scene.height, bars.box
+    outside = [
+        n for n in scene.numbers if not extent.left < (n.box.center_y if horizontal else n.box.center_x) < extent.right
+    ]
+    axes = find_axes(outside, height, horizontal)[: 1 if horizontal else 2]
+    plot = transpose(extent) if horizontal else _upright_plot(scene.canvas, axes, extent)
+    free = [phrase for phrase in scene.words if not any(holds(axis.box, phrase.box) for axis in axes)]
+    centres = group_centres(bars)
+    if horizontal:
+        left = min([plot.left, *(axis.box.left + height for axis in axes if bars.baseline is None)])
+        labelled = categories.labels_beside(free, centres, plot._replace(left=left), height)
+    else:
+        free = parted_at_slots(free, centres, plot.bottom, scene.canvas)
+        labelled = categories.labels_below(free, plot, bars.baseline or plot.bottom, centres, height)
+    if bins := _bins(bars, labelled, scene):
+        slots, traits = bins, (*traits, "histogram")
+    elif _group_under(labelled, bars):
+        slots = labelled
+    else:
+        slots = reread_categories(categories.merge_slots(labelled, centres), scene.canvas, plot, horizontal, height)
+    slots = slots if horizontal else categories.with_outer_level(slots, free, height)
+    if not slots or not any(slot.name for slot in slots) or len(bars.lanes) < MIN_OCCUPIED * len(slots):
+        return None
+    traces = bar_traces(bars, slots, [entry.colour for entry in scene.sure_legend if not entry.is_line])
+    if bars.baseline is None and traces:
+        traces = box_traces([glyph for trace in traces for glyph in trace.glyphs], scene.canvas, horizontal) or traces
+    axes = [snapped(axis, scene.canvas, plot, horizontal, height) for axis in axes]
+    layout = Layout(horizontal, plot, axes, slots, traces, height, traits=frozenset(traits))
+    if horizontal or traits or bars.baseline is None or len(slots) < 2:
+        return layout if traces else None
+    return _with_lines(scene, layout, [bar.box for lane in bars.lanes for bar in lane])
+
+
+def _group_under(labelled: Sequence[Slot], bars: Bars) -> bool:
+    """Whether each label has a group of bars around it, with no colour twice in a group."""
+    if len(labelled) < 2 or len(bars.lanes) < 1.5 * len(labelled):
+        return False
+    groups: dict[Slot, list[Rectangle]] = {}
+    for bar, *_ in bars.lanes:
+        groups.setdefault(min(labelled, key=lambda slot: abs(slot.position - bar.box.center_x)), []).append(bar)
+    colours = distinct([lane[0].colour for lane in bars.lanes])
+    unmixed = all(len(distinct([bar.colour for bar in group])) == len(group) for group in groups.values())
+    return unmixed and len(colours) <= max(map(len, groups.values())) + 1
+
+
+def _without_bars(scene: Scene) -> Layout | None:
+    height, canvas = scene.height, scene.canvas
+    axes = find_axes(scene.numbers, height, horizontal=False)
+    free = [phrase for phrase in scene.words if not any(holds(axis.box, phrase.box) for axis in axes)]
+    values = [number.box for number in scene.numbers if "." in number.quantity.text or number.quantity.unit]
+    if not axes and len(values) < 3:
+        return None
+    plot = (
+        _upright_plot(canvas, axes, None)
+        if axes
+        else Box(0, min(box.top for box in values) - 2 * height, canvas.box.right, max(box.bottom for box in values))
+    )
+    zero = axes[0].scale.position_of(0) if axes else plot.bottom
+    slots = categories.labels_below(
+        free,
+        plot,
+        zero,
+        [],
+        height,
+        reach=canvas.box.bottom if not axes else plot.bottom + plot.height / len(axes[0].ticks),
+    )
+    if len(slots) < 2:
+        return None
+    floor = min(phrase.box.top for slot in slots for phrase in slot.phrases)
+    plot = plot._replace(bottom=max(plot.bottom, floor - 0.5 * height))
+    slots = on_tick_marks(categories.with_outer_level(slots, free, height), canvas, floor, height)
+    if sum(holds(plot, number.box) for number in scene.numbers) > len(slots):
+        slots = categories.with_skipped(slots)
+    axes = [snapped(axis, canvas, plot, False, height) for axis in axes]
+    layout = Layout(False, plot, axes, slots, find_areas(canvas, plot, slots) if axes else [], height)
+    return layout if layout.traces else _with_lines(scene, layout, [])
+
+
+def _with_lines(scene: Scene, layout: Layout, bars: Sequence[Box]) -> Layout | None:
+    plot, height = layout.plot, layout.height
+    top = plot.top - (1.5 * height if layout.axes else plot.height)
+    reach = Box(plot.left, top, plot.right, plot.bottom + 0.2 * height)
+    swatches = [pad(entry.swatch, 2) for entry in scene.sure_legend]
+    lines, pixels, stepped = find_lines(
+        scene.canvas, reach, layout.slots, [phrase.box for phrase in scene.phrases], bars, swatches
+    )
+    lines = [line for line in lines if all(math.dist(line.colour, bar.colour) > SAME_COLOUR for bar in layout.traces)]
+    traces, traits = [], {"steps"} if stepped else set()
+    for trace in (*layout.traces, *lines):
+        alone = not bars or (not lines and all(glyph.start is None for each in layout.traces for glyph in each.glyphs))
+        trace, spread = with_spread(trace, scene.canvas, plot) if alone and layout.axes and not stepped else (trace, "")
+        traces.append(trace)
+        traits.add(spread)
+    return (
+        replace(layout, traces=traces, line_pixels=pixels if lines else None, traits=frozenset(traits))
+        if traces
+        else None
+    )
+
+
+def _upright_plot(canvas: Canvas, axes: Sequence[Axis], bars: Box | None) -> Box:
+    middle = bars.center_x if bars else canvas.box.center_x
+    ticks = [tick.box.center_y for axis in axes for tick in axis.ticks]
+    left = max((axis.box.right for axis in axes if axis.box.center_x < middle), default=0)
+    right = min((axis.box.left for axis in axes if axis.box.center_x > middle), default=canvas.box.right)
+    if bars:
+        return Box(left, min([*ticks, bars.top]), right, max([*ticks, bars.bottom]))
+    # The axis may go on for up to one step past its outermost label.
+    step = (max(ticks) - min(ticks)) / (len(axes[0].ticks) - 1)
+    return Box(left, min(ticks) - step, right, max(ticks))
+
+
+def _bins(bars: Bars, labelled: Sequence[Slot], scene: Scene) -> list[Slot]:
+    """A histogram's bars touch, and stand on a number line that gives each its range."""
+    boxes = [lane[0].box for lane in bars.lanes]
+    touching = (
+        len(boxes) >= MIN_HISTOGRAM_BINS
+        and sum(b.left - a.right < 4 for a, b in pairwise(boxes)) > 0.8 * len(boxes) - 1
+    )
+    phrases = tuple(phrase for slot in labelled for phrase in slot.phrases)
+    axes = find_axes(numbers_among(phrases), scene.height, horizontal=True) if touching and not bars.horizontal else []
+    on_bars = sum(any(abs(slot.position - box.center_x) < 0.2 * box.width for box in boxes) for slot in labelled)
+    if not axes or on_bars == len(labelled):
+        return []
+    scale = axes[0].scale
+    digits = -math.floor(math.log10(3 * scale.per_pixel(boxes[0].left))) - 1
+    digits += scale.per_pixel(boxes[0].left) * boxes[0].width < 2 * 10.0**-digits
+    half = min(b.center_x - a.center_x for a, b in pairwise(boxes)) / 2
+    edges = [[round(scale.value_at(box.center_x + side), digits) + 0.0 for side in (-half, half)] for box in boxes]
+    return [Slot(box.center_x, f"{low:g}–{high:g}", phrases) for box, (low, high) in zip(boxes, edges, strict=True)]

@@ -1,0 +1,77 @@
+"""Segments of a stack that their own labels hide."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tercet.document import Box
+from tercet.models.ocr import crop
+from tercet.vision.binding import Binding, image_box
+from tercet.vision.canvas import SAME_COLOUR, Canvas, distance
+from tercet.vision.labels import Number
+from tercet.vision.layout import Layout
+from tercet.vision.plot import Glyph, Trace
+from tercet.vision.scale import Scale
+
+OFF_CENTRE = 0.45
+"""In text heights: how far a label may stand from the middle of the segment that its value implies."""
+
+Bound = dict[Glyph, Binding]
+
+
+def with_hidden_segments(
+    canvas: Canvas, layout: Layout, scale: Scale, numbers: Sequence[Number], bindings: Sequence[Bound]
+) -> tuple[list[Trace], list[Bound]]:
+    """Going up each stack, a loose label is the next segment's if it stands where the sum so far puts its middle."""
+    stacked = [index for index, trace in enumerate(layout.traces) if trace.shape == "bar"]
+    glyphs = [{glyph.slot: glyph for glyph in trace.glyphs} for trace in layout.traces]
+    bound = [dict(own) for own in bindings]
+    for slot in range(len(layout.slots)):
+        own = {index: glyphs[index][slot] for index in stacked if slot in glyphs[index]}
+        firm = {
+            i: bound[i][g]
+            for i, g in own.items()
+            if g.seen and g in bound[i] and bound[i][g].is_clean and g.box.height > layout.height / 2
+        }
+        loose = [number for number in numbers if all(binding.number.box != number.box for binding in firm.values())]
+        total = 0.0
+        for index, glyph in own.items():
+            if index not in firm:
+                last = all(later in firm for later in own if later > index)
+                number = _next_label(loose, glyph, total, scale, layout)
+                if number and (last or _shows(canvas, number, glyph, layout)):
+                    ends = scale.position_of(total), scale.position_of(total + number.value)
+                    bound[index].pop(glyph, None)
+                    glyph = glyphs[index][slot] = replace(
+                        glyph,
+                        box=glyph.box._replace(top=min(ends), bottom=max(ends)),
+                        start=ends[0],
+                        end=ends[1],
+                        seen=True,
+                    )
+                    bound[index][glyph] = Binding(number, number.quantity, agrees=True)
+                    loose.remove(number)
+            binding = bound[index].get(glyph)
+            total = (
+                total + binding.quantity.value
+                if binding and binding.agrees
+                else scale.value_at(glyph.end)
+                if glyph.seen
+                else total
+            )
+    return [replace(trace, glyphs=tuple(own.values())) for trace, own in zip(layout.traces, glyphs, strict=True)], bound
+
+
+def _next_label(numbers: Sequence[Number], glyph: Glyph, total: float, scale: Scale, layout: Layout) -> Number | None:
+    def off(number: Number) -> float:
+        box = image_box(number.box, layout.horizontal)
+        beside = abs(box.center_x - glyph.box.center_x) > 0.25 * glyph.box.width or number.value <= 0
+        return float("inf") if beside else abs(box.center_y - scale.position_of(total + number.value / 2))
+
+    return min((number for number in numbers if off(number) < OFF_CENTRE * layout.height), key=off, default=None)
+
+
+def _shows(canvas: Canvas, number: Number, glyph: Glyph, layout: Layout) -> bool:
+    """Whether the series' colour is seen around the label."""
+    label = image_box(number.box, layout.horizontal)
+    strip = image_box(Box(glyph.box.left, label.top, glyph.box.right, label.bottom), layout.horizontal)
+    return bool((distance(crop(canvas.lab, strip), glyph.colour) < SAME_COLOUR).sum() > 3)
