@@ -157,9 +157,9 @@ def test_a_generated_table_gives_all_its_values(read, rules):
     }
 
 
-@pytest.mark.parametrize("horizontal", [False, True])
-def test_the_labels_of_a_chart_make_no_table(horizontal):
-    pixels, _ = decode(render(generate(1, "bars", horizontal=horizontal, print_values=True)))
+@pytest.mark.parametrize(("variety", "horizontal"), [("bars", False), ("bars", True), ("lines", False)])
+def test_the_labels_of_a_chart_make_no_table(variety, horizontal):
+    pixels, _ = decode(render(generate(1, variety, horizontal=horizontal, print_values=True)))
     phrases = read_text(pixels)
     assert not looks_like_table(pixels, phrases)
     assert read_pictured_table(pixels, phrases) is None
@@ -181,3 +181,14 @@ def test_a_group_label_written_once_keeps_the_headers_under_it_and_is_no_merge(r
     assert values(document.tables[0])["South", "Cargo / Outward"] == 4.5
     assert '"Simple Table"' in document.to_json()
     assert Document.from_json(document.to_json()).tables[0].visual_kind == "Simple Table"
+
+
+def test_the_header_ends_at_its_rule_although_the_first_row_has_no_label_on_its_line(read):
+    rows = [["Coast", "Berths", "Cargo", ""], ["", "", "Inward", "Outward"], ["West", "8", "1.5", "2.5"]]
+    rows += [["", "6", "3.5", "4.5"], ["", "4", "5.5", "6.5"], ["East", "2", "7.5", "8.5"]]
+    spans = [("SPAN", *ends) for ends in (((0, 0), (0, 1)), ((1, 0), (1, 1)), ((2, 0), (3, 0)), ((0, 2), (0, 4)))]
+    (table,) = read(
+        pdf(Table(rows, colWidths=60, style=[*GRID, *spans, ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]))
+    ).tables
+    assert grid(table)[2] == ["West", "8", "1.5", "2.5"]
+    assert table.visual_kind == "Mixed-Spanning Table"

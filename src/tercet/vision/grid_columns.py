@@ -30,7 +30,11 @@ def find_frame(head: list[Line], body: list[Line], rules: Rules, height: float) 
     """Edges lie at upright rules, and in the gaps that run down between them."""
     lines = head + body
     table, slack = enclose(phrase.box for line in lines for phrase in line), SAME_RULE * height
-    inner = [rule for rule in rules.down if table.left < rule.center_x < table.right and overlap_y(rule, table) > slack]
+    inner = [
+        rule
+        for rule in rules.down
+        if table.left + slack < rule.center_x < table.right - slack and overlap_y(rule, table) > slack
+    ]
     ruled = [fmean(rule.center_x for rule in run) for run in cluster(inner, lambda rule: rule.center_x, slack)]
     edges = list(ruled)
     for left, right in pairwise([table.left - 1, *ruled, table.right + 1]):

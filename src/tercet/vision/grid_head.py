@@ -10,6 +10,8 @@ from tercet.vision.grid_parts import Frame, GridCell, Line, Rules, is_data_line,
 
 MAX_RULED_HEAD, MAX_UNRULED_HEAD = 10, 7
 """Lines."""
+MAX_OVERHANG = 1.4
+"""Times the width of the text below."""
 CENTRED = 1.2
 ALIGNED = 0.4
 WRAP_GAP = 0.6
@@ -40,7 +42,7 @@ def _ruled_head(lines: list[Line], parted: list[int], labelled: list[bool], data
     for end, following in pairwise(parted):
         one_label = not any(labelled[:end]) or not any(labelled[end:following])
         finer = max(widths[end:following]) > max(widths[:end])
-        figures = any(labelled[end:following]) and any(end <= index < following for index in data)
+        figures = (end > 1 or any(labelled[end:following])) and any(end <= index < following for index in data)
         if figures or not finer or not (one_label or max(map(len, lines[:end])) == 1):
             return end
     return parted[-1]
@@ -122,6 +124,17 @@ def _widen(level: list[GridCell], below: list[list[GridCell]], body: list[GridCe
         for column in range(frame.width)
         if (boxes := [cell.box for cell in (*lower, *body) if cell.columns == range(column, column + 1)])
     }
+    for cell in () if frame.boxed else level:
+        # A wrapped header may overhang its column on one side, and stay flush with it on the other.
+        flush = [
+            column
+            for column in cell.columns
+            if column in extents
+            and _is_flush(cell.box, extents[column], frame)
+            and cell.box.width < MAX_OVERHANG * extents[column].width
+        ]
+        if len(flush) == 1:
+            cell.cover(range(flush[0], flush[0] + 1))
     groups = [cell for cell in level if cell.columns.stop > 1]
     blocks = _repeated_blocks(groups, below[-1])
     for index, cell in enumerate(groups):
@@ -133,6 +146,10 @@ def _widen(level: list[GridCell], below: list[list[GridCell]], body: list[GridCe
         headed = sum(any(column in other.columns for other in lower) for column in span or ())
         if span and headed > 1 and set(span) <= set(free):
             cell.cover(span)
+
+
+def _is_flush(a: Box, b: Box, frame: Frame) -> bool:
+    return min(abs(a.left - b.left), abs(a.right - b.right)) < ALIGNED * frame.height
 
 
 def _free_around(cell: GridCell, taken: set[int], frame: Frame) -> range:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from tercet.document import Box
 from tercet.language.layout import is_note, parse_caption
 from tercet.models.ocr import Phrase, Pixels
-from tercet.vision.geometry import enclose, holds, joined_text, lines_of, overlap_x, pad, text_height
+from tercet.vision.geometry import enclose, holds, joined_text, lines_of, overlap_x, overlap_y, pad, text_height
 from tercet.vision.grid import find_cells
 from tercet.vision.grid_parts import GridCell, Line, Rules, is_data_line, is_figure
 from tercet.vision.table_figures import mend_figures
 from tercet.vision.table_ink import Ink, find_rules, skew_of, turned, turned_box
-from tercet.vision.table_likeness import is_heatmap, is_orderly, shows_marks, text_share
+from tercet.vision.table_likeness import is_heatmap, is_orderly, shows_marks, text_share, value_axes
 from tercet.vision.table_regions import is_prose, ruled_tables, unruled_tables
 from tercet.vision.table_text import fitted_phrases
 from tercet.vision.titles import Titles, read_titles
@@ -43,7 +43,7 @@ class PicturedTable:
 def looks_like_table(pixels: Pixels, phrases: Sequence[Phrase]) -> bool:
     """True only for a clear table, and false for charts and heatmaps. It reads no text."""
     level = [phrase for phrase in phrases if not phrase.angle]
-    if sum(len(line) > 1 for line in lines_of(level)) < MIN_CLEAR_ROWS:
+    if sum(len(line) > 1 for line in lines_of(level)) < MIN_CLEAR_ROWS or value_axes(level):
         return False
     # Most charts are told by their text alone, before any pixel is looked at.
     inside = _table_text(level, Rules([], []), [])
@@ -74,13 +74,15 @@ def read_pictured_table(pixels: Pixels, phrases: Sequence[Phrase]) -> PicturedTa
         return None
     area = _area(inside)
     cells = find_cells(inside, Rules([*rules.across, *(e for e in shading if e.width > area.width / 2)], rules.down))
-    if not is_orderly(cells) or text_share(cells) < MIN_TEXT_SHARE:
+    beside_axis = any(overlap_y(axis, area) > 0 for axis in value_axes(phrases))
+    if beside_axis or not is_orderly(cells) or text_share(cells) < MIN_TEXT_SHARE:
         return None
     if sum(bool(p.angle) and len(p.text) > 2 and p.box.center_y > whole.center_y for p in phrases) > MAX_TURNED:
         return None
     # Words with neither figures nor rules, or a small part of the text, are the labels of any chart beside them.
     plain = not _is_ruled(rules, area) and not any(map(is_data_line, lines_of(inside)))
-    partial = len(inside) < MOST_TEXT * len(fitted) and sum(map(is_prose, fitted)) < MIN_PAGE_PROSE
+    slight = len(lines_of(inside)) < MIN_WORDED_ROWS
+    partial = (slight or len(inside) < MOST_TEXT * len(fitted)) and sum(map(is_prose, fitted)) < MIN_PAGE_PROSE
     if shows_marks(pixels, ink, rules, [*phrases, *fitted], whole if plain or partial else area):
         return None
     mend_figures(pixels, cells)

@@ -28,6 +28,8 @@ MIN_DRAWING = 2.5
 MAX_BAR_ENDS = 2
 MAX_BARE_FILLS = 1
 MIN_TICKS = 4
+MOSTLY_EVEN, MIN_LONE = 0.6, 0.3
+"""Of an axis's ticks."""
 MIN_LETTERED, MIN_TALL_LETTERED = 0.3, 0.55
 """Of a fill's height. Text runs all the way down a shaded column; a bar has one label at most."""
 FILL_CONTRAST, EDGE_CONTRAST = 28, 40
@@ -43,23 +45,32 @@ def is_orderly(cells: Sequence[GridCell]) -> bool:
     rows, columns = max(cell.row + cell.row_span for cell in cells), max(cell.columns.stop for cell in cells)
     if rows < 2 or columns < 2 or sum(cell.row_span * cell.column_span for cell in cells) < MIN_FILLED * rows * columns:
         return False
-    slack = ALIGNED * text_height([phrase for cell in cells for phrase in cell.phrases])
+    phrases = [phrase for cell in cells for phrase in cell.phrases]
+    slack = ALIGNED * text_height(phrases)
     first = min((cell.row for cell in cells if cell.column and cell.row and is_numeric(cell.text)), default=1)
     body = [cell for cell in cells if cell.column and cell.row >= first and cell.column_span == 1]
     by_column = [[cell.box for cell in body if cell.column == column] for column in range(1, columns)]
     aligned = sum(_most_aligned(boxes, slack) for boxes in by_column if len(boxes) > 1 or rows < 5)
-    return bool(body) and aligned >= MIN_ALIGNED * len(body) and not _is_axis([c for c in cells if not c.column], cells)
+    return bool(body) and aligned >= MIN_ALIGNED * len(body) and not value_axes(phrases)
 
 
-def _is_axis(labels: list[GridCell], cells: Sequence[GridCell]) -> bool:
-    """Numbers that fall in even steps, with little beside them."""
-    ticks = [cell for cell in labels if is_figure(cell.text)]
-    values = [quantity.value for cell in ticks if (quantity := parse_quantity(cell.text))]
-    steps = Counter(round(upper - lower, 6) for upper, lower in pairwise(values))
-    step, count = (steps.most_common(1) or [(0, 0)])[0]
-    beside = sum(cell.column > 0 and cell.row in {tick.row for tick in ticks} for cell in cells)
-    sparse = beside < 0.7 * len(ticks) * max(cell.column for cell in cells)
-    return step > 0 and count >= max(MIN_TICKS - 1, 0.6 * len(values)) and sparse
+def value_axes(phrases: Sequence[Phrase]) -> list[Box]:
+    """Stacks of numbers that fall in even steps, of which several have nothing beside them but another such stack."""
+    height = text_height(phrases)
+    values = {p: quantity.value for p in phrases if is_figure(p.text) and (quantity := parse_quantity(p.text))}
+    stacks = []
+    for stack in cluster(values, lambda phrase: phrase.box.center_x, height):
+        stack.sort(key=lambda phrase: phrase.box.top)
+        steps = Counter(round(values[upper] - values[lower], 6) for upper, lower in pairwise(stack))
+        step, count = (steps.most_common(1) or [(0, 0)])[0]
+        if step > 0 and count >= max(MIN_TICKS - 1, MOSTLY_EVEN * len(stack)):
+            stacks.append(stack)
+    others = [phrase.box.center_y for phrase in phrases if not any(phrase in stack for stack in stacks)]
+    return [
+        enclose(tick.box for tick in stack)
+        for stack in stacks
+        if sum(all(abs(tick.box.center_y - y) > height / 2 for y in others) for tick in stack) >= MIN_LONE * len(stack)
+    ]
 
 
 def _most_aligned(boxes: list[Box], slack: float) -> int:

@@ -41,7 +41,7 @@ def ruled_tables(phrases: Sequence[Phrase], rules: Rules, shading: Sequence[Box]
         for box in _banded(phrases, loose, height)
         if not any(_overlap(box, other) for other in closed) and is_orderly(find_cells(_inside(phrases, box), rules))
     ]
-    grown = [_grown(box, phrases, height) for box in (*lattices, *banded)]
+    grown = [_grown(box, phrases, rules, height) for box in (*lattices, *banded)]
     return [enclose(group) for group in linked_groups(grown, _overlap, 0)]
 
 
@@ -143,6 +143,8 @@ def _lattices(phrases: Sequence[Phrase], rules: Rules, height: float) -> list[Bo
         ]
         # A few rules may also frame a page or part its columns.
         tabular = sum(is_data_line(line) or not any(_is_column_wide(p) for p in line) for line in parted)
+        if len(lines) < 2 and not _is_closed(box, own, height):
+            continue
         if parted and (len(own.across) > 3 or 3 * tabular >= len(lines) or (len(own.down) > 2 < len(own.across))):
             found.append((box, len(group)))
     # Of a table within a frame, or a small one within a cell, the one with more rules is the table.
@@ -215,7 +217,7 @@ def _opens_another(lines: list[Line], before: list[list[Line]]) -> bool:
     return titled and figures and any(len(line) > 1 for line in lines) and not any(map(is_data_line, lines))
 
 
-def _grown(box: Box, phrases: Sequence[Phrase], height: float) -> Box:
+def _grown(box: Box, phrases: Sequence[Phrase], rules: Rules, height: float) -> Box:
     """With the rows of figures that go on below the rules, and the header above them if they hold none."""
     beside = [phrase for phrase in phrases if overlap_x(phrase.box, box) > 0]
     rows = [line for line in lines_of(_inside(beside, box)) if len(line) > 1]
@@ -245,7 +247,8 @@ def _grown(box: Box, phrases: Sequence[Phrase], height: float) -> Box:
             aside = (
                 headed and line[0].box.left > rows[0][0].box.right and abs(line[0].box.center_x - box.center_x) > height
             )
-            if not adjoins(line, box) or not (len(line) > 1 or aside) or any(map(is_prose, line)):
+            topped = headed and rules.part_fully(line[0].box.center_y, box.top + height / 2, box)
+            if topped or not adjoins(line, box) or not (len(line) > 1 or aside) or any(map(is_prose, line)):
                 break
             box, headed = enclose([box, *(phrase.box for phrase in line)]), True
     return box
