@@ -59,3 +59,24 @@ def test_an_xlsx_gives_stored_values_as_their_formats_show_them(read):
     assert [cell.text for cell in table.grid[2]] == ["2024-03", "1200.5", "5.2%"]
     assert table.grid[2][2].location.anchor == "Sheet!C4"
     assert "B5" in document.warnings[0]
+
+
+def test_tables_below_each_other_on_a_sheet_stay_apart_and_formats_give_units(read):
+    workbook = openpyxl.Workbook()
+    sheet = workbook.active
+    for row in [
+        ("Region", "Sales"),
+        ("North", 2.5),
+        ("South", 20),
+        (),
+        (),
+        ("Staff",),
+        ("Team", "Heads"),
+        ("Legal", 300),
+        ("IT", 45),
+    ]:
+        sheet.append(row)
+    sheet["B2"].number_format = '0"万元"'
+
+    sales, staff = read(saved(workbook)).tables
+    assert (sales.grid[1][1].text, staff.caption, staff.height) == ("3万元", "Staff", 3)

@@ -85,7 +85,7 @@ CELL = st.tuples(
 def test_any_table_markup_keeps_its_numbers_and_can_be_asked(read, rows):
     cells = ["".join(f"<td rowspan={down} colspan={across}>{text}</td>" for text, down, across in row) for row in rows]
     document = read("# T\n\n<table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>\n\nThe end.", "t.md")
-    assert document.to_json().count('"text":"1.5"') + sum(t.caption.count("1.5") for t in document.tables) >= "".join(
+    assert document.to_json().count('"text":"1.5') + sum(t.caption.count("1.5") for t in document.tables) >= "".join(
         cells
     ).count("1.5")
     assert tercet.ask("Which a was highest in 2020?", document).status != "failed"

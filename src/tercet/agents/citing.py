@@ -8,6 +8,7 @@ from tercet.reasoning.facts import Fact
 from tercet.reasoning.linking import ABSENT_FROM, MATCHED, Links
 from tercet.reasoning.programs import Quote, Select
 from tercet.reasoning.results import Number
+from tercet.reasoning.scoring import Candidate
 from tercet.reasoning.search import Outcome
 
 MAX_CONFIDENCE = 0.97
@@ -17,6 +18,8 @@ AGREEING = 3.0
 """In score: how far behind the best a second source may be and still be cited."""
 CLOSE_RUNNER_UP = 0.25
 DOUBTFUL = 0.8
+MISMATCH = 0.8
+OTHER_PERIOD = 0.35
 MAX_NOTE = 300
 
 
@@ -26,14 +29,15 @@ def answered(links: Links, ranked: Sequence[Outcome], documents: Sequence[Docume
     agreeing = [other.program.leaves()[0] for other in others if other.score > best.score - AGREEING]
     number = result if isinstance(result, Number) else None
     reading = min(leaf.confidence for leaf in leaves[: 2 if len(leaves) > 2 else None])
+    mismatches = list(_mismatches(links, best))
     return Answer(
         status="answered",
         answer=result.say(language),
         value=float(number.digits) if number else None,
         unit=number.unit_in(language) or None if number else None,
-        caveats=tuple(dict.fromkeys(_caveats(leaves, ranked, language))),
+        caveats=tuple(dict.fromkeys((*mismatches, *_left_out(links, leaves), *_caveats(leaves, ranked, language)))),
         modality=leaves[0].origin.modality,
-        confidence=round(MAX_CONFIDENCE * ranked[0].chance * reading, 3),
+        confidence=round(MAX_CONFIDENCE * ranked[0].chance * reading * MISMATCH ** len(mismatches), 3),
         calculation=None if isinstance(best.program, Select | Quote) else best.program.explain(),
         evidence=tuple(_evidence(fact, documents) for fact in dict.fromkeys((*leaves[:MAX_EVIDENCE], *agreeing))),
     )
@@ -66,6 +70,37 @@ def unanswerable(links: Links, ranked: Sequence[Outcome], documents: Sequence[Do
         caveats=(f"No data could be read from {', '.join(unread)}; the answer may stand there.",) if unread else (),
         reason="; ".join(parts),
     )
+
+
+def _mismatches(links: Links, best: Candidate) -> Iterator[str]:
+    """Where the best fact is not quite the one asked about."""
+    question, period = links.question, best.program.leaves()[0].period
+    for term, found in zip(question.terms, links.reachable, strict=True):
+        if (
+            found < MATCHED / 2
+            and (term.is_name or term.concepts)
+            and term.weight > ABSENT_FROM
+            and not term.is_excluded
+        ):
+            yield f"The document does not mention “{question.text[term.start : term.end]}”."
+    asks_year = any(span.period.year for span in question.periods)
+    if asks_year and not (period and period.year):
+        yield "The document does not say which year this figure is for."
+    elif question.periods and best.features.get("period_clash", 0) > OTHER_PERIOD:
+        yield f"This figure is for {period}, which is not quite the period asked about."
+
+
+def _left_out(links: Links, leaves: Sequence[Fact]) -> Iterator[str]:
+    """Cells beside a column's operands that hold a figure but no plain number, such as `<0.1`."""
+    origin, column = leaves[0].origin, "c" + leaves[0].id.rpartition("c")[2]
+    if origin.modality == "table" and len(leaves) > 2 and all(leaf.id.endswith(column) for leaf in leaves):
+        odd = [
+            f.words
+            for f in links.index.facts
+            if f.words and f.origin == origin and f.id.endswith(column) and any(map(str.isdigit, f.words))
+        ]
+        if odd:
+            yield f"Left out, as they are not plain numbers: {', '.join(odd[:5])}" + (", …" if len(odd) > 5 else ".")
 
 
 def _caveats(leaves: Sequence[Fact], ranked: Sequence[Outcome], language: str) -> Iterator[str]:

@@ -2,9 +2,9 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from tercet.document import Cell, Chart, Quantity, Table
+from tercet.document import Cell, Chart, Quantity, Series, Table
 from tercet.language.numbers import decimals, parse_quantity
 
 LEVEL_JOINT = " / "
@@ -15,13 +15,9 @@ Grid = list[list[str | Quantity]]
 
 def grid_of(block: Table | Chart) -> Grid:
     if isinstance(block, Chart):
-        names = [
-            f"{series.name or 'value'} ({series.unit})" if series.unit else series.name or "value"
-            for series in block.series
-        ]
-        values = [{mark.category: mark.quantity for mark in series.marks} for series in block.series]
-        rows: Grid = [[name, *(own.get(index, "") for own in values)] for index, name in enumerate(block.categories)]
-        return [[block.category_title or "category", *names], *rows]
+        columns = [column for series in block.series for column in _columns(series)]
+        rows: Grid = [[name, *(own.get(at, "") for _, own in columns)] for at, name in enumerate(block.categories)]
+        return [[block.category_title or "category", *(name for name, _ in columns)], *rows]
     header: Grid = (
         [[LEVEL_JOINT.join(block.column_path(column)) for column in range(block.width)]] if block.header_rows else []
     )
@@ -55,6 +51,19 @@ def to_xlsx(blocks: Sequence[Table | Chart]) -> bytes:
     buffer = io.BytesIO()
     workbook.save(buffer)
     return buffer.getvalue()
+
+
+def _columns(series: Series) -> Iterator[tuple[str, dict[int, Quantity]]]:
+    """Its values by category, then its bounds if it has any."""
+    name, unit = series.name or "value", f" ({series.unit})" if series.unit else ""
+    yield name + unit, {mark.category: mark.quantity for mark in series.marks}
+    for side in ("low", "high"):
+        bounds = {mark.category: bound for mark in series.marks if (bound := getattr(mark, side)) is not None}
+        if bounds:
+            yield (
+                f"{name} {side}{unit}",
+                {at: Quantity(value=bound, text=f"{bound:.12g}") for at, bound in bounds.items()},
+            )
 
 
 def _content(cell: Cell | None) -> str | Quantity:

@@ -53,7 +53,9 @@ def split_part_marker(label: str) -> tuple[bool, str]:
 
 
 def is_total(label: str) -> bool:
-    return bool(phrase_pattern("layout", "total").fullmatch(fold(label).strip(" :")))
+    """合计, "Total revenue", 收入总计."""
+    folded, word = fold(label).strip(" :"), phrase_pattern("layout", "total_of").pattern
+    return bool(phrase_pattern("layout", "total").fullmatch(folded) or re.search(f"^{word}|{word}$", folded))
 
 
 def is_group_heading(label: str) -> bool:
@@ -74,6 +76,13 @@ def is_continuation(caption: str) -> bool:
 def is_report_title(text: str) -> bool:
     """Whether a short line holds a word such as 公报 or "report"."""
     return bool(phrase_pattern("layout", "report").search(fold(text)))
+
+
+def axis_side(legend: str) -> str | None:
+    """`left` or `right`, where a series' name says which axis is its own."""
+    return next(
+        (side for side in ("left", "right") if phrase_pattern("layout", f"{side}_axis").search(fold(legend))), None
+    )
 
 
 def is_missing(text: str) -> bool:

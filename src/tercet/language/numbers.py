@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 
 from tercet.document import Quantity
@@ -14,6 +15,7 @@ CURRENCY_SIGNS = "$€£¥"
 MAX_DIGITS = 30
 """Longer runs of digits are identifiers."""
 
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][-+]\d\d?")
 _CLEARLY_DOT = re.compile(r"(?<![\d.,])(?:\d+\.(?:\d{1,2}|\d{4,})|\d{1,3}(?:,\d{3}){2,}|0\.\d+)(?![.,]?\d)|,\d{3}\.\d")
 _CLEARLY_COMMA = re.compile(r"(?<![\d.,])(?:\d+,\d{1,2}|\d{1,3}(?:\.\d{3}){2,}|0,\d+)(?![.,]?\d)|\.\d{3},\d")
 
@@ -34,10 +36,14 @@ def infer_decimal_mark(texts: Iterable[str]) -> str:
 def parse_quantity(text: str, decimal_mark: str = ".") -> Quantity | None:
     """The quantity, if the whole text is one: `1,234.5`, `−3.1%`, `(120)`, `$5 million`, `0.4（百分点）`."""
     text = text.strip()
+    if _EXPONENT.fullmatch(text):
+        text = f"{Decimal(text.replace(',', '.')):f}".replace(".", decimal_mark)
     found = _whole_pattern(decimal_mark).fullmatch(fold(text))
     if not found or bool(found["open"]) != bool(found["close"] or found["late_close"]):
         return None
-    return _quantity(text, found, decimal_mark, negative=bool(found["open"] or found["late_sign"] == "-"))
+    return _quantity(
+        text, found, decimal_mark, negative=bool(found["open"] or found["late_sign"] == "-" or found["trailing_minus"])
+    )
 
 
 def find_quantities(text: str, decimal_mark: str = ".") -> list[QuantitySpan]:
@@ -53,7 +59,16 @@ def find_quantities(text: str, decimal_mark: str = ".") -> list[QuantitySpan]:
 
 def with_unit(quantity: Quantity, unit: str) -> Quantity:
     """The quantity with a header's or an axis's unit, unless it prints its own."""
-    if quantity.unit or not unit:
+    if quantity.unit in tuple(CURRENCY_SIGNS) and scale_of(unit) > 1:
+        # "$5,200" under "in thousands" has its currency from the cell and its scale from the header.
+        unit = (
+            unit
+            if quantity.unit in unit
+            else f"{quantity.unit} {phrase_pattern('scales').findall(fold(unit))[0]}"
+            if phrase_pattern("scales").search(fold(unit))
+            else unit
+        )
+    elif quantity.unit or not unit:
         return quantity
     return Quantity(value=quantity.value, text=quantity.text, unit=unit, scale=scale_of(unit))
 
@@ -80,6 +95,11 @@ def decimals(quantity: Quantity) -> int:
     return len(repr(quantity.value).partition(".")[2].rstrip("0"))
 
 
+def _unit_after_number() -> str:
+    """After a currency sign, `m` is a million."""
+    return f"{unit_pattern()}|(?(currency){phrase_pattern('money_scales').pattern}|(?!))"
+
+
 def _digits_pattern(decimal_mark: str, groupers: str) -> str:
     mark = re.escape(decimal_mark)
     grouper = "[" + ("," if decimal_mark == "." else ".") + groupers + "]"
@@ -91,8 +111,8 @@ def _whole_pattern(decimal_mark: str) -> re.Pattern[str]:
     digits = _digits_pattern(decimal_mark, " '")
     return re.compile(
         rf"(?P<sign>[-+])? ?(?P<currency>[{CURRENCY_SIGNS}])? ?(?P<open>\()? ?(?P<late_sign>[-+])?{digits} ?"
-        rf"(?P<close>\))? ?(?:(?P<bracket>\()?(?P<unit>{unit_pattern()})(?(bracket)\)))?(?P<late_close>\))?"
-        r" ?(?:\*+|\[\d+\])?"
+        rf"(?P<close>\))? ?(?:(?P<bracket>\()?(?P<unit>{_unit_after_number()})(?(bracket)\)))?(?P<late_close>\))?"
+        r"(?P<trailing_minus>-)? ?(?:\*+|\[\d+\]|\(?[epr]\)?)?"
     )
 
 
@@ -102,7 +122,7 @@ def _running_pattern(decimal_mark: str) -> re.Pattern[str]:
     about = phrase_pattern("prose", "approximately").pattern
     return re.compile(
         rf"(?<![a-z\d.])(?:(?<!%)(?P<sign>[-+]))?(?P<currency>[{CURRENCY_SIGNS}])?(?=\d){digits}"
-        rf"(?:{about}? ?(?P<unit>{unit_pattern()})|(?![a-z\d]|[.,]\d{{1,2}}[a-z]))"
+        rf"(?:{about}? ?(?P<unit>{_unit_after_number()})|(?![a-z\d]|[.,]\d{{1,2}}[a-z]))"
     )
 
 

@@ -103,6 +103,9 @@ def parse_question(text: str) -> Question:
         if not any(p.start <= cue.start and cue.end <= p.end and p.year_offset is None for p in periods)
     ]
     cues += [Cue(name, 0, 0) for name in _CUE_PATTERNS if name in patterns]
+    if from_bottom := patterns.pop("place_from_bottom", None):
+        patterns["place"] = from_bottom
+        cues.append(Cue("least", *from_bottom.span()))
     unit, unit_span = _asked_unit(folded, cues, patterns.get("scale"))
     taken += [unit_span, *((span.start, span.end) for span in periods)]
     threshold = _threshold(text, cues, taken)

@@ -8,7 +8,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """Scripts that put no spaces between words, as a character class."""
 
 _WIDE_PUNCTUATION = "\u3001-\u303f\uff01-\uff0f\uff1a-\uff20“”"
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\x00-\x08\x0e-\x1f]")
+_INVISIBLE = re.compile("\x1b\\[[\\d;]*m|[\u00ad\u200b\u2060\ufeff\x00-\x08\x0e-\x1f]")
 _TIGHT = f"[{UNSPACED}{_WIDE_PUNCTUATION}]"
 _NEEDLESS_SPACE = re.compile(rf"(?<={_TIGHT}) (?![A-Za-z])|(?<![A-Za-z]) (?={_TIGHT})")
 _SAME_SIGNS = dict.fromkeys("‐‑‒–—―−﹣", "-") | {"’": "'", "〜": "~", "∶": ":", "。": "。"}

@@ -24,7 +24,8 @@ def unit_pattern() -> str:
     """A scale, a unit or both, in folded text, perhaps per another: 万, 元, 亿元, 元/人."""
     scale, name = phrase_pattern("scales").pattern, phrase_pattern("units").pattern
     one = rf"(?:(?:{scale} ?(?:of )?)?{name}|{name} ?{scale}|{scale})"
-    return rf"(?:(?:{name} {scale}|{one})(?:/(?:10*)?{one})?|/10*{scale})"
+    money = rf"[$€£¥] ?(?:in )?(?:{scale}|{phrase_pattern('money_scales').pattern})|{name}{scale}{name}"
+    return rf"(?:(?:{money}|{name} {scale}|{one})(?:/(?:10*)?{one})?|/10*{scale})"
 
 
 @lru_cache(maxsize=4096)
@@ -36,10 +37,12 @@ def parse_unit(text: str) -> Unit | None:
     folded, slash, per = folded.partition("/")
     if folded in meanings("units") or not folded:
         return Unit(meanings("units").get(folded, "") + slash + per)
+    if (short := re.fullmatch(r"([$€£¥]) ?(?:in )?(.+)", folded)) and short[2] in meanings("money_scales"):
+        return Unit(meanings("units")[short[1]], float(meanings("money_scales")[short[2]]))
     scale = phrase_pattern("scales").search(folded)
     if scale is None:
         return None
-    name = (folded[: scale.start()] + folded[scale.end() :]).strip().removeprefix("of ")
+    name = (folded[scale.end() :] or folded[: scale.start()]).strip().removeprefix("of ").removesuffix(" in")
     return Unit(meanings("units").get(name, name) + slash + per, float(meanings("scales")[scale[0]]))
 
 
@@ -64,6 +67,8 @@ def _label_patterns() -> tuple[re.Pattern[str], ...]:
     intro = phrase_pattern("layout", "unit_intro").pattern
     return (
         re.compile(rf" ?[(\[] ?(?:{intro}:? ?)?{unit} ?[)\]]"),
+        # The first of several units is that of the amounts: 单位：亿元，% and "(in millions, except per share)".
+        re.compile(rf"(?:[(\[]|^| (?=[^\x00-\x7f])){intro}:? ?{unit}(?:[,、 ][^)\]\d]*)?(?:[)\]]|$)"),
         re.compile(rf"(?:(?:, ?)?{intro}:? ?|, ?|(?<=[^\x00-\x7f])/){unit}$"),
         re.compile(r"(?<![\d.])(?<!\d )(?P<unit>[%‰])$"),
     )

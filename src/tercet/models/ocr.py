@@ -24,6 +24,7 @@ MAX_DETECTION_SIDE = 2000
 LINE_HEIGHT = 48
 """What the recogniser was trained on."""
 MIN_CONFIDENCE = 0.5
+MIN_LEGIBLE = 4
 SURE = 0.95
 UPRIGHT_DEGREES = 12
 """Text tilted less than this is cropped as it stands."""
@@ -142,7 +143,7 @@ def _cut_out(image: Pixels, quad: NDArray[np.float32]) -> tuple[Pixels, float]:
     box = Box(*quad.min(axis=0), *quad.max(axis=0))
     if abs(angle - 90) < UPRIGHT_DEGREES:
         return np.rot90(crop(image, box), -1), 90
-    if abs(angle) < UPRIGHT_DEGREES or width < VERTICAL_ASPECT * height:
+    if abs(angle) < UPRIGHT_DEGREES * (1 if width > VERTICAL_ASPECT * height else 2):
         return crop(image, box), 0
     if angle > 90:
         quad, angle = np.roll(quad, 2, axis=0), angle - 180
@@ -159,6 +160,9 @@ def _recognize(cutouts: Sequence[Pixels]) -> list[_Reading]:
     alphabet = recognizer.postprocess_op.character
     readings = []
     for pixels in cutouts:
+        if min(pixels.shape[:2]) < MIN_LEGIBLE:
+            readings.append(_Reading("", 0.0, []))
+            continue
         width = min(max(16, round(LINE_HEIGHT * pixels.shape[1] / pixels.shape[0])), 4 * MAX_DETECTION_SIDE)
         line = cv2.resize(np.ascontiguousarray(pixels[..., ::-1]), (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
         chances = recognizer.session(line.transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1)[0]

@@ -17,6 +17,7 @@ SAMPLE = 50_000
 MIN_EVEN_ROWS = 0.6
 MAX_MEAN_CELL = 30
 """Characters. Prose has commas too, but longer stretches between them."""
+_CLAUSE = re.compile(r"[^\W\d]{2} ?[-\d.]*\d")
 _NAMED_DELIMITER = re.compile(r'"?sep=(.)"?\n')
 
 
@@ -51,7 +52,9 @@ def find_delimiter(text: str) -> str | None:
     for delimiter in DELIMITERS:
         rows = [row for row in csv.reader(io.StringIO(text[:SAMPLE]), delimiter=delimiter) if any(row)]
         width, count = (Counter(len(row) for row in rows if len(row) > 1).most_common(1) or [(0, 0)])[0]
-        sentences = sum(row[-1].endswith((".", "。")) and len(row[-1]) > 10 for row in rows)
+        # Clauses that hold a figure are parted by commas too.
+        clauses = sum(all(_CLAUSE.search(cell) for cell in (row[0], row[-1])) for row in rows)
+        sentences = clauses + sum(row[-1].endswith((".", "。")) and len(row[-1]) > 10 for row in rows)
         if count > 1 and min(len(text), SAMPLE) < MAX_MEAN_CELL * width * len(rows) and sentences < len(rows) / 2:
             evenness[delimiter] = count / len(rows)
     best = max(evenness, key=lambda delimiter: evenness[delimiter], default=None)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from urllib.parse import unquote, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -203,7 +204,23 @@ def _table(node: LexborNode, location: Location) -> TableDraft:
         in_head = element.parent is not None and element.parent.tag == "thead"
         header_rows += header_rows == row and (in_head or all(cell.tag == "th" for cell in own))
     caption = node.css_first("caption")
-    return TableDraft(cells, header_rows or None, location=location, caption=tidy(_text_of(caption)) if caption else "")
+    return TableDraft(
+        _with_signs_joined(cells),
+        header_rows or None,
+        location=location,
+        caption=tidy(_text_of(caption)) if caption else "",
+    )
+
+
+def _with_signs_joined(cells: list[CellDraft]) -> list[CellDraft]:
+    """Financial filings set `$`, `)` and `%` in cells of their own, to line the digits up."""
+    for left, right in pairwise(cells):
+        before, after = left.text.strip(), right.text.strip()
+        if left.row == right.row and before in ("$", "€", "£") and after[:1] in "(0123456789" and after:
+            left.text, right.text = "", before + after
+        elif left.row == right.row and after in (")", "%", ")%", "%)") and before[-1:].isdigit() and left.column > 0:
+            left.text, right.text = before + after, ""
+    return cells
 
 
 def _span(cell: LexborNode, name: str) -> int:

@@ -70,7 +70,9 @@ def article(drafts: list[Draft], title: str) -> list[Draft]:
         return drafts
     headings = [index for index, draft in texts.items() if index <= solid[0] and (draft.level or draft.text == title)]
     start = headings[0] if headings else solid[0]
-    while start - 1 in texts and (texts[start - 1].prominent or find_periods(texts[start - 1].text)):
+    while start - 1 in texts and (
+        texts[start - 1].prominent or find_periods(texts[start - 1].text) or split_unit(texts[start - 1].text)[1]
+    ):
         start -= 1
     end = max([solid[-1], *(index for index, draft in texts.items() if re.search(r"\d|[.。]$", draft.text))])
     while end + 1 < len(drafts) and isinstance(drafts[end + 1], FigureDraft):

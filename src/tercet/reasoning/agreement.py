@@ -31,7 +31,7 @@ def period_clash(asked: PeriodSpan | None, dating: Dating) -> float:
         whole_year = not period.month or (period.month, period.last_month) == (1, 12)
         return 0.0 if whole_year else 0.1 if report and report.month == period.month else 0.4
     if not period.month:
-        return 0.6
+        return 0.3 if (wanted.month, wanted.last_month) == (1, 12) else 0.9
     if (wanted.month, wanted.last_month) == (period.month, period.last_month):
         return 0.0
     return (

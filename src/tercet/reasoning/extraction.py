@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tercet.document import Chart, Document, Heading, Paragraph, Picture, Table
-from tercet.reasoning.facts import CONTEXT, SECTION, Fact, Label, Modality, Origin
+from tercet.reasoning.facts import SECTION, Fact, Label, Modality, Origin
 from tercet.reasoning.headers import FOOTNOTE_MARK
 from tercet.reasoning.prose_facts import prose_facts
 from tercet.reasoning.visual_facts import chart_facts, table_facts
@@ -18,7 +18,7 @@ def facts_of(document: Document) -> Iterator[Fact]:
             continue
         report = document.reports[block.report]
         sections = [heading.text for heading in headings if heading.text != report.title]
-        context = (Label(report.title, CONTEXT), *(Label(text, SECTION) for text in sections))
+        context = (Label(report.title, SECTION), *(Label(text, SECTION) for text in sections))
         modality: Modality = "table" if isinstance(block, Table) else "chart" if isinstance(block, Chart) else "text"
         title, notes = (" › ".join(sections), ()) if isinstance(block, Paragraph) else (block.title, block.notes)
         origin = Origin(document.source, block.id, modality, title, report.title, report.period, notes)

@@ -78,6 +78,8 @@ class Fact:
     """What to call it in a citation: `bar 2019`, `row 汽车, column 产量`."""
     context: str = ""
     """The row or series around it."""
+    whole: str = ""
+    """The id of the fact that it is part of: its parent row's, or the total's."""
     notes: tuple[str, ...] = ()
     memberships: tuple[Membership, ...] = ()
 

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tercet.language.question import SELECTING, Question
+from tercet.language.text import fold
 from tercet.reasoning import agreement
+from tercet.reasoning.facts import Fact
 from tercet.reasoning.index import Family, Floats, Indexes
 from tercet.reasoning.linking import MATCHED, Links
 from tercet.reasoning.operators import as_asked, comparison, condition, doubt, unused_cues
@@ -33,6 +35,7 @@ NAMED = 0.5
 ONE_OF_THEM = 0.7
 """How far a word counts that only some members have, such as the 行业 of "which 行业"."""
 LARGE = 8
+COMPARING = ("more", "less", "faster", "slower", "than_other")
 FAMILY_CUES = (
     *SELECTING,
     "count",
@@ -55,6 +58,8 @@ class Group:
     by_period: bool
     named: bool
     features: Features
+    yardstick: Fact | None = None
+    """What the members are measured against, where the question names it."""
 
 
 def family_candidates(links: Links, allowed: NDArray[np.bool_]) -> Iterator[Candidate]:
@@ -90,19 +95,66 @@ def _groups(links: Links, family: Family) -> Iterator[Group]:
     telling = (matches > MATCHED).sum(axis=1) <= max(1, len(labels) // 4)
     distinct = (matches * telling[:, None]).max(axis=0, initial=0) > MATCHED
     options = np.flatnonzero(distinct & (asked >= NAMED) & (labels > 0))
-    everyone = np.arange(len(labels))
+    question = links.question
+    left_out = fold(" ".join(term.text for term in question.terms if term.is_excluded)).replace(" ", "")
+    everyone = np.array(
+        [at for at, name in enumerate(family.names) if fold(name).replace(" ", "") not in left_out], np.intp
+    )
+    if len(everyone) < 2:
+        return
+    if yardstick := _yardstick(links, family):
+        group = _by_name(links, family, everyone, labels, named=False, extra={}, also=yardstick[1])
+        yield replace(group, yardstick=yardstick[0])
+        return
     yield _by_name(links, family, everyone, labels, named=False, extra={"one_member_named": float(len(options) == 1)})
     if len(options) > 1 and links.question.has("both", "either"):
         yield _by_name(links, family, options, labels, named=True, extra={"named_members": 1})
 
 
-def _by_name(links: Links, family: Family, kept: Indexes, labels: Indexes, named: bool, extra: Features) -> Group:
+def _yardstick(links: Links, family: Family) -> tuple[Fact, Floats] | None:
+    """The fact that "higher than …" names in a question that picks or counts members, and the terms that it explains."""
+    question, index = links.question, links.index
+    cues = question.cues_for("more", "less", "faster", "slower")
+    if (
+        not cues
+        or question.threshold
+        or question.has("either", "both")
+        or not question.has("which", "which_several", "count")
+    ):
+        return None
+    after = np.array([term.start >= cues[-1].end for term in question.terms], bool)
+    first = family.members[0]
+    alike = np.all([coded.codes == coded.codes[first] for coded in (index.origins, index.periods)], axis=0)
+    column = index.facts[first].id.rpartition("c")[2]
+    naming = (
+        (links.term_labels[after][:, index.fact_labels[alike]] * index.is_own[alike]).max(axis=2, initial=0).sum(axis=0)
+    )
+    numbers = [
+        n
+        for n, fit in sorted(zip(np.flatnonzero(alike), naming, strict=True), key=lambda pair: -pair[1])
+        if fit > MATCHED
+    ]
+    number = next(
+        (
+            n
+            for n in numbers
+            if index.facts[n].quantity and (n in family.members or index.facts[n].id.endswith(f"c{column}"))
+        ),
+        None,
+    )
+    return None if number is None or naming.min() == naming.max() else (index.facts[number], links.explains[:, number])
+
+
+def _by_name(
+    links: Links, family: Family, kept: Indexes, labels: Indexes, named: bool, extra: Features, also: Floats | float = 0
+) -> Group:
     members, labels = family.members[kept], labels[kept]
     explains = links.explains[:, members]
     shared: Floats = np.sort(explains, axis=1)[:, (len(members) - 1) // 2]
     by_names = links.term_labels[:, labels].max(axis=1, initial=0)
     is_type = np.array([term is links.question.type_word for term in links.question.terms], bool)
     explained = np.maximum(shared, by_names * (1 if named else np.where(is_type, 1, ONE_OF_THEM / 2)))
+    explained = np.maximum(explained, np.maximum(also, [term.is_excluded for term in links.question.terms]))
     # The members' own names are the answer, so only what they share can be surplus.
     surplus = float(np.median(links.surplus[members] - links.unasked[labels]))
     mass = float(np.median(links.own_mass[members] - links.index.label_mass[labels]))
@@ -174,7 +226,7 @@ def _programs(question: Question, group: Group) -> Iterator[tuple[Program, tuple
     if (
         sign
         and question.place <= len(members)
-        and not question.threshold
+        and not (question.threshold or group.yardstick)
         and (superlative or group.named or question.has("which", "who"))
     ):
         rank = Rank(members, group.by_period, sign > 0, question.place)
@@ -183,16 +235,16 @@ def _programs(question: Question, group: Group) -> Iterator[tuple[Program, tuple
             yield rank, SELECTING, features
         if "amount" in question.kinds and superlative:
             yield as_asked(question, ValueAt(rank)), SELECTING, features | {"weak_cue": 0.5 * names_asked}
-    test = condition(question, first)
+    test = Condition(sign, group.yardstick.amount, group.yardstick) if group.yardstick else condition(question, first)
     stepwise = test is None and group.by_period and bool(question.direction)
     if (test := Condition(question.direction, 0) if stepwise else test) and not superlative:
         passing = Filter(members, group.by_period, test, question.has("first") and group.by_period, stepwise)
         own: Features = {"role_clash": 0, "computed_growth": 1} if stepwise else {}
         if names_asked and passing.chosen():
             several = len(passing.chosen()) > 1 and not question.has("which_several")
-            yield passing, ("more", "less", "first"), own | {"filter": 1, "tied": 2 * several}
+            yield passing, (*COMPARING, "first"), own | {"filter": 1, "tied": 2 * several}
         if question.has("count") and "amount" in question.kinds and group.by_period >= question.has("count_periods"):
-            yield Count(passing), ("more", "less"), own | {"count": 1}
+            yield Count(passing), COMPARING, own | {"count": 1}
     yield from _summaries(question, group)
 
 

@@ -33,6 +33,8 @@ class Header:
     baseline: Baseline | None
     is_index: bool
     base_period: Period | None
+    year_offset: int = 0
+    """-1 for a column of last year's amounts."""
     borrowed: bool = False
     """Taken over from the column before."""
 
@@ -60,6 +62,9 @@ def read_header(text: str) -> Header:
         is_share="share" in keys,
         baseline=baseline or ("year" if any(span.year_offset for span in base_spans) else None),
         is_index=bool(base),
+        year_offset=0
+        if base or set(keys) & {*MOVING, "than"}
+        else min((s.year_offset or 0 for s in find_periods(name)), default=0),
         base_period=next((span.period for span in base_spans if span.period.year), None),
     )
 
@@ -90,7 +95,7 @@ def join_periods(periods: Iterable[Period | None]) -> Period | None:
 def role_of(quantity: Quantity | None, moves: bool, is_share: bool) -> Role:
     unit = parse_unit(quantity.unit) if quantity else None
     relative = unit is None or unit.kind == PERCENT
-    if unit and unit.kind == POINTS:
+    if unit and unit.kind in (POINTS, "basis_points"):
         return "change"
     if is_share and relative and not moves:
         return "share"

@@ -48,6 +48,7 @@ class Family:
 class FactIndex:
     def __init__(self, facts: Iterable[Fact]) -> None:
         self.facts = list(facts)
+        self.by_id = {(fact.origin, fact.id): fact for fact in self.facts}
         self.origins = Coded(fact.origin for fact in self.facts)
         self.is_number = np.array([fact.quantity is not None for fact in self.facts], bool)
         self.periods = Coded((f.period, f.base_period, bool(f.period_text), f.origin.report_period) for f in self.facts)

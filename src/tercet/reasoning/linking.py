@@ -8,6 +8,7 @@ import numpy as np
 from tercet.language.question import Question
 from tercet.language.text import fold, is_unspaced
 from tercet.reasoning import agreement
+from tercet.reasoning.facts import CONTEXT
 from tercet.reasoning.index import FactIndex, Floats, Indexes
 from tercet.reasoning.scoring import Features, score_all
 from tercet.reasoning.similarity import Matcher
@@ -16,7 +17,10 @@ MATCHED = 0.7
 WELL_MATCHED = 0.8
 COMMON_WEIGHT = 0.45
 """What is left of a term's weight if every label has it."""
+VERBATIM = 0.99
 IN_TITLE = 0.95
+UNNAMED = 0.9
+"""Of a fact's own name. With this much unasked, only its surroundings fit the question."""
 MAX_SURPLUS = 3
 ABSENT_FROM = 0.5
 """The weight from which a term that the documents lack suggests that they lack the answer."""
@@ -29,15 +33,17 @@ class Links:
         self.term_labels = matcher.labels(question.terms, gives)
         self.explains: Floats = (self.term_labels[:, index.fact_labels] * index.strengths).max(axis=2, initial=0)
         """Terms by facts."""
-        self.reachable: Floats = self.explains.max(axis=1, initial=0)
+        titled = self.term_labels[:, index.fact_titles]
+        self.reachable: Floats = np.maximum(self.explains, titled * (titled > MATCHED) * CONTEXT).max(axis=1, initial=0)
         frequency = np.log1p((self.term_labels > MATCHED).sum(axis=1)) / np.log1p(len(index.labels))
         self.weights = np.array([term.weight for term in question.terms], np.float32) * (
             1 - (1 - COMMON_WEIGHT) * frequency
         )
         # A word of the report's title, such as its city, is true of all its facts alike.
-        titled = self.term_labels[:, index.fact_titles]
         self.explains = np.where(
-            titled > MATCHED, np.maximum(self.explains, self.reachable[:, None] * IN_TITLE), self.explains
+            titled > np.array([MATCHED if term.is_name else VERBATIM for term in question.terms])[:, None],
+            np.maximum(self.explains, self.reachable[:, None] * IN_TITLE),
+            self.explains,
         )
         self.unasked = self._unasked(takes)
         """For each label, the weight of its words that the question does not have."""
@@ -76,6 +82,7 @@ class Links:
         names = np.array([term.is_name for term in self.question.terms], bool)
         return {
             "absent": float((lacking * (self.weights > ABSENT_FROM)).max(initial=0)),
+            "absent_concept": float((lacking * [bool(term.concepts) for term in self.question.terms]).max(initial=0)),
             "absent_share": float(lacking.sum() / max(self.weights.sum(), 1e-6)),
             "absent_name": float((lacking * names).max(initial=0)),
         }
@@ -95,6 +102,7 @@ class Links:
         return {
             "surplus": np.minimum(surplus, MAX_SURPLUS),
             "surplus_share": surplus / np.maximum(mass, 1e-6),
+            "unnamed": (surplus > UNNAMED * mass).astype(np.float32),
             "parent_surplus": np.minimum(parent_surplus, MAX_SURPLUS),
         }
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from tercet.language.lexicon import phrase_pattern
 from tercet.language.question import SELECTING, Question
+from tercet.language.text import fold
 from tercet.language.units import parse_unit
 from tercet.reasoning.facts import Fact
 from tercet.reasoning.programs import Condition, Direction, Holds, Magnitude, Numeric, Program, Rescale
@@ -48,7 +50,7 @@ def condition(question: Question, fact: Fact) -> Condition | None:
 def as_asked(question: Question, number: Numeric) -> Numeric:
     """In the scale asked for; and as a size alone where the question already says that it fell."""
     value = number.run()
-    if value.value < 0 and question.direction < 0:
+    if value.value < 0 and (question.direction < 0 or phrase_pattern("prose", "loss").search(fold(question.text))):
         number = Magnitude(number)
     asked, own = question.unit, parse_unit(value.unit)
     if asked and own and asked.scale != own.scale and asked.kind in ("", own.kind) and asked.scale > 1:

@@ -127,6 +127,8 @@ class Condition:
     """1 for above, -1 for below."""
     bound: float
     """With its scale."""
+    source: Fact | None = None
+    """Where the bound is a figure of the document."""
 
     def holds(self, amount: float) -> bool:
         return self.sign * round(amount - self.bound, 9) > 0
@@ -299,8 +301,11 @@ class Filter(_Over, Program):
         return self._names()
 
     def explain(self) -> str:
-        which = "first" if self.only_first else "those"
-        return f"{which} of {len(self.members)} {'with a change ' * self.stepwise}{self.condition}: {self._listed(self.chosen()) or 'none'}"
+        which, tested = "first" if self.only_first else "those", "with a change " * self.stepwise
+        return f"{which} of {len(self.members)} {tested}{self.condition}: {self._listed(self.chosen()) or 'none'}"
+
+    def leaves(self) -> tuple[Fact, ...]:
+        return tuple(dict.fromkeys(filter(None, (*super().leaves(), self.condition.source))))
 
 
 @dataclass(frozen=True)

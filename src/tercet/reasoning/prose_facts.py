@@ -3,22 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
 
-from tercet.document import Paragraph, Period, Quantity
-from tercet.language.lexicon import phrase_pattern, section
-from tercet.language.numbers import QuantitySpan, find_quantities
-from tercet.language.periods import PeriodSpan, find_periods
+from tercet.document import Paragraph, Period
+from tercet.language.lexicon import phrase_pattern
+from tercet.language.periods import find_periods
 from tercet.language.text import fold, is_unspaced
-from tercet.language.units import PERCENT, POINTS
-from tercet.language.words import WEAK_WEIGHT, cues_of
+from tercet.language.words import cues_of
 from tercet.reasoning.facts import CONTEXT, DISTANT, NEARBY, OWN, PARENT, Baseline, Fact, Label, Membership, Origin
-from tercet.reasoning.headers import BASELINES, FOOTNOTE_MARK, MOVING, naming_words, role_of, unit_kind
+from tercet.reasoning.headers import BASELINES, FOOTNOTE_MARK, MOVING, naming_words, unit_kind
+from tercet.reasoning.mentions import Mention, find_mentions, is_base, listed_subjects, read_mention
 
+FORECAST_NOTE = "The sentence gives a forecast or a target, not a result."
 _SENTENCE_END = re.compile(r"[。！？]+[”）]?|[.!?][\"”)]?(?= +[^a-z\s]|$)")
 # Brackets make a clause of their own where they hold a figure; otherwise they are part of a name.
 _CLAUSE_END = re.compile(r"[，；;]|,(?!\d)|(?<!\d)[:：]|[:：](?!\d)|[（(](?=[^)）]*\d)(?=[^)）]*[%：:]|[^)）]{7})")
-_PROPORTION = re.compile(r"\d+(?:\.\d+)?(?: ?: ?\d+(?:\.\d+)?){2,}")
 SIBLING = NEARBY + 0.15
 SHARED = CONTEXT - 0.1
 
@@ -48,15 +46,6 @@ class _Topic:
     segment_scope: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Number:
-    span: QuantitySpan
-    subject: str
-    before: str
-    """The words that say what kind of figure it is."""
-    period: PeriodSpan | None
-
-
 def prose_facts(
     paragraph: Paragraph, origin: Origin, context: tuple[Label, ...], decimal_mark: str, footnotes: dict[str, str]
 ) -> Iterator[Fact]:
@@ -76,7 +65,9 @@ def prose_facts(
         yield passage
         for count, fact in enumerate(_sentence_facts(passage, topic, decimal_mark)):
             marks = FOOTNOTE_MARK.findall(fact.name)
-            yield replace(fact, id=f"{passage.id}n{count}", notes=tuple(footnotes[m] for m in marks if m in footnotes))
+            yield replace(
+                fact, id=f"{passage.id}n{count}", notes=(*fact.notes, *(footnotes[m] for m in marks if m in footnotes))
+            )
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:
@@ -97,7 +88,7 @@ def _sentence_facts(passage: Fact, topic: _Topic, decimal_mark: str) -> Iterator
     for segment in re.split("[；;]", sentence.rstrip("。.")):
         topic.segment_lead, topic.segment_scope = "", []
         for clause in _clauses(segment):
-            numbers = _numbers(clause, decimal_mark)
+            numbers = find_mentions(clause, decimal_mark)
             if topic.lead and phrase_pattern("prose", "among").match(fold(clause)):
                 topic.whole = topic.segment_lead or topic.lead
             topic.baseline = _baseline(clause) or topic.baseline
@@ -124,181 +115,55 @@ def _clauses(segment: str) -> Iterator[str]:
             yield clause[start:].strip()
 
 
-def _numbers(clause: str, decimal_mark: str) -> list[_Number]:
-    folded = fold(clause)
-    periods = find_periods(clause)
-    skipped = [(span.start, span.end) for span in periods] + [found.span() for found in FOOTNOTE_MARK.finditer(clause)]
-    spans = [s for s in find_quantities(clause, decimal_mark) if not any(a < s.end and s.start < b for a, b in skipped)]
-    spans = [span for span in spans if not _is_part_of_name(span, clause, span is spans[-1])]
-    if not spans and (flat := phrase_pattern("prose", "flat").search(folded)):
-        spans = [QuantitySpan(flat.start(), flat.end(), Quantity(value=0, text="0", unit="%"))]
-    numbers, start = [], 0
-    for span in spans:
-        before = clause[start : span.start]
-        after = clause[span.end :] if span is spans[-1] else ""
-        own = [
-            p
-            for p in periods
-            if (start <= p.start < span.start or (after and p.start >= span.end)) and not _is_base(clause, p)
-        ]
-        numbers.append(_Number(span, _subject(before, after, span.quantity), before, own[-1] if own else None))
-        start = span.end
-    return numbers
-
-
-def _is_part_of_name(span: QuantitySpan, clause: str, is_last: bool) -> bool:
-    folded = fold(clause)
-    digits_end = span.end - len(span.quantity.unit)
-    if _PROPORTION.search(folded):
-        return not _is_proportion(clause)
-    if _pattern("after_name_number").match(folded, span.end) or _pattern("before_name_number").search(
-        folded[: span.start]
-    ):
-        return True
-    bare = not span.quantity.unit and is_unspaced(clause[digits_end : digits_end + 1])
-    return bare and (not is_last or span.start == 0)
-
-
-def _is_proportion(clause: str) -> bool:
-    """2.9:30.7:66.4 is one; 09:36:26 is not."""
-    found = _PROPORTION.search(fold(clause))
-    return found is not None and abs(sum(map(float, found[0].split(":"))) - 100) < 1
-
-
-@cache
-def _pattern(name: str) -> re.Pattern[str]:
-    return re.compile("|".join(section("prose_patterns")[name]))
-
-
-def _is_base(clause: str, span: PeriodSpan) -> bool:
-    folded = fold(clause)
-    cues = [cue for cue in cues_of(clause) if cue.key in ("than", "both", *BASELINES)]
-    compared = any(cue.start <= span.start <= cue.end + 1 for cue in cues)
-    return compared or bool(_pattern("before_base_period").search(folded[: span.start]))
-
-
-def _subject(before: str, after: str, quantity: Quantity) -> str:
-    """The clause's words without period, comparison and verb. Empty where they name nothing."""
-    text = f"{before} {after}" if naming_words(after) else before
-    spans = [(cue.start, cue.end) for cue in cues_of(text) if cue.key in (*BASELINES, "reached", "than")]
-    spans += [(cue.start, cue.end) for cue in cues_of(text) if cue.key in MOVING and _moves(before, quantity)]
-    for start, end in spans + [(span.start, span.end) for span in find_periods(text)]:
-        text = text[:start] + " " * (end - start) + text[end:]
-    text = " ".join(text.split())
-    while found := _trimmings().search(fold(text)):
-        text = text[: found.start()] + text[found.end() :]
-    return text if any(word.weight > WEAK_WEIGHT for word in naming_words(text)) or _shares(text) else ""
-
-
-def _shares(text: str) -> bool:
-    return any(cue.key == "share" for cue in cues_of(text))
-
-
-def _moves(before: str, quantity: Quantity) -> bool:
-    """Whether the number is a rise or fall. In "cities where prices rose: 23" it is not."""
-    cues = [cue for cue in cues_of(before) if cue.key in (*MOVING, "reached")]
-    if not cues or cues[-1].key == "reached":
-        return False
-    rest = before[cues[-1].end :]
-    return unit_kind(quantity) in (PERCENT, POINTS) or not (naming_words(rest) or _pattern("modifier").match(rest))
-
-
-@cache
-def _trimmings() -> re.Pattern[str]:
-    link, among, each, verb = (
-        phrase_pattern("prose", k).pattern for k in ("link", "among", "respectively", "opening_verb")
-    )
-    joint = phrase_pattern("prose", "list_joint").pattern
-    return re.compile(rf"^(?:[ 、,)]+|{among}|{joint}|{link}(?= )|{verb})|(?:[ 、,()]+|{link}|{each}|{joint})$")
-
-
 def _baseline(text: str) -> Baseline | None:
     return next((BASELINES[cue.key] for cue in cues_of(text) if cue.key in BASELINES), None)
 
 
-def _follow_period(clause: str, numbers: list[_Number], topic: _Topic, report: Period | None) -> None:
+def _follow_period(clause: str, numbers: list[Mention], topic: _Topic, report: Period | None) -> None:
     """A period that opens a clause holds for the clauses after it."""
-    stated = [span for span in find_periods(clause) if not _is_base(clause, span) and not span.year_offset]
+    stated = [span for span in find_periods(clause) if not is_base(clause, span) and not span.year_offset]
     if stated and (not numbers or (len(stated) == 1 and stated[0].start < numbers[0].span.start)):
         span = stated[0]
         topic.period = span.resolve(report) if span.period != Period() else report
         topic.period_text = clause[span.start : span.end] if span.year_offset is None else ""
 
 
-def _clause_facts(clause: str, numbers: list[_Number], topic: _Topic, passage: Fact) -> Iterator[Fact]:
-    listed = _listed_subjects(clause, numbers, topic)
+def _clause_facts(clause: str, numbers: list[Mention], topic: _Topic, passage: Fact) -> Iterator[Fact]:
+    listed = listed_subjects(clause, numbers, topic.subjects)
+    forecast = phrase_pattern("prose", "forecast").search(fold(passage.words))
     for index, number in enumerate(numbers):
-        before = (
-            numbers[0].before
-            if listed or (index and not phrase_pattern("prose", "list_joint").sub("", number.before).strip())
-            else number.before
-        )
-        keys = [
-            cue.key for cue in cues_of(before + (clause[number.span.end :] if number.span.quantity.unit == "%" else ""))
-        ]
-        flat = not re.search(r"\d", clause[number.span.start : number.span.end])
-        quantity = number.span.quantity
-        moves = (
-            flat
-            or _moves(before, quantity)
-            or (quantity.unit == "%" and "reached" not in keys and _is_trailing_move(clause, number))
-        )
-        if moves and "fall" in keys and "rate" not in keys and quantity.value > 0:
-            quantity = quantity.model_copy(update={"value": -quantity.value, "text": f"-{quantity.text}"})
-        if listed and not quantity.unit:
-            last = numbers[-1].span.quantity
-            quantity = quantity.model_copy(update={"unit": last.unit, "scale": last.scale})
-        if _is_proportion(clause):
-            quantity, keys = quantity.model_copy(update={"unit": "%"}), ["share"]
-        role = role_of(quantity, moves, "share" in keys)
-        name, labels = _labels(
-            listed[index] if listed else number.subject,
-            numbers[0].subject if listed else "",
-            (role, unit_kind(quantity)),
-            topic,
-        )
-        own = number.period
+        quantity, role = read_mention(clause, numbers, index, bool(listed))
+        subject, whole_list = (listed[index], numbers[0].subject) if listed else (number.subject, "")
+        name, labels = _labels(subject, whole_list, (role, unit_kind(quantity)), topic)
+        moves = role in ("growth", "change")
+        period, period_text = _period(clause, number, topic, passage.period, is_earlier=number.is_earlier and not moves)
         yield replace(
             passage,
             labels=(*labels, Label(passage.words, NEARBY), *passage.labels[1:]),
             quantity=quantity,
             words="",
-            period=own.resolve(topic.period if own.year_offset is None else passage.period)
-            if own and (own.period != Period() or own.year_offset)
-            else topic.period,
-            period_text=clause[own.start : own.end] if own and own.year_offset is None else topic.period_text,
+            period=period,
+            period_text=period_text,
             role=role,
-            baseline=topic.baseline if moves or any(key in MOVING for key in keys) else None,
+            baseline=topic.baseline if moves or any(cue.key in MOVING for cue in cues_of(name)) else None,
             neutral=0 if moves else None,
             context=clause,
+            notes=(FORECAST_NOTE,) if forecast else (),
             memberships=_memberships(passage, name, topic, bool(listed), clause),
         )
     topic.subjects = tuple(listed) or (topic.subjects if not numbers else ())
 
 
-def _is_trailing_move(clause: str, number: _Number) -> bool:
-    """As in "a 5% rise" and "3% lower"."""
-    return any(cue.key in MOVING and cue.start <= 1 for cue in cues_of(clause[number.span.end :]))
-
-
-def _listed_subjects(clause: str, numbers: list[_Number], topic: _Topic) -> list[str]:
-    """One subject a number, where the clause lists subjects and then their numbers."""
-    if len(numbers) < 2 or any(number.subject for number in numbers[1:-1]) or naming_words(numbers[-1].before):
-        return []
-    subject = numbers[0].subject
-    for whole, parts in section("series_names").items():
-        if whole in subject.replace("、", "") and len(parts) <= len(numbers):
-            return (parts * len(numbers))[: len(numbers)]
-    if not subject:
-        return list(topic.subjects) if len(topic.subjects) == len(numbers) else []
-    joints = list(phrase_pattern("prose", "list_joint").finditer(fold(subject)))
-    commas = [joint for joint in joints if not joint[0].isalpha()]
-    last_and = [joint for joint in joints if commas and joint.start() > commas[-1].start()][:1]
-    for chosen in (commas, commas + last_and, joints):
-        if len(chosen) == len(numbers) - 1:
-            edges = [0, *(edge for joint in chosen for edge in joint.span()), len(subject)]
-            return [subject[a:b].strip() for a, b in zip(edges[::2], edges[1::2], strict=True)]
-    return [subject] * len(numbers)
+def _period(
+    clause: str, number: Mention, topic: _Topic, report: Period | None, is_earlier: bool
+) -> tuple[Period | None, str]:
+    own, current = number.period, topic.period
+    if own and (own.period != Period() or own.year_offset):
+        is_absolute = own.year_offset is None
+        return own.resolve(current if is_absolute else report), clause[own.start : own.end] if is_absolute else ""
+    if is_earlier and current and current.year:
+        return current.model_copy(update={"year": current.year - 1}), ""
+    return current, topic.period_text
 
 
 def _labels(subject: str, whole_list: str, kind: tuple[str, str], topic: _Topic) -> tuple[str, list[Label]]:

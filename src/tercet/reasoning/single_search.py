@@ -5,11 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.language.units import PERCENT
 from tercet.reasoning.agreement import SPEED, asks_movement
+from tercet.reasoning.facts import Fact
+from tercet.reasoning.headers import unit_kind
 from tercet.reasoning.index import Floats
 from tercet.reasoning.linking import Links
 from tercet.reasoning.operators import as_asked, condition, doubt, judgements, unused_cues
-from tercet.reasoning.programs import Holds, IndexGrowth, Numeric, Program, Quote, Select
+from tercet.reasoning.programs import Arithmetic, Holds, IndexGrowth, Numeric, Program, Quote, Select
 from tercet.reasoning.scoring import Candidate, score_all
 
 FACTS_TRIED = 20
@@ -54,6 +57,24 @@ def single_candidates(links: Links, allowed: NDArray[np.bool_]) -> Iterator[Cand
             if fact.quantity and fact.neutral is not None and "amount" in question.kinds:
                 extra["sign_clash"] = float(question.direction < 0 < fact.quantity.value - fact.neutral)
             yield Candidate(program, features | extra)
+        if share := _share_of_whole(links, fact):
+            explained = np.maximum(links.explains[:, number], links.explains[:, index.facts.index(share.leaves()[1])])
+            own = {"role_clash": 0, "unit_clash": 0, "computed_growth": 0.5, **unused_cues(question, used)}
+            yield Candidate(share, features | links.fit(explained, [number]) | own)
+
+
+def _share_of_whole(links: Links, fact: Fact) -> Arithmetic | None:
+    whole = links.index.by_id.get((fact.origin, fact.whole))
+    if not (
+        links.question.has("share") and "amount" in links.question.kinds and whole and whole.quantity and fact.quantity
+    ):
+        return None
+    is_part = (
+        fact.role == "level"
+        and fact.neutral is None
+        and unit_kind(fact.quantity) == unit_kind(whole.quantity) != PERCENT
+    )
+    return Arithmetic("share", (Select(fact), Select(whole))) if is_part and 0 <= fact.amount < whole.amount else None
 
 
 def _programs(links: Links, number: int) -> Iterator[Program]:

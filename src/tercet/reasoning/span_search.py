@@ -168,7 +168,12 @@ class _SpanReader:
         listing = question.has("which_several") and len(self.items(span)) > 1
         introduces = phrase_pattern("prose", "introduces").pattern
         return {
-            "span_type": float(span.typed or same_kind or listing),
+            "span_type": float(
+                span.typed
+                or same_kind
+                or listing
+                or (question.has("who") and self._sentence[span.start : span.end].istitle())
+            ),
             "span_follows": float(bool(left) and before.endswith(left)),
             "span_precedes": float(bool(right) and after.startswith(right)),
             "span_introduced": float(

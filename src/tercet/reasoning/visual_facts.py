@@ -43,6 +43,7 @@ def table_facts(table: Table, origin: Origin, context: tuple[Label, ...]) -> Ite
     paths = _column_headers(table)
     # Parts of one list, side by side or in tables （一） and （二）, make one family.
     whole = (origin.document, table.report, table.number, _PART_NUMBER.sub("", table.caption) or table.id)
+    totals = [row for row in range(table.header_rows, table.height) if any(map(is_total, table.row_path(row)[-1:]))]
     for labelling, columns in _panels(table):
         corner = tuple(Label(name, CONTEXT) for column in labelling for name in table.column_path(column))
         # Without a caption, the first row tends to say what the table is about.
@@ -50,7 +51,15 @@ def table_facts(table: Table, origin: Origin, context: tuple[Label, ...]) -> Ite
         shared = (Label(caption.name, CONTEXT), *corner, *(Label(name, CONTEXT) for name in first_row), *context)
         for row in range(table.header_rows, table.height):
             yield from _row_facts(
-                table, origin, row, labelling, {column: paths[column] for column in columns}, caption, shared, whole
+                table,
+                origin,
+                row,
+                labelling,
+                {column: paths[column] for column in columns},
+                caption,
+                shared,
+                whole,
+                totals[0] if len(totals) == 1 else None,
             )
 
 
@@ -113,9 +122,15 @@ def _row_facts(
     caption: Header,
     shared: tuple[Label, ...],
     whole: tuple[object, ...],
+    total_row: int | None,
 ) -> Iterator[Fact]:
     line = table.grid[row]
     cells = [cell for column in labelling if (cell := line[column])]
+    if all(cell.text.isdecimal() and not read_header(cell.text).period for cell in cells):
+        # A row that opens with a serial number is named by its words, wherever they stand.
+        cells += [
+            cell for column in paths if (cell := line[column]) and not cell.quantity and not is_missing(cell.text)
+        ][:1]
     own = tuple(read_header(cell.text) for cell in cells)
     parents = tuple(map(read_header, table.row_path(row)[: -len(own) or None])) if labelling[0] == 0 else ()
     # Of several labels in a row, such as a code and a name, any one identifies it.
@@ -126,6 +141,7 @@ def _row_facts(
     )
     printed = " / ".join(header.name for header in (*parents, *own) if header.name)
     around = " | ".join(cell.text for column in (*labelling, *paths) if (cell := line[column]))
+    whole_row = table.row_parents.get(row, total_row)
     for column, path in paths.items():
         cell = line[column]
         if cell is None or is_missing(cell.text) or cell in cells or cell.column != column:
@@ -153,6 +169,7 @@ def _row_facts(
             image_box=cell.image_box,
             mark=f"row {printed}" + (f", column {heading}" if heading else ""),
             context=around,
+            whole=f"{table.id}.r{whole_row}c{column}" if whole_row not in (None, row) else "",
             memberships=_memberships(table, row, name, names, (*whole, heading, names)) if cell.quantity else (),
             **vars(meaning),
         )
@@ -242,15 +259,18 @@ def _meaning(
     relative = unit_kind(quantity) in ("", PERCENT)
     index = next((header for header in (*headers, caption) if header.is_index), None)
     is_share = is_slice or any(header.is_share for header in headers)
-    compared = any(header.moves or (header.baseline and relative) for header in headers)
+    compared = any(header.moves or (header.baseline and relative and not header.year_offset) for header in headers)
     if unit_kind(quantity) == PERCENT and not is_share and not compared:
         is_share, compared = caption.is_share, caption.moves and not caption.is_share
     moves = compared and not (index and unit_kind(quantity) != PERCENT)
     role = role_of(quantity, moves, is_share)
     dated = [header for header in headers if header.period]
     baseline = next((header.baseline for header in (*headers, caption) if header.baseline), None)
+    period = join_periods([*(header.period for header in dated), caption.period, report])
+    if period and period.year and not moves and any(header.year_offset for header in headers):
+        period = period.model_copy(update={"year": period.year + min(header.year_offset for header in headers)})
     return _Meaning(
-        period=join_periods([*(header.period for header in dated), caption.period, report]),
+        period=period,
         period_text=" ".join(dict.fromkeys(header.period_text for header in reversed(dated))),
         role=role,
         baseline=baseline if moves or index else None,

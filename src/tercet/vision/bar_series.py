@@ -24,24 +24,26 @@ def bar_traces(bars: Bars, slots: Sequence[Slot], legend: Sequence[Colour]) -> l
     for glyph in glyphs:
         by_colour[min(range(len(colours)), key=lambda index: math.dist(colours[index], glyph.colour))].append(glyph)
 
-    def is_named(colour: Colour, within: float = SAME_COLOUR) -> bool:
-        return any(math.dist(colour, other) < within for other in legend)
+    def is_named(colour: Colour) -> bool:
+        return any(math.dist(colour, other) < SAME_COLOUR for other in legend)
 
-    real = [
-        own
-        for colour, own in zip(colours, by_colour, strict=True)
-        if is_named(colour)
-        or any(glyph.start is None for glyph in own)
-        or (
-            max(g.box.height for g in own) > MIN_UNNAMED
-            and (len(own) > 1 or len(slots) <= 3 or not _shares_slots(own, glyphs))
-        )
-    ]
+    def is_real(own: list[Glyph]) -> bool:
+        alone = not _shares_slots(own, glyphs)
+        long = max(glyph.box.height for glyph in own) > MIN_UNNAMED
+        recurs = len(own) > 1 or len(slots) <= 3 or own[0].start is None
+        return is_named(own[0].colour) or alone or (long and recurs)
+
+    real = [own for own in by_colour if own and is_real(own)]
     kept = [glyph for own in real for glyph in own]
-    if len({glyph.slot for glyph in kept}) == len(kept) and not (len(legend) > 1 and len(real) == 1):
+    if len({glyph.slot for glyph in kept}) == len(kept) and sum(is_named(own[0].colour) for own in real if own) < 2:
         real = [kept]
     series = [list({g.slot: g for g in sorted(own, key=lambda g: g.box.height)}.values()) for own in real if own]
-    series.sort(key=lambda own: (round(_offset(own, slots) / 4), median(_depth(glyph, bars) for glyph in own)))
+    series.sort(
+        key=lambda own: (
+            round(_offset(own, slots) / own[0].box.width * 2),
+            median(_depth(glyph, bars) for glyph in own),
+        )
+    )
     traces = [Trace("bar", typical(np.array([g.colour for g in own], np.float32)), tuple(own)) for own in series]
     unseen = [colour for colour in legend if all(math.dist(colour, other) > SWATCH_COLOUR for other in colours)]
     traces += [Trace("bar", colour, ()) for colour in unseen if len(legend) > len(unseen)]
@@ -56,7 +58,7 @@ def _in_legend_order(traces: list[Trace], legend: Sequence[Colour]) -> list[Trac
     places = [min(range(len(legend)), key=lambda at: math.dist(legend[at], trace.colour)) for trace in traces]
     most = max(len(trace.glyphs) for trace in traces)
     seen = [place for place, trace in zip(places, traces, strict=True) if len(trace.glyphs) > 0.7 * most]
-    if seen not in (sorted(seen), sorted(seen, reverse=True)):
+    if len(seen) < 2 or seen not in (sorted(seen), sorted(seen, reverse=True)):
         return traces
     return [traces[at] for at in sorted(range(len(traces)), key=places.__getitem__, reverse=seen[0] > seen[-1])]
 

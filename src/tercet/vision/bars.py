@@ -67,9 +67,10 @@ def with_slivers(bars: Bars, canvas: Canvas) -> Bars:
     if bars.baseline is None:
         return bars
     lab = canvas.lab.transpose(1, 0, 2) if bars.horizontal else canvas.lab
+    whole = [_past_crossing(lane, bars.baseline, canvas) if not bars.horizontal else lane for lane in bars.lanes]
     lanes = [
         tuple(sorted((*lane, *_slivers(lane, bars.baseline, lab, canvas)), key=lambda bar: bar.box.top))
-        for lane in bars.lanes
+        for lane in whole
     ]
     return replace(bars, lanes=tuple(lanes))
 
@@ -169,6 +170,23 @@ def _stacks(column: list[Rectangle], framed: list[Rectangle], height: float) -> 
         else:
             stacks.append([bar])
     return [tuple(stack) for stack in stacks if max(bar.box.width for bar in stack) > 0.8 * span.width]
+
+
+def _past_crossing(lane: Lane, baseline: float, canvas: Canvas) -> Lane:
+    """The bar with the piece of its top that a thick line cut off."""
+    first = lane[0]
+    top = max(0, round(first.box.top) - MAX_SLIVERS)
+    if first.box.top > baseline - TOUCHING or first.box.width < 10 or top == round(first.box.top):
+        return lane
+    above = Box(first.box.left + 2, top, first.box.right - 2, first.box.top)
+    solid = (crop(canvas.filled, above).mean(axis=1) > 0.9)[::-1]
+    own = ((distance(crop(canvas.smooth, above), first.colour) < SAME_COLOUR / 2).mean(axis=1) > 0.7)[::-1]
+    rows = np.flatnonzero(own & np.logical_and.accumulate(solid))
+    return (
+        (replace(first, box=first.box._replace(top=round(first.box.top) - int(rows[-1]) - 1)), *lane[1:])
+        if len(rows) > 2
+        else lane
+    )
 
 
 def _slivers(lane: Lane, baseline: float, lab: Lab, canvas: Canvas) -> Iterator[Rectangle]:

@@ -15,6 +15,7 @@ from tercet.vision.plot import Glyph, Trace
 from tercet.vision.scale import Scale, fit_scale
 
 AGREEMENT_PIXELS = 4.5
+LINE_SLACK = 2.5
 MAX_GAP = 2.5
 """In text heights, from a glyph to a label that agrees with it."""
 MAX_BLIND_GAP = 1.2
@@ -23,6 +24,7 @@ DISAGREEMENT_COST = 6
 REPAIR_COST = 3
 MIN_AGREEING = 0.5
 """Of a series' labels, for its scale to overrule the others."""
+CLEARLY_READ = 0.9
 MEASURING_PIXELS = 2
 CONFIDENCE = {"agrees": 1.0, "repaired": 0.9, "unchecked": 0.8, "measured": 0.7, "overruled": 0.5, "disputed": 0.5}
 
@@ -105,16 +107,22 @@ class Binder:
         aside = abs(box.center_x - glyph.box.center_x)
         if away > MAX_GAP or (trace.shape == "bar" and aside > max(glyph.box.width, box.width) * 0.75):
             return None
+        # Almost any small number would fit a bar too short to see, so it must be clearly read.
+        if not glyph.seen and number.phrase.confidence < CLEARLY_READ:
+            return None
         anchor = glyph.end if glyph.start is None else glyph.box.center_y
         cost = away + (aside + 0.1 * abs(box.center_y - anchor)) / self.height / 2
         if scale:
             # Near zero almost any repair would agree, so it would prove nothing.
             repairable = abs(measure(glyph, scale)) > 2 * AGREEMENT_PIXELS * scale.per_pixel(glyph.end)
             for quantity in (number.quantity, *(_repairs(number.quantity) if repairable else ())):
-                if _agrees(quantity, glyph, scale):
+                # The tip of a sharp turn is less sure than the end of a bar.
+                if (off := _misfit(quantity, glyph, scale)) <= (
+                    LINE_SLACK if trace.shape == "line" and quantity is number.quantity else 1
+                ):
                     repaired = quantity is not number.quantity
                     detail = 0.3 * min(len(quantity.text), 3)
-                    return cost + REPAIR_COST * repaired - detail + (number.phrase in self.unconfirmed), Binding(
+                    return cost + off + REPAIR_COST * repaired - detail + (number.phrase in self.unconfirmed), Binding(
                         number, quantity, agrees=True
                     )
         if away > MAX_BLIND_GAP or (scale and not glyph.seen) or number.phrase in self.unconfirmed:
@@ -176,10 +184,11 @@ def image_box(box: Box, horizontal: bool) -> Box:
     return transpose(box) if horizontal else box
 
 
-def _agrees(quantity: Quantity, glyph: Glyph, scale: Scale) -> bool:
+def _misfit(quantity: Quantity, glyph: Glyph, scale: Scale) -> float:
+    """How far the value is from the glyph, where 1 is as far as pixels and rounding explain."""
     pixels = AGREEMENT_PIXELS * (1 if glyph.start is None and glyph.seen else 1.5)
     slack = pixels * scale.per_pixel(glyph.end) + 0.5 * 10.0 ** -decimals(quantity)
-    return bool(abs(quantity.value - measure(glyph, scale)) <= slack)
+    return float(abs(quantity.value - measure(glyph, scale)) / slack)
 
 
 def _repairs(quantity: Quantity) -> Iterator[Quantity]:

@@ -81,12 +81,15 @@ def _is_prominent(chart: Chart, scene: Scene) -> bool:
 
 def _read_chart(scene: Scene, layout: Layout) -> Chart | None:
     free = [phrase for phrase in scene.words if not layout.is_furniture(phrase)]
-    traces, scales, bindings = read_values(scene.canvas, layout, free)
+    listed = match_legend(scene.legend, [trace.colour for trace in layout.traces])
+    traces, scales, bindings = read_values(scene.canvas, layout, free, {at: entry.name for at, entry in listed.items()})
     layout = replace(layout, traces=traces)
     labels = {binding.number.phrase for bound in bindings for binding in bound.values()}
     names, legend = _names(scene, layout, [phrase for phrase in free if phrase not in labels])
     free = [phrase for phrase in free if phrase not in labels and phrase not in legend]
-    titles = {axis.scale: read_axis_title(axis, free, scene.canvas.pixels, layout.height) for axis in layout.axes}
+    titles: dict[Scale | None, AxisTitle] = {
+        axis.scale: read_axis_title(axis, free, scene.canvas.pixels, layout.height) for axis in layout.axes
+    }
     free = [phrase for phrase in free if all(phrase not in title.phrases for title in titles.values())]
     only_title = next(iter(titles.values())) if len(titles) == 1 else AxisTitle()
     series = [
@@ -95,7 +98,7 @@ def _read_chart(scene: Scene, layout: Layout) -> Chart | None:
             bound,
             scale,
             names.get(index, trace.name),
-            titles.get(scale, only_title) if scale else only_title,
+            titles[scale] if scale in titles else only_title if trace.shape == layout.traces[0].shape else AxisTitle(),
             layout,
         )
         for index, (trace, bound, scale) in enumerate(zip(layout.traces, bindings, scales, strict=True))
@@ -139,7 +142,7 @@ def _names(scene: Scene, layout: Layout, free: Sequence[Phrase]) -> tuple[dict[i
             ):
                 costs.append((min(apart, 4) + min(from_end, END_LABEL_GAP), index, number))
     for index, number in pair_off(costs).items():
-        names[index] = words[number].text.lstrip(" •·-—")
+        names[index] = words[number].text.lstrip(" •·-—’'")
         used.append(words[number])
     return names, used
 

@@ -1,5 +1,6 @@
 """The labels along the category axis."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,7 +11,7 @@ from tercet.language.layout import is_note
 from tercet.language.numbers import parse_quantity
 from tercet.language.periods import parse_period
 from tercet.models.ocr import Phrase
-from tercet.vision.geometry import cluster, gap, joined_text, overlap_x, overlap_y, part_of
+from tercet.vision.geometry import cluster, enclose, gap, joined_text, overlap_x, overlap_y, part_of
 from tercet.vision.plot import Slot
 
 WRAP_GAP = 0.35
@@ -69,10 +70,12 @@ def labels_beside(phrases: Sequence[Phrase], centres: Sequence[float], plot: Box
     edge = max((phrase.box.right for phrase in column if _is_name(phrase)), default=plot.left)
     positions = list(centres)
     # Bars too short to see still have their labels, and those go on at the same pitch.
-    for phrase in sorted(left, key=lambda phrase: abs(phrase.box.center_y - plot.center_y)):
-        away = min(abs(phrase.box.center_y - position) for position in positions)
-        if abs(away - pitch) < 0.25 * pitch and abs(phrase.box.right - edge) < 0.6 * height:
-            positions.append(phrase.box.center_y)
+    flush = [phrase.box for phrase in left if abs(phrase.box.right - edge) < 0.6 * height]
+    blocks = [enclose(block) for block in cluster(flush, lambda box: box.center_y, min(1.05 * height, 0.6 * pitch))]
+    for block in sorted(blocks, key=lambda block: abs(block.center_y - plot.center_y)):
+        away = min(abs(block.center_y - position) for position in positions)
+        if abs(away - pitch) < 0.25 * pitch:
+            positions.append(block.center_y)
     slots = []
     for position in sorted(positions):
         own = [phrase for phrase in left if abs(phrase.box.center_y - position) < min(pitch / 2, 2.5 * height)]
@@ -120,6 +123,8 @@ def with_outer_level(slots: Sequence[Slot], phrases: Sequence[Phrase], height: f
     row = sorted((p for p in phrases if p not in used and 0 < p.box.center_y - floor < 2 * height), key=_anchor)
     if not 1 < len(row) <= len(slots) / 2 or any(overlap_y(row[0].box, phrase.box) <= 0 for phrase in row):
         return list(slots)
+    if len({slot.name for slot in slots}) == len(slots) and not all(parse_period(phrase.text) for phrase in row):
+        return list(slots)
     named: list[Slot] = []
     for phrase in row:
         start = len(named)
@@ -140,7 +145,7 @@ def counted_name(labelled: Sequence[Slot], position: float) -> str:
         return ""
     (near, first), (far, second) = counted[:2]
     exact = first + (second - first) * (position - near.position) / (far.position - near.position)
-    value, period = round(exact), parse_period(near.name)
+    value, period = round(exact), _period(near.name)
     if abs(exact - value) > 0.35 or value < 0:
         return ""
     return (
@@ -151,12 +156,17 @@ def counted_name(labelled: Sequence[Slot], position: float) -> str:
 
 
 def _count(name: str) -> int | None:
-    period = parse_period(name) or Period()
+    period = _period(name) or Period()
     if period.last_year or period.last_month:
         return None
     if period.year and period.month:
         return 12 * period.year + period.month - 1
     return int(name) if name.isdecimal() and len(name) < 9 else period.year
+
+
+def _period(name: str) -> Period | None:
+    """Axes often shorten 2021-03 to 21-03, and star an estimate."""
+    return parse_period(f"20{name}" if re.fullmatch(r"[0-4]\d[-/](?:0\d|1[0-2])", name) else name)
 
 
 def _is_name(phrase: Phrase) -> bool:

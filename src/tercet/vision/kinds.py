@@ -18,7 +18,7 @@ _BY_TRAIT = {
 
 def kind_of(layout: Layout, series: Sequence[Series]) -> str:
     shapes = {each.shape for each in series}
-    if shapes == {"bar", "line"}:
+    if "bar" in shapes and len(shapes) > 1:
         return "Bar-Line Combination Chart"
     if kind := next((kind for trait, kind in _BY_TRAIT.items() if trait in layout.traits), None):
         return kind

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from statistics import median
 
 from tercet.document import Box
 from tercet.models.ocr import Phrase
@@ -12,13 +13,13 @@ from tercet.vision import categories
 from tercet.vision.areas import find_areas
 from tercet.vision.bar_series import bar_traces
 from tercet.vision.bars import Bars, find_bars, group_centres, with_slivers
-from tercet.vision.canvas import SAME_COLOUR, Canvas, Mask, distinct
+from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, Mask, distinct
 from tercet.vision.geometry import holds, pad, text_height, transpose, within
 from tercet.vision.gridlines import on_tick_marks, snapped
 from tercet.vision.labels import Number, numbers_among
 from tercet.vision.legend import Entry, find_legend, in_one_block
 from tercet.vision.lines import find_lines
-from tercet.vision.plot import Slot, Trace
+from tercet.vision.plot import Glyph, Slot, Trace
 from tercet.vision.points import find_lollipops, find_markers
 from tercet.vision.rectangles import Rectangle, find_outlined, find_rectangles, find_thin
 from tercet.vision.rereading import parted_at_slots, reread_categories
@@ -26,8 +27,12 @@ from tercet.vision.scale import Axis, find_axes
 from tercet.vision.spreads import box_traces, with_spread
 
 MIN_HISTOGRAM_BINS = 4
+LABEL_EACH = 0.75
+"""Labels for each bar. With this many, the bars are not in groups."""
 MIN_OCCUPIED = 0.3
 """Of the categories: how many must have a bar."""
+ON_AXIS = 2.5
+"""Pixels. A line this close to the floor or to zero throughout is the axis."""
 MIN_THICKNESS = 7
 MIN_THIN_BARS = 11
 
@@ -108,7 +113,9 @@ def layouts(scene: Scene) -> Iterator[Layout | None]:
             else None
         )
     hollow = [each for each in find_outlined(canvas) if min(each.box.width, each.box.height) > height / 2]
-    yield from (_with_bars(scene, bars) for bars in find_bars(hollow, height)[:1])
+    for layout in filter(None, (_with_bars(scene, bars) for bars in find_bars(hollow, height)[:1])):
+        # Lines and the grid enclose a few patches too.
+        yield layout if all(trace.shape != "line" for trace in layout.traces) else None
 
 
 def _with_bars(scene: Scene, bars: Bars, *traits: str) -> Layout | None:
@@ -126,6 +133,8 @@ def _with_bars(scene: Scene, bars: Bars, *traits: str) -> Layout | None:
     else:
         free = parted_at_slots(free, centres, plot.bottom, scene.canvas)
         labelled = categories.labels_below(free, plot, bars.baseline or plot.bottom, centres, height)
+    if len({slot.phrases for slot in labelled}) > LABEL_EACH * len(bars.lanes):
+        centres = [lane[0].box.center_x for lane in bars.lanes]
     if bins := _bins(bars, labelled, scene):
         slots, traits = bins, (*traits, "histogram")
     elif _group_under(labelled, bars):
@@ -135,14 +144,49 @@ def _with_bars(scene: Scene, bars: Bars, *traits: str) -> Layout | None:
     slots = slots if horizontal else categories.with_outer_level(slots, free, height)
     if not slots or not any(slot.name for slot in slots) or len(bars.lanes) < MIN_OCCUPIED * len(slots):
         return None
-    traces = bar_traces(bars, slots, [entry.colour for entry in scene.sure_legend if not entry.is_line])
+    points = (
+        []
+        if horizontal or traits
+        else _point_traces(scene, slots, plot, [bar.colour for lane in bars.lanes for bar in lane])
+    )
+    named = [
+        e.colour
+        for e in scene.sure_legend
+        if not e.is_line and all(math.dist(e.colour, p.colour) > SAME_COLOUR for p in points)
+    ]
+    traces = bar_traces(bars, slots, named)
     if bars.baseline is None and traces:
         traces = box_traces([glyph for trace in traces for glyph in trace.glyphs], scene.canvas, horizontal) or traces
     axes = [snapped(axis, scene.canvas, plot, horizontal, height) for axis in axes]
     layout = Layout(horizontal, plot, axes, slots, traces, height, traits=frozenset(traits))
     if horizontal or traits or bars.baseline is None or len(slots) < 2:
         return layout if traces else None
-    return _with_lines(scene, layout, [bar.box for lane in bars.lanes for bar in lane])
+    lined = _with_lines(scene, layout, [bar.box for lane in bars.lanes for bar in lane])
+    return lined if lined is None or lined.line_pixels is not None else replace(lined, traces=[*lined.traces, *points])
+
+
+def _point_traces(scene: Scene, slots: Sequence[Slot], plot: Box, taken: Sequence[Colour]) -> list[Trace]:
+    """Series that the legend names and that are drawn as markers alone."""
+    traces = []
+    for entry in scene.sure_legend:
+        if all(math.dist(entry.colour, colour) > 2 * SAME_COLOUR for colour in taken):
+            own = [
+                m
+                for m in scene.markers
+                if math.dist(m.colour, entry.colour) < SAME_COLOUR and holds(pad(plot, scene.height), m.box)
+            ]
+            at = {
+                i: m for m in own for i, slot in enumerate(slots) if abs(slot.position - m.box.center_x) < m.box.width
+            }
+            if len(at) >= max(2, MIN_OCCUPIED * len(slots)):
+                traces.append(
+                    Trace(
+                        "point",
+                        entry.colour,
+                        tuple(Glyph(i, m.box, m.box.center_y, m.colour) for i, m in sorted(at.items())),
+                    )
+                )
+    return traces
 
 
 def _group_under(labelled: Sequence[Slot], bars: Bars) -> bool:
@@ -199,6 +243,12 @@ def _with_lines(scene: Scene, layout: Layout, bars: Sequence[Box]) -> Layout | N
         scene.canvas, reach, layout.slots, [phrase.box for phrase in scene.phrases], bars, swatches
     )
     lines = [line for line in lines if all(math.dist(line.colour, bar.colour) > SAME_COLOUR for bar in layout.traces)]
+    floors = (plot.bottom, *(axis.scale.position_of(0) for axis in layout.axes))
+    lines = [
+        line
+        for line in lines
+        if not any(median(abs(glyph.end - floor) for glyph in line.glyphs) < ON_AXIS for floor in floors)
+    ]
     traces, traits = [], {"steps"} if stepped else set()
     for trace in (*layout.traces, *lines):
         alone = not bars or (not lines and all(glyph.start is None for each in layout.traces for glyph in each.glyphs))

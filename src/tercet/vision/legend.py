@@ -10,6 +10,7 @@ from tercet.document import Box
 from tercet.language.layout import is_note
 from tercet.language.numbers import parse_quantity
 from tercet.language.periods import parse_period
+from tercet.language.text import is_unspaced
 from tercet.models.ocr import Phrase, crop, read_boxes
 from tercet.vision.canvas import Canvas, Colour, Lab, Mask, components, distance, grown, is_grey, opened, typical
 from tercet.vision.geometry import gap, joined_text, pair_off
@@ -90,7 +91,7 @@ def _entries(canvas: Canvas, phrase: Phrase) -> list[Entry]:
         if len(swatches) > 1 or box.center_x > phrase.box.left:
             text = read_boxes(canvas.pixels, [Box(box.right, phrase.box.top, end, phrase.box.bottom)])[0].text
         name = text.strip(_SWATCH_GLYPHS)
-        if len(name) > 1 or name.isalpha():
+        if (len(name) > 1 or is_unspaced(name)) and sum(map(str.isalnum, name)) > len(name) / 3:
             entries.append(Entry(name, colour, box, is_line, (phrase,)))
     return entries
 
@@ -103,7 +104,7 @@ def _with_wrapped_lines(entry: Entry, others: Sequence[Phrase]) -> Entry:
     for other in sorted(others, key=lambda phrase: phrase.box.left):
         if (
             abs(other.box.center_y - first.center_y) < 0.3 * first.height
-            and 0 < other.box.center_x - end.right
+            and other.box.center_x - end.right > 0
             and gap(end, other.box) < 0.4 * first.height
         ):
             wrapped.append(other)
@@ -128,7 +129,11 @@ def _swatches(canvas: Canvas, text: Box) -> list[tuple[Box, Colour, bool]]:
     found = []
     for number, (part, _) in enumerate(parts, 1):
         box = Box(part.left + strip.left, part.top + strip.top, part.right + strip.left, part.bottom + strip.top)
-        whole = (part.left > 0 or strip.left == 0) and part.top > 0 and part.bottom < lab.shape[0]
+        whole = (
+            (part.left > 0 or strip.left == 0 or part.height < 0.7 * height)
+            and part.top > 0
+            and part.bottom < lab.shape[0]
+        )
         level = abs(box.center_y - text.center_y) < 0.35 * height
         if not (whole and level and part.width >= 0.25 * height and box.right > text.left - MAX_SWATCH_GAP * height):
             continue

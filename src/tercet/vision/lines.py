@@ -45,6 +45,8 @@ SAME_PATH, SHADOW = 4, 9
 """Pixels. A line's blurred rim and its grey shadow run this close to it."""
 MARKER_RADIUS = 5
 FIT_REACH = 30
+BLACK = 30
+"""Lightness. Grid lines are paler, so they are removed more readily."""
 FLOOR = 14
 UPRIGHT = 23
 """Pixels. A thin stroke that is upright for this long is an error bar or a step's riser."""
@@ -130,7 +132,7 @@ def _without_furniture(mask: Mask, colour: Colour, lettering: Mask, span: float)
     """Text, grid lines, axes and the outlines of bars are not lines of data."""
     if is_grey(colour):
         mask = mask & ~lettering & ~opened(mask, 1, 40)
-        mask[mask.sum(axis=1) > 0.3 * span] = False
+        mask &= opened(mask, 1, 3) | (mask.sum(axis=1) < (0.8 if colour[0] < BLACK else 0.3) * span)[:, None]
     upright = opened(mask, 1, UPRIGHT)
     mask = mask & ~(upright & ~opened(upright, 4, 1))
     # Grown, the dashes of a line join, and letters stay small.

@@ -26,10 +26,16 @@ def gutters(canvas: Canvas, phrases: Sequence[Phrase]) -> list[tuple[Box, Box]]:
     inked = distance(canvas.lab, canvas.backgrounds[0]) > INK_CONTRAST
     inked |= canvas.mask_of([phrase.box for phrase in phrases])
     whole, height = canvas.box, text_height(phrases)
-    rim = max(2, round(0.01 * whole.width))
-    below_title = crop(
-        inked, Box(0, min(p.box.bottom for p in phrases) + 0.2 * height, whole.right, whole.bottom - rim)
+    title_end = max(
+        (
+            p.box.bottom
+            for p in phrases
+            if p.box.left < whole.center_x < p.box.right and p.box.bottom < whole.height / 4
+        ),
+        default=0,
     )
+    rim = max(2, round(0.01 * whole.width))
+    below_title = crop(inked, Box(0, title_end + 0.2 * height, whole.right, whole.bottom - rim))
     cuts = []
     if (x := _widest_blank(below_title.any(axis=0))) is not None:
         cuts.append((whole._replace(right=x), whole._replace(left=x)))

@@ -27,6 +27,7 @@ MIN_ROUNDNESS = 0.93
 STEPS = 1440
 RINGS = (0.72, 0.8, 0.86, 0.9, 0.94)
 MIN_SLICE = 0.004
+MIN_LETTERED_SLICE = 0.015
 SHARE_SLACK = 1.5
 """Percentage points between a printed share and the slice's angle."""
 MAX_LABEL_RADIUS = 2.0
@@ -48,7 +49,7 @@ class Slice:
 def read_pie(scene: Scene) -> Chart | None:
     canvas, phrases = scene.canvas, scene.phrases
     disc = find_disc(canvas.filled)
-    slices = find_slices(canvas, disc) if disc else []
+    slices = find_slices(canvas, disc, [phrase.box for phrase in phrases]) if disc else []
     if disc is None or len(slices) < 2:
         return None
     entries = [entry for entry in scene.legend if not entry.is_line and _polar(disc, entry.swatch)[1] > 1]
@@ -93,17 +94,24 @@ def find_disc(filled: Mask) -> Box | None:
     return None
 
 
-def find_slices(canvas: Canvas, disc: Box) -> list[Slice]:
+def find_slices(canvas: Canvas, disc: Box, text: Sequence[Box]) -> list[Slice]:
     points = np.array([[_point(disc, step / STEPS, ring) for ring in RINGS] for step in range(STEPS)]).astype(int)
     xs, ys = points[..., 0].clip(0, canvas.box.width - 1), points[..., 1].clip(0, canvas.box.height - 1)
-    colours = np.median(canvas.smooth[ys, xs], axis=1)
+    samples = canvas.smooth[ys, xs]
+    # Bold letters look like thin slices.
+    lettered = canvas.mask_of(text)[ys, xs].mean(axis=1) > 0.3
+    colours = np.median(samples, axis=1)
     runs: list[list[int]] = []
     for step in np.flatnonzero(canvas.filled[ys, xs].mean(axis=1) > 0.5).tolist():
         if runs and step == runs[-1][-1] + 1 and math.dist(colours[step], colours[runs[-1][0]]) < SAME_COLOUR / 2:
             runs[-1].append(step)
         else:
             runs.append([step])
-    pieces = [(run[0], run[-1] + 1, typical(colours[run])) for run in runs if len(run) >= MIN_SLICE * STEPS]
+    pieces = [
+        (run[0], run[-1] + 1, typical(colours[run]))
+        for run in runs
+        if len(run) >= (MIN_LETTERED_SLICE if lettered[run].all() else MIN_SLICE) * STEPS
+    ]
     # A slice begins halfway across the seam after a piece of another colour.
     starts = [
         (((start - (start - before[1]) % STEPS / 2) / STEPS), colour)

@@ -11,7 +11,7 @@ from tercet.document import Box
 from tercet.language.text import is_unspaced
 from tercet.models.ocr import Phrase, Pixels, crop, read_boxes, read_upright
 from tercet.vision.canvas import Canvas, Mask, components, distance, opened, typical
-from tercet.vision.geometry import pad, text_height
+from tercet.vision.geometry import gap, pad, text_height
 from tercet.vision.plot import Slot
 
 INK_CONTRAST = 25
@@ -42,7 +42,8 @@ def reread_categories(slots: Sequence[Slot], canvas: Canvas, plot: Box, horizont
                 if horizontal
                 else _under(slot, named, plot, pitch, height, canvas)
             )
-            phrase = _read(canvas, strip, upright=not horizontal and strip.height > 1.3 * strip.width)
+            if stacked or all(gap(pad(other.box, -2), strip) > 0 for other in named):
+                phrase = _read(canvas, strip, upright=not horizontal and strip.height > 1.3 * strip.width)
         sure = phrase is not None and phrase.text and phrase.confidence > SURE
         reread.append(Slot(slot.position, phrase.text, (phrase,)) if phrase and sure else slot)
     return reread

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from statistics import median
 
@@ -75,11 +75,26 @@ def find_axes(numbers: Sequence[Number], height: float, horizontal: bool) -> lis
     for edge in ("right", "left", "center_x"):
         for column in cluster(numbers, lambda n, edge=edge: getattr(frame(n), edge), ALIGNMENT_SLACK * height):  # type: ignore[misc]
             found += [axis for log in (False, True) if (axis := _fit(column, [frame(n) for n in column], height, log))]
+    # Tick marks before the labels of a right-hand axis are read as minus signs.
+    signless = [replace(n, quantity=n.quantity.model_copy(update={"value": abs(n.value)})) for n in numbers]
+    if not horizontal and any(number.value < 0 for number in numbers):
+        others = [axis for axis in find_axes(signless, height, False) if axis.scale.slope < 0]
+        found = [
+            axis for axis in others if any(tick not in numbers for tick in axis.ticks) and not _beaten(axis, found)
+        ] + found
     axes: list[Axis] = []
     for axis in sorted(found, key=lambda axis: -len(axis.ticks)):
-        if not any(tick in other.ticks for other in axes for tick in axis.ticks):
+        if not any(tick.phrase == own.phrase for other in axes for tick in other.ticks for own in axis.ticks):
             axes.append(axis)
     return sorted(axes[:2], key=lambda axis: frame(axis.ticks[0]).center_x)
+
+
+def _beaten(axis: Axis, others: Sequence[Axis]) -> bool:
+    """Whether the same labels make as good a rising axis as they were read."""
+    phrases = {tick.phrase for tick in axis.ticks}
+    return any(
+        o.scale.slope < 0 and len(o.ticks) >= len(phrases) and phrases & {t.phrase for t in o.ticks} for o in others
+    )
 
 
 def _fit(column: list[Number], boxes: list[Box], height: float, logarithmic: bool) -> Axis | None:

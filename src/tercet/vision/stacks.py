@@ -38,7 +38,13 @@ def with_hidden_segments(
             if index not in firm:
                 last = all(later in firm for later in own if later > index)
                 number = _next_label(loose, glyph, total, scale, layout)
-                if number and (last or _shows(canvas, number, glyph, layout)):
+                if (
+                    number
+                    and _is_drawn(
+                        canvas, glyph, scale.position_of(total), scale.position_of(total + number.value), layout
+                    )
+                    and (last or _shows(canvas, number, glyph, layout))
+                ):
                     ends = scale.position_of(total), scale.position_of(total + number.value)
                     bound[index].pop(glyph, None)
                     glyph = glyphs[index][slot] = replace(
@@ -68,6 +74,12 @@ def _next_label(numbers: Sequence[Number], glyph: Glyph, total: float, scale: Sc
         return float("inf") if beside else abs(box.center_y - scale.position_of(total + number.value / 2))
 
     return min((number for number in numbers if off(number) < OFF_CENTRE * layout.height), key=off, default=None)
+
+
+def _is_drawn(canvas: Canvas, glyph: Glyph, start: float, end: float, layout: Layout) -> bool:
+    """A total above a stack would imply a long segment where there is only background."""
+    box = image_box(glyph.box._replace(top=min(start, end), bottom=max(start, end)), layout.horizontal)
+    return abs(end - start) < layout.height / 2 or bool(crop(canvas.filled, box).mean() > 0.6)
 
 
 def _shows(canvas: Canvas, number: Number, glyph: Glyph, layout: Layout) -> bool:

@@ -8,12 +8,14 @@ import numpy as np
 from tercet.document import Box
 from tercet.language.layout import is_note, parse_caption
 from tercet.language.units import parse_unit, split_unit
-from tercet.models.ocr import Phrase, Pixels, crop, read_boxes
+from tercet.models.ocr import SURE, Phrase, Pixels, crop, read_boxes
 from tercet.vision.geometry import enclose, gap, joined_text, lines_of, overlap_x, overlap_y
 from tercet.vision.scale import Axis
 
 AXIS_TITLE_GAP = 2.5
 """In text heights, from the tick labels."""
+BLANK = 4
+"""The spread of pixel values in a patch without ink."""
 MAX_HEAD_WIDTH = 7
 """In text heights. Anything longer above an axis is the chart's title."""
 
@@ -55,7 +57,8 @@ def read_axis_title(axis: Axis, phrases: Sequence[Phrase], pixels: Pixels, heigh
     outwards = -1 if box.center_x < pixels.shape[1] / 2 else 1
     beside = [p for p in near if upright and overlap_y(p.box, box) > 0 and p.box.height > 0.8 * p.box.width]
     if beside := [p for p in beside if outwards * (p.box.center_x - box.center_x) > box.width / 2]:
-        own, text = beside, _sideways(enclose(phrase.box for phrase in beside), pixels)
+        whole = len(beside) == 1 and beside[0].angle
+        own, text = beside, beside[0].text if whole else _sideways(enclose(phrase.box for phrase in beside), pixels)
     tick_unit = min((tick.quantity for tick in axis.ticks if tick.value), key=lambda quantity: quantity.scale).unit
     if not parse_unit(text) and (len(text) < 2 or text.isdigit()):
         text = _missed_title(box, pixels, height, outwards) if upright and not tick_unit else ""
@@ -66,8 +69,12 @@ def read_axis_title(axis: Axis, phrases: Sequence[Phrase], pixels: Pixels, heigh
 
 def _sideways(box: Box, pixels: Pixels) -> str:
     """The detector parts turned text at its spaces, so a title along an axis is read again as one."""
-    turned = [np.ascontiguousarray(np.rot90(crop(pixels, box), turn)) for turn in (-1, 1)]
-    readings = [read_boxes(each, [Box(0, 0, each.shape[1], each.shape[0])])[0] for each in turned]
+    if min(crop(pixels, box).shape[:2]) < 0.6 * min(box.width, box.height) or crop(pixels, box).std() < BLANK:
+        return ""
+    readings: list[Phrase] = []
+    for turned in (np.rot90(crop(pixels, box), turn) for turn in (-1, 1)):
+        if not readings or readings[0].confidence < SURE:
+            readings += read_boxes(turned, [Box(0, 0, turned.shape[1], turned.shape[0])])
     return max(readings, key=lambda phrase: phrase.confidence).text
 
 
@@ -81,7 +88,7 @@ def _missed_title(axis: Box, pixels: Pixels, height: float, outwards: int) -> st
     """The detector often passes over a lone `%` or 元, above the axis or beside it."""
     tops = [top for lift in (1.3, 1.8, 2.3) if (top := axis.top - lift * height) > -height]
     boxes = [Box(axis.left - height / 2, top, axis.right + height / 2, top + 1.3 * height) for top in tops]
-    texts = [phrase.text for phrase in read_boxes(pixels, boxes)]
+    texts = [phrase.text for phrase in read_boxes(pixels, [box for box in boxes if crop(pixels, box).std() > BLANK])]
     left = axis.right if outwards > 0 else axis.left - 1.5 * height
     texts.append(
         _sideways(Box(left, axis.center_y - 2.5 * height, left + 1.5 * height, axis.center_y + 1.5 * height), pixels)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from statistics import median
 
 from tercet.document import Box
-from tercet.models.ocr import Phrase, Pixels, read_boxes
+from tercet.language.layout import axis_side
+from tercet.models.ocr import Phrase, Pixels, crop, read_boxes
 from tercet.vision.binding import Binder, image_box
 from tercet.vision.canvas import Canvas
 from tercet.vision.geometry import holds, transpose
@@ -14,6 +15,7 @@ from tercet.vision.lines import erase
 from tercet.vision.plot import Trace
 from tercet.vision.scale import Scale
 from tercet.vision.stacks import Bound, with_hidden_segments
+from tercet.vision.titles import BLANK
 
 MIN_LABELLED = 0.3
 """Of the glyphs. With fewer labels, a series is taken to print none, and no second reading is tried."""
@@ -21,19 +23,20 @@ MAX_REREADS = 12
 
 
 def read_values(
-    canvas: Canvas, layout: Layout, free: Sequence[Phrase]
+    canvas: Canvas, layout: Layout, free: Sequence[Phrase], legend: dict[int, str]
 ) -> tuple[list[Trace], list[Scale | None], list[Bound]]:
     binder = Binder(numbers_among(free), layout.height, layout.horizontal)
     offered = [axis.scale for axis in layout.axes]
-    filled = [trace for trace in layout.traces if trace.shape != "line"]
+    filled = [trace for trace in layout.traces if trace.shape not in ("line", "point")]
     lines = [trace for trace in layout.traces if trace.shape == "line"]
     # Bars share one axis, usually the left; a line beside them usually has the other.
     shared = binder.choose_scale(filled, offered) if filled else None
     of_lines = binder.choose_scale(lines, offered) if lines and not filled and len(offered) < 2 else None
-    scales = [
-        shared if trace in filled else binder.choose_scale([trace], offered[::-1] if filled else offered) or of_lines
-        for trace in layout.traces
-    ]
+    scales = []
+    for index, trace in enumerate(layout.traces):
+        side = axis_side(legend.get(index, "")) or ("right" if filled else "left")
+        own = None if trace in filled else binder.choose_scale([trace], offered[::-1] if side == "right" else offered)
+        scales.append(shared if trace in filled else own or of_lines)
     bindings = binder.bind(layout.traces, scales)
     places = [
         box
@@ -57,7 +60,8 @@ def read_values(
 
 
 def _reread(pixels: Pixels, boxes: Sequence[Box]) -> list[Phrase]:
-    return [phrase for phrase in read_boxes(pixels, boxes[:MAX_REREADS]) if phrase.text]
+    inked = [box for box in boxes if crop(pixels, box).std(axis=(0, 1)).max() > BLANK]
+    return [phrase for phrase in read_boxes(pixels, inked[:MAX_REREADS]) if phrase.text]
 
 
 def _missing_labels(trace: Trace, bound: Bound, layout: Layout) -> list[Box]:

@@ -27,7 +27,6 @@ Visual = Chart | PicturedTable | Picture
 WORKING_SIDE = (520, 1100)
 """Charts are measured at a size in this range, for which the thresholds in pixels hold."""
 MIN_PHRASES = 3
-FILLED = 0.12
 MAX_PANEL_DEPTH = 2
 PHOTO_FLATNESS = 0.3
 """Of a thumbnail's pixels: how many at least equal their neighbour in anything drawn."""
@@ -75,9 +74,9 @@ def _read_panels(pixels: Pixels, phrases: Sequence[Phrase], depth: int) -> list[
             if any(isinstance(panel, Chart) for panel in panels):
                 return panels
     chart = read_pie(scene) or read_heatmap(scene)
-    # Labelled stacks stand in rows and columns too, but they are mostly colour.
-    if chart is None and (scene.canvas.filled.mean() > FILLED or not looks_like_table(pixels, phrases)):
-        chart = read_cartesian(scene) or read_scatter(scene)
+    if chart is None and looks_like_table(pixels, phrases) and (table := read_pictured_table(pixels, phrases)):
+        return [table]
+    chart = chart or read_cartesian(scene) or read_scatter(scene)
     visual = _moved_chart(chart, 1 / factor) if chart else read_pictured_table(pixels, phrases)
     return [visual] if visual else []
 

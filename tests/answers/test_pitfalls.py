@@ -1,0 +1,67 @@
+"""Documents on which a confident answer would be easy to get wrong."""
+
+import pytest
+
+import tercet
+
+SEGMENTS = "Segment,Revenue ($m)\nCloud,1700\nHardware,1400\nServices,900\nTotal revenue,4000\n"
+DISTRICTS = (
+    "地区,生产总值（亿元）,增速（%）\n全市,3256,5.8\n东城区,1200,6.1\n西城区,980,4.2\n南山县,676,7.3\n北川县,400,1.2\n"
+)
+REVIEW = "# Annual Report 2023\n\n"
+BULLETIN = "# 2023年国民经济和社会发展统计公报\n\n"
+FILING = "<p>(In thousands)</p><table><tr><td></td><td colspan=3>2023</td></tr>{}</table>"
+
+CASES = [
+    (REVIEW + "Exports fell 3% to $910 million.", "What were exports?", "$910 million"),
+    (REVIEW + "Operating margin rose from 12.1% to 14.3%.", "What was the operating margin in 2023?", "14.3%"),
+    (REVIEW + "Operating margin rose from 12.1% to 14.3%.", "What was the operating margin in 2022?", "12.1%"),
+    (REVIEW + "Capital expenditure was $310m and debt stood at £1.2bn.", "What was capital expenditure?", "$310 m"),
+    (REVIEW + "The policy rate rose 25 basis points to 5.25%.", "What was the policy rate?", "5.25%"),
+    (REVIEW + "Jane Smith was appointed chief executive in May.", "Who is the chief executive?", "Jane Smith"),
+    (BULLETIN + "研发投入同比减少0.5亿元至6.1亿元。", "研发投入是多少？", "6.1亿元"),
+    (BULLETIN + "净亏损2.3亿元，上年同期盈利1.1亿元。", "2023年净利润是多少？", "-2.3亿元"),
+    (
+        BULLETIN + "全年地区生产总值3256.8亿元。\n\n粮食产量由上年的152万吨增加到158万吨。",
+        "2022年地区生产总值是多少？",
+        None,
+    ),
+    (BULLETIN + "全年零售总额812亿元。", "2023年12月零售总额是多少？", None),
+    (BULLETIN + "|项目|本期金额|上期金额|\n|--|--|--|\n|营业收入|1750|1500|", "2022年营业收入是多少？", "1500"),
+    ("全市生产总值1,234亿元,增长5.1%\n固定资产投资567亿元,下降1.2%\n", "生产总值是多少？", "1234亿元"),
+    (SEGMENTS, "Which segment had the highest revenue?", "Cloud"),
+    (SEGMENTS, "What share of total revenue was Cloud?", "42.5%"),
+    (SEGMENTS, "How many segments had revenue above $1 billion?", "2"),
+    (DISTRICTS, "生产总值第二小的是哪个地区？", "南山县"),
+    (DISTRICTS, "哪些地区增速高于全市？", "东城区 | 南山县"),
+    (DISTRICTS, "哪些地区增速低于西城区？", "北川县"),
+    (DISTRICTS, "除东城区外，哪个地区生产总值最高？", "西城区"),
+    (DISTRICTS, "南山县人均生产总值是多少？", None),
+    ("ID,Revenue,Name\n1,50,Alpha\n2,70,Beta\n", "What was the revenue of Beta?", "70"),
+    ("Date,Sales\n2024-01-05,11\n2024-01-20,35\n", "What were sales on 2024-01-20?", "35"),
+    ("Area,Rate\nNorth,3.4 p\nSouth,5.1r\nEast,2.2\n", "Which area had the highest rate?", "South"),
+    (
+        FILING.format(
+            "<tr><td>Revenue</td><td>$</td><td>5,200</td><td></td></tr><tr><td>Other income</td><td></td><td>(310</td><td>)</td></tr>"
+        ),
+        "What was other income in 2023?",
+        "-310 thousands",
+    ),
+]
+
+
+@pytest.mark.parametrize(("content", "question", "expected"), CASES, ids=range(len(CASES)))
+def test_the_answer_is_right_or_withheld(read, content, question, expected):
+    assert tercet.ask(question, read(content)).answer == expected, question
+
+
+@pytest.mark.parametrize(
+    ("content", "question", "caveat"),
+    [
+        (REVIEW + "We expect revenue of $4.6 billion in 2024.", "What is revenue in 2024?", "forecast"),
+        ("Area,Rate\nNorth,3.4\nSouth,<0.1\nEast,2.2\nWest,1.0\n", "Which area had the lowest rate?", "<0.1"),
+        ("Crop,Harvest\nWheat,120\nBarley,88\n", "What was the wheat harvest in 2019?", "which year"),
+    ],
+)
+def test_what_qualifies_an_answer_is_a_caveat(read, content, question, caveat):
+    assert caveat in " ".join(tercet.ask(question, read(content)).caveats)

@@ -1,0 +1,43 @@
+import numpy as np
+import PIL.Image
+import PIL.ImageColor
+import pytest
+from reportlab.pdfgen.canvas import Canvas
+
+import tercet
+from tercet.export.overlay import AXIS, EVIDENCE, SURE
+
+
+def drawn_in(path, colour):
+    """The columns and rows that hold the colour, as shares of the picture's size."""
+    pixels = np.array(PIL.Image.open(path).convert("RGB"))
+    rows, columns = np.nonzero((pixels == PIL.ImageColor.getrgb(colour)).all(axis=2))
+    return columns / pixels.shape[1], rows / pixels.shape[0]
+
+
+def test_an_overlay_shows_the_axes_and_the_marks(run, examples, tmp_path):
+    assert run("extract", examples / "images/gdp-en.png", "--overlay", "-o", "out").returncode == 0
+    axes, marks = (drawn_in(tmp_path / "out/gdp-en.img1.overlay.png", colour)[0] for colour in (AXIS, SURE))
+    assert axes.min() < marks.min() < marks.max() < axes.max()
+
+
+def test_a_highlight_frames_the_bar_that_answers(run, examples, tmp_path, reports):
+    run("ask", "What was GDP in 2021?", examples / "report-en.md", "--highlight", "found.png")
+    bar = tercet.ask("What was GDP in 2021?", reports["en"]).evidence[0].image_box
+    columns, _ = drawn_in(tmp_path / "found.png", EVIDENCE)
+    assert [columns.min(), columns.max()] == pytest.approx([bar.left / 640, bar.right / 640], abs=0.01)
+
+
+def test_a_highlight_frames_the_sentence_on_its_pdf_page(run, tmp_path):
+    canvas = Canvas(str(tmp_path / "note.pdf"), pagesize=(400, 400))
+    canvas.drawString(40, 300, "Prices were stable.")
+    canvas.drawString(40, 100, "The harvest was 120 tonnes.")
+    canvas.save()
+    run("ask", "What was the harvest?", "note.pdf", "--highlight", "found.png")
+    _, rows = drawn_in(tmp_path / "found.png", EVIDENCE)
+    assert 0.7 < rows.min() < rows.max() < 0.78
+
+
+def test_a_highlight_quotes_a_cell_that_has_no_picture(run, examples, tmp_path):
+    run("ask", "What were exports to Japan?", examples / "report-en.md", "--highlight", "found.png")
+    assert len(drawn_in(tmp_path / "found.png", EVIDENCE)[0])
