@@ -29,6 +29,8 @@ CASES = [
     (BULLETIN + "全年零售总额812亿元。", "2023年12月零售总额是多少？", None),
     (BULLETIN + "|项目|本期金额|上期金额|\n|--|--|--|\n|营业收入|1750|1500|", "2022年营业收入是多少？", "1500"),
     ("全市生产总值1,234亿元,增长5.1%\n固定资产投资567亿元,下降1.2%\n", "生产总值是多少？", "1234亿元"),
+    ("地区,2022年,2023年\n东城,1980,2050\n西城,900,950\n", "2023年东城是多少？", "2050"),
+    ("City,Sales,Costs\nLeeds,2010,1999\nYork,3900,1200\n", "What were sales in Leeds?", "2010"),
     (SEGMENTS, "Which segment had the highest revenue?", "Cloud"),
     (SEGMENTS, "What share of total revenue was Cloud?", "42.5%"),
     (SEGMENTS, "How many segments had revenue above $1 billion?", "2"),
@@ -42,7 +44,8 @@ CASES = [
     ("Area,Rate\nNorth,3.4 p\nSouth,5.1r\nEast,2.2\n", "Which area had the highest rate?", "South"),
     (
         FILING.format(
-            "<tr><td>Revenue</td><td>$</td><td>5,200</td><td></td></tr><tr><td>Other income</td><td></td><td>(310</td><td>)</td></tr>"
+            "<tr><td>Revenue</td><td>$</td><td>5,200</td><td></td></tr>"
+            "<tr><td>Other income</td><td></td><td>(310</td><td>)</td></tr>"
         ),
         "What was other income in 2023?",
         "-310 thousands",

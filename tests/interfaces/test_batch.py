@@ -17,7 +17,8 @@ def test_a_bad_row_or_document_fails_only_itself(run, tmp_path):
     done = run("batch", "set/questions.jsonl", "-o", "out/answers.jsonl")
     answers = [json.loads(line) for line in (tmp_path / "out/answers.jsonl").read_text("utf-8").splitlines()]
     assert [(row["id"], row["status"]) for row in answers] == [
-        (1, "answered"), ("b", "failed"), ("c", "failed"), ("d", "failed"), (None, "failed"), ("f", "unanswerable"), (None, "failed"),
+        (1, "answered"), ("b", "failed"), ("c", "failed"), ("d", "failed"),
+        (None, "failed"), ("f", "unanswerable"), (None, "failed"),
     ]  # fmt: skip
     assert answers[0]["answer"] == "120" and "absent.pdf" in answers[1]["reason"]
     assert done.returncode == 1 and done.stdout == ""

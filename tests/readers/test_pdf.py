@@ -105,3 +105,9 @@ def test_a_scanned_page_is_read_by_ocr_and_says_so(read):
     document = read(buffer.getvalue())
     assert values(document.tables[0])["South Quay", "Cargo / 2024"] == 7.4
     assert "scan" in document.warnings[0]
+
+
+def test_a_raised_footnote_number_is_no_digit_of_the_figure(read):
+    assert texts(read(pdf(Paragraph("Staff numbered 450<super>1</super> in May.", BODY)))) == [
+        "Staff numbered 450[1] in May."
+    ]

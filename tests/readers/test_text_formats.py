@@ -17,7 +17,7 @@ HARVEST = {("Wheat", "2023"): 1204.5, ("Wheat", "2024"): 1310.2, ("Barley", "202
         ("sep=|\nCrop|2023|2024\nWheat|1204.5|1310.2\nBarley|88.1|79.4\n", "csv"),
         ("| Crop | 2023 | 2024 |\n|---|---|---|\n| Wheat | 1204.5 | 1310.2 |\n| Barley | 88.1 | 79.4 |\n", "markdown"),
         (
-            "Crop       2023      2024\n-------------------------\nWheat    1204.5    1310.2\nBarley     88.1      79.4\n",
+            "Crop       2023      2024\n--------------\nWheat    1204.5    1310.2\nBarley     88.1      79.4\n",
             "text",
         ),
     ],
@@ -49,7 +49,8 @@ def test_a_row_takes_its_unit_from_the_unit_column_unless_the_column_has_one(rea
 
 def test_wrapped_lines_make_one_paragraph_and_a_broken_word_is_mended(read):
     document = read(
-        "Annual Report 2023\n\nThe number of visitors to the national muse-\nums rose to 4.2 million in the course of the\nyear.\n\nPrices fell.\n"
+        "Annual Report 2023\n\nThe number of visitors to the national muse-\n"
+        "ums rose to 4.2 million in the course of the\nyear.\n\nPrices fell.\n"
     )
     assert texts(document) == [
         "The number of visitors to the national museums rose to 4.2 million in the course of the year.",
@@ -59,7 +60,8 @@ def test_wrapped_lines_make_one_paragraph_and_a_broken_word_is_mended(read):
 
 
 def test_each_report_in_a_file_has_its_own_period_and_figure_numbers(read):
-    one = "{0}年某市统计公报\n\n一、农业\n\n全年粮食产量{1}万吨。\n\n表1 主要产品\n\n| 产品 | 产量 |\n|--|--|\n| 茶叶 | {1} |\n\n"
+    one = "{0}年某市统计公报\n\n一、农业\n\n全年粮食产量{1}万吨。\n\n"
+    one += "表1 主要产品\n\n| 产品 | 产量 |\n|--|--|\n| 茶叶 | {1} |\n\n"
     document = read(one.format(2024, 31.5) + one.format(2023, 29.8))
     assert [report.period.year for report in document.reports] == [2024, 2023]
     assert [(table.id, table.number, table.report) for table in document.tables] == [

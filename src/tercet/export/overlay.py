@@ -18,7 +18,7 @@ def overlays(document: Document, stem: str) -> dict[str, bytes]:
     """A PNG for each image that gave data, by file name."""
     files = {}
     for name, image in document.images.items():
-        blocks = [b for b in (*document.charts, *document.tables) if b.id.partition("-")[0] == name]
+        blocks = [b for b in document.blocks if isinstance(b, Chart | Table) and b.id.partition("-")[0] == name]
         if blocks:
             files[f"{stem}.{name}.overlay.png"] = png_of(overlay(image, blocks))
     return files

@@ -16,6 +16,7 @@ LONE_CHARACTER = 0.6
 MIN_STEM = 4
 # By the first letter of the segmenter's part-of-speech tag: nouns name things, verbs mostly paraphrase.
 _WEIGHT_BY_TAG = {"v": 0.55, "d": 0.3, "p": 0.2, "r": 0.2, "c": 0.2, "u": 0.1, "f": 0.4, "q": 0.4, "a": 0.7, "t": 0.5}
+_WEIGHT_BY_KIND = {"weak": WEAK_WEIGHT, "decisive": 1.5}
 _NAME_TAGS = ("ns", "nr", "nrt", "nt")
 _TOKEN = re.compile(rf"[{UNSPACED}]+|\d+(?:\.\d+)?(?:[a-z](?![a-z\d]))?|[a-z]&[a-z]|[^\W\d_{UNSPACED}]+\d*")
 
@@ -91,7 +92,7 @@ def words_of(text: str, skip: Iterable[tuple[int, int]] = ()) -> list[Word]:
                 token.text,
                 token.start,
                 token.tag,
-                WEAK_WEIGHT if kind == "weak" else weight,
+                _WEIGHT_BY_KIND.get(kind or "", weight),
                 concepts,
                 is_name,
                 any(start <= token.start < end for start, end in excluded),
@@ -156,7 +157,7 @@ def _glossary_phrases(folded: str) -> list[tuple[int, int, frozenset[str]]]:
     for whole in phrase_pattern("glossary").finditer(folded):
         found.append((whole.start(), whole.end(), _concepts()[whole[0]]))
         for token in tokens_of(whole[0]) if len(whole[0]) > 3 else ():
-            if token.text in _concepts():
+            if token.text in _concepts() and not token.tag.startswith("v"):
                 found.append((whole.start() + token.start, whole.start() + token.end, _concepts()[token.text]))
     return found
 

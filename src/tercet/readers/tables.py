@@ -158,16 +158,21 @@ def _header_rows(rows: list[list[CellDraft]], marked: int | None) -> int:
         if rows[index][0].column == 0 and not _names_columns(rows[index], rows[:index])
     )
     body = next(
-        (
-            index
-            for index in labelled
-            if not all(parse_unit(cell.text) or parse_period(cell.text) for cell in rows[index][1:] or rows[index])
-        ),
+        (index for index in labelled if not _qualifies_columns(rows[index], rows[:index])),
         first,
     )
     while body > least and [cell.column for cell in rows[body - 1]] == [0]:
         body -= 1
     return body
+
+
+def _qualifies_columns(row: list[CellDraft], above: list[list[CellDraft]]) -> bool:
+    """Whether it is a row of units, or of the periods under a group. Under 2022 and 2023, 1980 and 2050 are values."""
+    grouped = any(cell.column_span > 1 for own in above for cell in own) or len(row) > max(map(len, above))
+    cells = row[1:] or row
+    return all(
+        parse_unit(cell.text) or (parse_period(cell.text) and (grouped or not cell.text.isdecimal())) for cell in cells
+    )
 
 
 def _names_columns(row: list[CellDraft], above: list[list[CellDraft]]) -> bool:

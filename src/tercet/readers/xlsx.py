@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import range_boundaries
 from openpyxl.xml.functions import tostring
 
 from tercet.document import Location
@@ -78,7 +79,7 @@ def _cells(sheet: Any) -> list[CellDraft]:
 def _range_values(workbook: Any, reference: str) -> list[Any]:
     name, _, cells = reference.rpartition("!")
     try:
-        left, top, right, bottom = openpyxl.utils.range_boundaries(cells.replace("$", ""))
+        left, top, right, bottom = range_boundaries(cells.replace("$", ""))
         sheet = workbook[name.strip("'").replace("''", "'")]
     except (KeyError, ValueError):
         return []

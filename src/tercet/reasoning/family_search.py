@@ -112,7 +112,7 @@ def _groups(links: Links, family: Family) -> Iterator[Group]:
 
 
 def _yardstick(links: Links, family: Family) -> tuple[Fact, Floats] | None:
-    """The fact that "higher than …" names in a question that picks or counts members, and the terms that it explains."""
+    """The fact that "higher than …" names, where members are picked or counted, and the terms that it explains."""
     question, index = links.question, links.index
     cues = question.cues_for("more", "less", "faster", "slower")
     if (

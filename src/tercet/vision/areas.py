@@ -39,9 +39,12 @@ def find_areas(canvas: Canvas, plot: Box, slots: Sequence[Slot]) -> list[Trace]:
     for colour, mask in layers:
         glyphs = []
         for index, slot in enumerate(slots):
-            column = mask[:, min(max(0, round(slot.position - span.left)), mask.shape[1] - 1)]
-            if column.any():
-                top = round(span.top) + int(column.argmax()) - 0.5
+            x = round(slot.position - span.left)
+            inside = min(max(0, x), mask.shape[1] - 1)
+            if mask[:, inside].any():
+                # At the area's ends, its edge is followed on from just inside.
+                further = min(max(0, 2 * inside - x), mask.shape[1] - 1)
+                top = round(span.top) + 2 * int(mask[:, inside].argmax()) - int(mask[:, further].argmax()) - 0.5
                 box = Box(slot.position - 3, top, slot.position + 3, below.get(index, plot.bottom))
                 glyphs.append(Glyph(index, box, top, colour, below.get(index)))
                 below[index] = top

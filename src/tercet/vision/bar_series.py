@@ -101,7 +101,7 @@ def _with_unseen(trace: Trace, traces: Sequence[Trace], slots: Sequence[Slot], b
     """Adds a glyph of no length wherever the series has no bar, for a label to bind to."""
     everything = [glyph for other in traces for glyph in other.glyphs]
     if bars.baseline is None or any(glyph.floats for glyph in everything):
-        return trace
+        return Trace("bar", trace.colour, tuple(sorted(trace.glyphs, key=lambda glyph: glyph.slot)))
     stacked = any(glyph.start is not None for glyph in everything) or not trace.glyphs
     half = everything[0].box.width / 2
     glyphs = list(trace.glyphs)

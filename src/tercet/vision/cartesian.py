@@ -8,7 +8,7 @@ from tercet.document import Chart, Series, ValueAxis
 from tercet.language.numbers import with_unit
 from tercet.language.periods import parse_period
 from tercet.language.units import split_unit
-from tercet.models.ocr import Phrase
+from tercet.models.ocr import Phrase, crop
 from tercet.vision.binding import Binding, image_box, marks_of
 from tercet.vision.canvas import SAME_COLOUR, colour_name, is_grey
 from tercet.vision.geometry import gap, holds, pad, pair_off, rounded
@@ -24,6 +24,9 @@ from tercet.vision.values import read_values
 MIN_MARKS = 2
 EXPLAINED = 0.6
 """Of the numbers in the image. A reading that binds this many ends the search."""
+ALL_COLOUR = 0.96
+SLIGHT = 0.4
+"""What is left of the support for bars that are not prominent."""
 PROMINENT = 0.025
 """Of the image."""
 END_LABEL_GAP = 2.5
@@ -33,8 +36,8 @@ END_LABEL_GAP = 2.5
 def read_cartesian(scene: Scene) -> Chart | None:
     best, most = None, 0.0
     for layout in filter(None, layouts(scene)):
-        chart = _read_chart(scene, layout)
-        if chart and (own := support(chart)) > most:
+        chart = None if _is_field(scene, layout) else _read_chart(scene, layout)
+        if chart and (own := support(chart) * (1 if _is_prominent(chart, scene) else SLIGHT)) > most:
             best, most = chart, own
             if _is_full(chart) and _is_prominent(chart, scene) and _explains_numbers(chart, scene, layout):
                 break
@@ -55,6 +58,12 @@ def value_axis(axis: Axis, title: AxisTitle) -> ValueAxis:
         ticks=tuple(sorted(axis.values)),
         image_box=rounded(axis.box),
     )
+
+
+def _is_field(scene: Scene, layout: Layout) -> bool:
+    """Bars and lines leave background between them. A plot that is all colour is a contour plot or a map."""
+    spans_plot = layout.traces[0].shape == "area" or "histogram" in layout.traits
+    return not spans_plot and bool(crop(scene.canvas.filled, pad(layout.plot, -layout.height)).mean() > ALL_COLOUR)
 
 
 def _is_full(chart: Chart) -> bool:

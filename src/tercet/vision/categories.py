@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from statistics import median
+from statistics import median, median_low
 
 from tercet.document import Box, Period
 from tercet.language.layout import is_note
@@ -105,6 +105,17 @@ def merge_slots(labelled: Sequence[Slot], centres: Sequence[float]) -> list[Slot
     return sorted(slots, key=lambda slot: slot.position)
 
 
+def with_gaps(slots: Sequence[Slot], plot: Box) -> list[Slot]:
+    """Adds a nameless slot wherever the labels' pitch leaves room for one that was not seen."""
+    pitch = median_low([b.position - a.position for a, b in pairwise(slots)])
+    places = [slot.position + side * pitch for slot in slots for side in (-1, 1)]
+    free = [
+        at for at in places if plot.left < at < plot.right and all(abs(at - s.position) > 0.8 * pitch for s in slots)
+    ]
+    gaps = [Slot(run[0], "") for run in cluster(free, float, pitch / 2)] if len(slots) > 2 else []
+    return sorted([*slots, *gaps], key=lambda slot: slot.position)
+
+
 def with_skipped(slots: Sequence[Slot]) -> list[Slot]:
     """Adds the years or numbers that an axis skips between its labels."""
     filled = list(slots[:1])
@@ -117,7 +128,7 @@ def with_skipped(slots: Sequence[Slot]) -> list[Slot]:
 
 
 def with_outer_level(slots: Sequence[Slot], phrases: Sequence[Phrase], height: float) -> list[Slot]:
-    """Prefixes each label with the one of a second row that is centred under its group, as a year under its quarters."""
+    """Prefixes each label with the one in a second row that is centred under its group: a year under quarters."""
     used = [phrase for slot in slots for phrase in slot.phrases]
     floor = max((phrase.box.bottom for phrase in used), default=0)
     row = sorted((p for p in phrases if p not in used and 0 < p.box.center_y - floor < 2 * height), key=_anchor)

@@ -13,6 +13,7 @@ from tercet.vision.canvas import (
     SAME_COLOUR,
     Colour,
     Lab,
+    Mask,
     closed,
     colour_name,
     components,
@@ -21,10 +22,11 @@ from tercet.vision.canvas import (
     opened,
     typical,
 )
-from tercet.vision.geometry import cluster, holds, joined_text, pad, rounded
+from tercet.vision.geometry import cluster, holds, joined_text, pad, rounded, transpose
 from tercet.vision.labels import Number, numbers_among
 from tercet.vision.layout import Scene
 from tercet.vision.plot import Slot
+from tercet.vision.rereading import reread_categories
 from tercet.vision.scale import Scale, find_axes, fit_scale
 from tercet.vision.titles import read_titles
 
@@ -32,6 +34,7 @@ MIN_GRID = 0.12
 """Of the image."""
 MIN_FILLED = 0.45
 """Of the grid's box: a matrix may show only one triangle."""
+CLINGING = 0.4
 FAINT = 2.5
 MIN_COLOURS = 3
 OFF_CENTRE = 0.25
@@ -69,8 +72,9 @@ def read_heatmap(scene: Scene) -> Chart | None:
     blots = sorted(components(tinted)[1], key=lambda blot: -blot[1])
     if not blots or blots[0][1] < max(MIN_GRID * tinted.size, MIN_FILLED * blots[0][0].width * blots[0][0].height):
         return None
-    grid = blots[0][0]
-    rows, columns = _rows(scene, grid), _columns(scene, grid)
+    grid = _trimmed(blots[0][0], tinted)
+    rows = reread_categories(_with_gaps(_rows(scene, grid), transpose(grid)), canvas, grid, True, scene.height)
+    columns = _with_gaps(_columns(scene, grid), grid)
     if not (_divides(rows, grid.top, grid.height) and _divides(columns, grid.left, grid.width)):
         return None
     width, height = grid.width / len(columns), grid.height / len(rows)
@@ -117,11 +121,28 @@ def read_heatmap(scene: Scene) -> Chart | None:
     )
 
 
+def _trimmed(blot: Box, tinted: Mask) -> Box:
+    """Without the blurred labels that cling to its sides."""
+    inside = crop(tinted, blot)
+    rows, columns = (np.flatnonzero(inside.mean(axis=axis) >= min(CLINGING, inside.mean() / 2)) for axis in (1, 0))
+    return Box(
+        blot.left + int(columns[0]),
+        blot.top + int(rows[0]),
+        blot.left + int(columns[-1]) + 1,
+        blot.top + int(rows[-1]) + 1,
+    )
+
+
+def _with_gaps(slots: list[Slot], grid: Box) -> list[Slot]:
+    return categories.with_gaps(slots, grid) if len(slots) > 2 else slots
+
+
 def _rows(scene: Scene, grid: Box) -> list[Slot]:
     left = [
         p
         for p in scene.phrases
-        if grid.left - 2 * scene.height < p.box.right < grid.left + 3 and grid.top < p.box.center_y < grid.bottom
+        if grid.left - 2 * scene.height < p.box.right < grid.left + scene.height / 2
+        and grid.top < p.box.center_y < grid.bottom
     ]
     lines = cluster([p for p in left if not p.angle] or left, lambda phrase: phrase.box.center_y, 0.9 * scene.height)
     return [Slot(float(np.mean([p.box.center_y for p in line])), joined_text(line), tuple(line)) for line in lines]

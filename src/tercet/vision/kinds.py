@@ -59,7 +59,7 @@ def _fill_the_whole(series: Sequence[Series]) -> bool:
 
 
 def _curve_kind(layout: Layout, series: Sequence[Series]) -> str:
-    """Over a number line, a curve that climbs from 0 to 1 is cumulative, and one that leaves and regains 0 a density."""
+    """Over a number line, a curve from 0 to 1 is cumulative, and one that leaves and regains 0 is a density."""
     curves = [[mark.quantity.value for mark in each.marks] for each in series]
     counted = all(
         slot.name.lstrip("-−").replace(".", "", 1).isdecimal() and len(slot.name) != 4 for slot in layout.slots

@@ -226,6 +226,9 @@ def _without_bars(scene: Scene) -> Layout | None:
         return None
     floor = min(phrase.box.top for slot in slots for phrase in slot.phrases)
     plot = plot._replace(bottom=max(plot.bottom, floor - 0.5 * height))
+    slots = [
+        slot for slot in reread_categories(categories.with_gaps(slots, plot), canvas, plot, False, height) if slot.name
+    ]
     slots = on_tick_marks(categories.with_outer_level(slots, free, height), canvas, floor, height)
     if sum(holds(plot, number.box) for number in scene.numbers) > len(slots):
         slots = categories.with_skipped(slots)

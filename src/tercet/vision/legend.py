@@ -141,6 +141,9 @@ def _swatches(canvas: Canvas, text: Box) -> list[tuple[Box, Colour, bool]]:
         before = crop(numbers, Box(part.left - 0.3 * height, 0, part.left, lab.shape[0]))
         if box.left > text.left + 0.5 * height and before.any():
             continue
+        if part.left == 0 and strip.left > 0:
+            # It may be the end of a line in the plot, which must stay there.
+            box = box._replace(left=box.right - 1)
         region, own = crop(numbers, part) == number, crop(contrast, part)
         if (core := _patch(region, own, height)) is not None:
             colour = typical(crop(lab, part)[core])
@@ -170,7 +173,7 @@ def _swatches(canvas: Canvas, text: Box) -> list[tuple[Box, Colour, bool]]:
 
 def _patch(region: Mask, contrast: Lab, height: float) -> Mask | None:
     """The inside of a solid patch. Small bold letters are solid too, but not of one even tone."""
-    size = max(4, round(0.3 * height))
+    size = max(4, round(0.24 * height))
     solid = opened(np.pad(region, 1), size, size)[1:-1, 1:-1]
     inside = ~grown(~np.pad(solid, 1), 1)[1:-1, 1:-1]
     if not inside.any() or solid.sum() < 0.6 * region.sum():

@@ -37,9 +37,9 @@ def gutters(canvas: Canvas, phrases: Sequence[Phrase]) -> list[tuple[Box, Box]]:
     rim = max(2, round(0.01 * whole.width))
     below_title = crop(inked, Box(0, title_end + 0.2 * height, whole.right, whole.bottom - rim))
     cuts = []
-    if (x := _widest_blank(below_title.any(axis=0))) is not None:
+    if (x := _widest_blank(below_title.max(axis=0))) is not None:
         cuts.append((whole._replace(right=x), whole._replace(left=x)))
-    if (y := _widest_blank(inked[:, rim:-rim].any(axis=1))) is not None:
+    if (y := _widest_blank(inked[:, rim:-rim].max(axis=1))) is not None:
         cuts.append((whole._replace(bottom=y), whole._replace(top=y)))
     return [cut for cut in cuts if all(_stands_alone(canvas, side, phrases) for side in cut)]
 

@@ -43,7 +43,7 @@ def find_lollipops(canvas: Canvas, markers: Sequence[Rectangle]) -> list[Rectang
         stems = []
         for horizontal in (False, True):
             box = transpose(marker.box) if horizontal else marker.box
-            column = crop(inked.T if horizontal else inked, Box(box.center_x - 1, 0, box.center_x + 1, 1e5)).any(axis=1)
+            column = crop(inked.T if horizontal else inked, Box(box.center_x - 1, 0, box.center_x + 1, 1e5)).max(axis=1)
             at = round(box.center_y)
             up, down = int(np.r_[column[at::-1], False].argmin()), int(np.r_[column[at:], False].argmin())
             stem = Box(box.left, box.center_y - up * (up > down), box.right, box.center_y + down * (down >= up))

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -161,18 +162,27 @@ def _runs(text: Any, to_display: Any, rules: list[Box]) -> Iterator[Run]:
             continue  # Bold that is made by printing twice.
         space = _space_between(run, last, character, upright) if run else None
         if run and space is not None:
-            raised = character.size < 0.8 * run.size and box.bottom < last.bottom - 0.2 * run.size
-            mark = character.text.isdigit() and raised and run.text[-1].isdigit() and last.height > 0.9 * run.size
-            joint = " " if spaced or mark or space > WORD_GAP * run.size else ""
+            joint = " " if spaced or space > WORD_GAP * run.size else ""
             size = max(run.size, character.size)
             run = Run(
-                run.text + joint + character.text, run.box.union(box), 1.0, run.angle, size, run.bold and character.bold
+                _continued(run, joint, character), run.box.union(box), 1.0, run.angle, size, run.bold and character.bold
             )
         else:
             yield from [run] if run else []
             run = character
         last = box
     yield from [run] if run else []
+
+
+def _continued(run: Run, joint: str, character: Run) -> str:
+    """Run into the text, a footnote's raised number would become a digit of the figure before it."""
+    raised = character.size < 0.9 * run.size and character.box.bottom < run.box.bottom - 0.25 * run.size
+    if not (raised and character.text.isdigit() and not run.angle):
+        return run.text + joint + character.text
+    if re.search(r"\d\[\d\]$", run.text):
+        return f"{run.text[:-1]}{character.text}]"
+    follows_figure = re.search(r"(?<![\[\d])[\d.,]*\d$", run.text)
+    return f"{run.text}[{character.text}]" if follows_figure else run.text + joint + character.text
 
 
 def _space_between(run: Run, last: Box, character: Run, upright: list[Box]) -> float | None:
