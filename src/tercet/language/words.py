@@ -156,8 +156,10 @@ def _glossary_phrases(folded: str) -> list[tuple[int, int, frozenset[str]]]:
     found = []
     for whole in phrase_pattern("glossary").finditer(folded):
         found.append((whole.start(), whole.end(), _concepts()[whole[0]]))
-        for token in tokens_of(whole[0]) if len(whole[0]) > 3 else ():
-            if token.text in _concepts() and not token.tag.startswith("v"):
+        tokens = list(tokens_of(whole[0])) if len(whole[0]) > 3 else []
+        # Inside a Chinese term a word may mean something else: the 生产 of 生产总值 is not "output".
+        for token in tokens[-1:] if is_unspaced(whole[0]) else tokens:
+            if token.text in _concepts():
                 found.append((whole.start() + token.start, whole.start() + token.end, _concepts()[token.text]))
     return found
 

@@ -63,7 +63,14 @@ def value_axis(axis: Axis, title: AxisTitle) -> ValueAxis:
 def _is_field(scene: Scene, layout: Layout) -> bool:
     """Bars and lines leave background between them. A plot that is all colour is a contour plot or a map."""
     spans_plot = layout.traces[0].shape == "area" or "histogram" in layout.traits
-    return not spans_plot and bool(crop(scene.canvas.filled, pad(layout.plot, -layout.height)).mean() > ALL_COLOUR)
+    inner = (
+        layout.plot._replace(left=layout.slots[0].position, right=layout.slots[-1].position)
+        if not layout.horizontal
+        else layout.plot
+    )
+    if layout.axes and not layout.horizontal:
+        inner = inner._replace(top=layout.axes[0].box.top)
+    return not spans_plot and bool(crop(scene.canvas.filled, pad(inner, -layout.height)).mean() > ALL_COLOUR)
 
 
 def _is_full(chart: Chart) -> bool:

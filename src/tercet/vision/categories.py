@@ -21,7 +21,6 @@ MAX_DEPTH = 2.5
 MAX_SKIPPED = 6
 DATE_AXIS = 0.7
 """Of the labels: how many must be periods for the rest to be taken as misread ones."""
-_TICK_MARKS = " -–—−"
 
 
 def labels_below(
@@ -86,7 +85,7 @@ def labels_beside(phrases: Sequence[Phrase], centres: Sequence[float], plot: Box
             and (_is_name(phrase) or len(own) == 1 or phrase.box.right > edge - height)
         ] or own
         if words:
-            slots.append(Slot(position, joined_text(words).rstrip(_TICK_MARKS), tuple(words)))
+            slots.append(Slot(position, joined_text(words), tuple(words)))
     return slots
 
 
@@ -199,7 +198,7 @@ def _with_wrapped_lines(first: Phrase, row: Sequence[Phrase], phrases: Sequence[
             and sum(overlap_x(p.box, other.box) > 2 for p in row) <= 1
         ):
             lines.append(other)
-    return Slot(_anchor(first), joined_text(lines).rstrip(_TICK_MARKS), tuple(lines))
+    return Slot(_anchor(first), joined_text(lines), tuple(lines))
 
 
 def _without_strays(slots: list[Slot]) -> list[Slot]:

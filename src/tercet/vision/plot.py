@@ -19,6 +19,10 @@ class Slot:
     name: str
     phrases: tuple[Phrase, ...] = ()
 
+    def __post_init__(self) -> None:
+        # A tick mark beside a label is read as a dash.
+        object.__setattr__(self, "name", self.name.rstrip(" -–—−"))
+
 
 @dataclass(frozen=True)
 class Glyph:
