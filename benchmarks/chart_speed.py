@@ -38,11 +38,13 @@ def deplot_reader() -> Callable[[bytes], object]:
     model = Pix2StructForConditionalGeneration.from_pretrained("google/deplot", dtype=torch.bfloat16)
     # DePlot draws its instruction on the image, and would otherwise fetch a font for that.
     font = (Path(matplotlib.get_data_path()) / "fonts/ttf/DejaVuSans.ttf").read_bytes()
+    images = processor.image_processor
+    images.render_header = lambda image, header, **_: type(images).render_header(images, image, header, font_bytes=font)
     instruction = "Generate underlying data table of the figure below:"
 
     def read(data: bytes) -> object:
         image = PIL.Image.fromarray(decode(data)[0])
-        inputs = processor.image_processor(image, header_text=instruction, font_bytes=font, return_tensors="pt")
+        inputs = images(image, header_text=instruction, return_tensors="pt")
         with torch.inference_mode():
             return model.generate(**inputs.to(torch.bfloat16), max_new_tokens=MAX_NEW_TOKENS)
 

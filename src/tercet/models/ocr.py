@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -18,13 +19,19 @@ Pixels = NDArray[np.uint8]
 """Height by width by red, green and blue."""
 
 DETECTION_SIDE = 768
-"""Smaller images are enlarged to this. At a larger size the detector loses labels that stand alone."""
+"""Images are brought to this. At a larger size the detector loses labels that stand alone."""
+MIN_DETECTED_HEIGHT = 15
+NEARLY_WHOLE = 0.85
 MAX_ENLARGEMENT = 2.0
 MAX_DETECTION_SIDE = 2000
 LINE_HEIGHT = 48
 """What the recogniser was trained on."""
 MIN_CONFIDENCE = 0.5
+INK_CONTRAST = 50
+_NUMBER = re.compile(r"[-−($]*\d[\d.,]*[%)]? ?-?")
 MIN_LEGIBLE = 4
+SPECK = 6
+"""Pixels. A tick mark is this small, and reads as a 1."""
 SURE = 0.95
 UPRIGHT_DEGREES = 12
 """Text tilted less than this is cropped as it stands."""
@@ -53,11 +60,13 @@ def read_text(image: Pixels) -> list[Phrase]:
     for quad, (_, angle), reading in zip(corners, cutouts, readings, strict=True):
         box = Box(*map(float, quad.min(axis=0)), *map(float, quad.max(axis=0)))
         tall = abs(angle) == 90 or (not angle and box.height > box.width)
-        if tall and reading.confidence < SURE:
+        if tall and (column := _column_of_numbers(image, box)):
+            phrases += column
+        elif tall and reading.confidence < SURE:
             phrases.append(read_upright(image, box))
         elif reading.confidence >= MIN_CONFIDENCE:
             phrases += _split(reading, box) if angle == 0 else [Phrase(reading.text, box, reading.confidence, angle)]
-    phrases = [phrase for phrase in phrases if phrase.text.strip()]
+    phrases = [phrase for phrase in phrases if phrase.text.strip() and max(phrase.box.width, phrase.box.height) > SPECK]
     return sorted(phrases, key=lambda phrase: (phrase.box.top, phrase.box.left))
 
 
@@ -124,8 +133,18 @@ def _engine() -> Any:
 
 
 def _detect(image: Pixels) -> list[NDArray[np.float32]]:
+    """A large image is tried small first, since that is quicker and most charts set their labels large."""
     side = max(image.shape[:2])
-    factor = min(max(1.0, DETECTION_SIDE / side), MAX_ENLARGEMENT, MAX_DETECTION_SIDE / side)
+    factor = min(DETECTION_SIDE / side, MAX_ENLARGEMENT)
+    quads = _detect_at(image, factor)
+    heights = [min(math.dist(quad[0], quad[1]), math.dist(quad[0], quad[3])) for quad in quads]
+    too_small = factor < NEARLY_WHOLE and (
+        not quads or factor * float(np.percentile(heights, 25)) < MIN_DETECTED_HEIGHT
+    )
+    return _detect_at(image, min(1.0, MAX_DETECTION_SIDE / side)) if too_small else quads
+
+
+def _detect_at(image: Pixels, factor: float) -> list[NDArray[np.float32]]:
     size = [max(32, round(length * factor / 32) * 32) for length in (image.shape[1], image.shape[0])]
     resized = cv2.resize(image, size, interpolation=cv2.INTER_CUBIC if factor > 1 else cv2.INTER_AREA)
     found = _engine()._load_det_model()(np.ascontiguousarray(resized[..., ::-1])).boxes
@@ -172,6 +191,21 @@ def _recognize(cutouts: Sequence[Pixels]) -> list[_Reading]:
         confidence = float(chances[steps, best[steps]].mean()) if len(steps) else 0.0
         readings.append(_Reading(text, confidence, [float(step + 0.5) / len(best) for step in steps]))
     return readings
+
+
+def _column_of_numbers(image: Pixels, box: Box) -> list[Phrase]:
+    """Tick labels that stand close are detected as one tall line. Its evenly high bands of ink are the labels."""
+    grey = crop(image, box).mean(axis=2)
+    inked = np.flatnonzero((np.abs(grey - np.median(grey)) > INK_CONTRAST).mean(axis=1) > 0.08)
+    bands = [band for band in np.split(inked, np.flatnonzero(np.diff(inked) > 2) + 1) if len(band) > MIN_LEGIBLE]
+    if len(bands) < 2 or min(after[0] - before[-1] for before, after in pairwise(bands)) < 0.2 * len(bands[0]):
+        return []
+    top, margin = max(0, round(box.top)), 0.25 * float(np.median([len(band) for band in bands]))
+    lines = read_boxes(
+        image, [Box(box.left - margin, top + int(b[0]) - margin, box.right, top + int(b[-1]) + margin) for b in bands]
+    )
+    numbers = [line for line in lines if line.confidence > SURE - 0.1 and _NUMBER.fullmatch(line.text)]
+    return numbers if len(numbers) >= 0.7 * len(lines) else []
 
 
 def _split(reading: _Reading, box: Box) -> list[Phrase]:

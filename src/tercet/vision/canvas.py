@@ -20,6 +20,7 @@ Mask = NDArray[np.bool_]
 BACKGROUND_SHARE = 0.12
 """A colour that fills this much of the image and is near the page's colour is the plot's background."""
 MIN_TEXT_ON_PAGE = 0.15
+WIDE_RIM = 0.3
 NEAR_PAGE = 24
 NEAR_PAGE_LIGHTNESS = 10
 SAME_AS_BACKGROUND = 7
@@ -136,13 +137,15 @@ def _backgrounds(smooth: Lab, text: Sequence[Box]) -> tuple[Colour, ...]:
     rim = common_colours(
         np.concatenate([smooth[inset], smooth[-1 - inset], smooth[:, inset], smooth[:, -1 - inset]]), 1
     )[0][0]
-    large = [colour for colour, share in common_colours(smooth[::4, ::4], 4) if share > BACKGROUND_SHARE]
+    shares = common_colours(smooth[::4, ::4], 4)
+    large = [colour for colour, share in shares if share > BACKGROUND_SHARE]
     grounds = [typical(crop(smooth, box)[[0, -1]]) for box in text]
 
     def text_on(colour: Colour) -> int:
         return sum(math.dist(colour, ground) < SAME_AS_BACKGROUND for ground in grounds)
 
-    page = rim if text_on(rim) > MIN_TEXT_ON_PAGE * len(text) else max([*large, rim], key=text_on)
+    wide_rim = any(math.dist(colour, rim) < SAME_AS_BACKGROUND and share > WIDE_RIM for colour, share in shares)
+    page = rim if wide_rim or text_on(rim) > MIN_TEXT_ON_PAGE * len(text) else max([*large, rim], key=text_on)
     page = next((colour for colour in large if math.dist(colour, page) < SAME_AS_BACKGROUND), page)
     near = [
         c for c in (*large, rim) if 2 < math.dist(c, page) < NEAR_PAGE and abs(c[0] - page[0]) < NEAR_PAGE_LIGHTNESS

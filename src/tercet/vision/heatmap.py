@@ -74,7 +74,7 @@ def read_heatmap(scene: Scene) -> Chart | None:
         return None
     grid = _trimmed(blots[0][0], tinted)
     rows = reread_categories(_with_gaps(_rows(scene, grid), transpose(grid)), canvas, grid, True, scene.height)
-    columns = _with_gaps(_columns(scene, grid), grid)
+    columns = _columns(scene, grid)
     if not (_divides(rows, grid.top, grid.height) and _divides(columns, grid.left, grid.width)):
         return None
     width, height = grid.width / len(columns), grid.height / len(rows)
@@ -149,7 +149,8 @@ def _rows(scene: Scene, grid: Box) -> list[Slot]:
 
 
 def _columns(scene: Scene, grid: Box) -> list[Slot]:
-    below = categories.labels_below(scene.phrases, grid, grid.bottom, [], scene.height)
+    below = _with_gaps(categories.labels_below(scene.phrases, grid, grid.bottom, [], scene.height), grid)
+    below = reread_categories(below, scene.canvas, grid, False, scene.height)
     above = [
         p
         for p in scene.phrases

@@ -132,7 +132,9 @@ def _with_bars(scene: Scene, bars: Bars, *traits: str) -> Layout | None:
         labelled = categories.labels_beside(free, centres, plot._replace(left=left), height)
     else:
         free = parted_at_slots(free, centres, plot.bottom, scene.canvas)
-        labelled = categories.labels_below(free, plot, bars.baseline or plot.bottom, centres, height)
+        labelled = categories.labels_below(
+            free, plot, bars.baseline or plot.bottom, centres, height, plot.bottom + 2 * height * (not axes)
+        )
     if len({slot.phrases for slot in labelled}) > LABEL_EACH * len(bars.lanes):
         centres = [lane[0].box.center_x for lane in bars.lanes]
     if bins := _bins(bars, labelled, scene):

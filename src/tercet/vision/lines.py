@@ -48,6 +48,7 @@ FIT_REACH = 30
 BLACK = 30
 """Lightness. Grid lines are paler, so they are removed more readily."""
 FLOOR = 14
+WINDOW_MARGIN = 8
 UPRIGHT = 23
 """Pixels. A thin stroke that is upright for this long is an error bar or a step's riser."""
 
@@ -91,7 +92,10 @@ def find_lines(
             continue
         mask = np.zeros_like(strokes)
         mask[strokes] = _resembles(samples, colour)
-        mask = _without_furniture(mask, colour, lettering, last - first) & ~covered
+        left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+        window = pad(Box(left, top, left + width, top + height), WINDOW_MARGIN)
+        crop(mask, window)[:] = _without_furniture(crop(mask, window), colour, crop(lettering, window), last - first)
+        mask &= ~covered
         if mask.sum() < MIN_CORE * (last - first):
             continue
         path, ambiguous = _path(mask)

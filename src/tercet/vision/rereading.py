@@ -16,6 +16,8 @@ from tercet.vision.plot import Slot
 
 INK_CONTRAST = 25
 SURE = 0.8
+SURE_WORD = 0.65
+"""Doubt between a letter's two cases lowers a word's confidence without making it wrong."""
 MAX_SLOTS = 60
 MAX_MISSED = 20
 STROKE_CONTRAST = 45
@@ -44,9 +46,13 @@ def reread_categories(slots: Sequence[Slot], canvas: Canvas, plot: Box, horizont
             )
             if stacked or all(gap(pad(other.box, -2), strip) > 0 for other in named):
                 phrase = _read(canvas, strip, upright=not horizontal and strip.height > 1.3 * strip.width)
-        sure = phrase is not None and phrase.text and phrase.confidence > SURE
-        reread.append(Slot(slot.position, phrase.text, (phrase,)) if phrase and sure else slot)
+        reread.append(Slot(slot.position, phrase.text, (phrase,)) if phrase and _is_sure(phrase) else slot)
     return reread
+
+
+def _is_sure(phrase: Phrase) -> bool:
+    is_word = len(phrase.text) > 2 and phrase.text.isascii() and phrase.text.isalpha()
+    return bool(phrase.text) and phrase.confidence > (SURE_WORD if is_word else SURE)
 
 
 def parted_at_slots(phrases: Sequence[Phrase], centres: Sequence[float], floor: float, canvas: Canvas) -> list[Phrase]:
