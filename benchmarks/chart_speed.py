@@ -46,7 +46,8 @@ def deplot_reader() -> Callable[[bytes], object]:
         image = PIL.Image.fromarray(decode(data)[0])
         inputs = images(image, header_text=instruction, return_tensors="pt")
         with torch.inference_mode():
-            return model.generate(**inputs.to(torch.bfloat16), max_new_tokens=MAX_NEW_TOKENS)
+            # Left to its own settings, it decodes without a cache, several times slower.
+            return model.generate(**inputs.to(torch.bfloat16), max_new_tokens=MAX_NEW_TOKENS, use_cache=True)
 
     return read
 
