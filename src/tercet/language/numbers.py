@@ -39,11 +39,10 @@ def parse_quantity(text: str, decimal_mark: str = ".") -> Quantity | None:
     if _EXPONENT.fullmatch(text):
         text = f"{Decimal(text.replace(',', '.')):f}".replace(".", decimal_mark)
     found = _whole_pattern(decimal_mark).fullmatch(fold(text))
-    if not found or bool(found["open"]) != bool(found["close"] or found["late_close"]):
+    opened = bool(found and (found["open"] or found["early_open"]))
+    if not found or opened != bool(found["close"] or found["late_close"]):
         return None
-    return _quantity(
-        text, found, decimal_mark, negative=bool(found["open"] or found["late_sign"] == "-" or found["trailing_minus"])
-    )
+    return _quantity(text, found, decimal_mark, negative=opened or "-" in (found["late_sign"], found["trailing_minus"]))
 
 
 def find_quantities(text: str, decimal_mark: str = ".") -> list[QuantitySpan]:
@@ -110,7 +109,8 @@ def _digits_pattern(decimal_mark: str, groupers: str) -> str:
 def _whole_pattern(decimal_mark: str) -> re.Pattern[str]:
     digits = _digits_pattern(decimal_mark, " '")
     return re.compile(
-        rf"(?P<sign>[-+])? ?(?P<currency>[{CURRENCY_SIGNS}])? ?(?P<open>\()? ?(?P<late_sign>[-+])?{digits} ?"
+        rf"(?P<sign>[-+])? ?(?P<early_open>\((?=[{CURRENCY_SIGNS}]))?(?P<currency>[{CURRENCY_SIGNS}])? ?"
+        rf"(?P<open>\()? ?(?P<late_sign>[-+])?{digits} ?"
         rf"(?P<close>\))? ?(?:(?P<bracket>\()?(?P<unit>{_unit_after_number()})(?(bracket)\)))?(?P<late_close>\))?"
         r"(?P<trailing_minus>-)? ?(?:\*+|\[\d+\]|\(?[epr]\)?)?"
     )

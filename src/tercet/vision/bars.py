@@ -11,7 +11,7 @@ import numpy as np
 from tercet.document import Box
 from tercet.models.ocr import crop
 from tercet.vision.canvas import SAME_COLOUR, Canvas, Lab, distance, distinct, typical
-from tercet.vision.geometry import cluster, enclose, overlap_x, overlap_y, transpose
+from tercet.vision.geometry import cluster, enclose, gap, overlap_x, overlap_y, transpose
 from tercet.vision.rectangles import Rectangle
 
 SAME_THICKNESS = 0.12
@@ -107,7 +107,7 @@ def _side_by_side(alike: list[Rectangle], framed: list[Rectangle], horizontal: b
     if not ranked:
         return None
     standing = standing_on(ranked[-1])
-    kept = _with_floating(standing, lanes, height)
+    kept = _with_floating(standing, [lane for lane in lanes if not _bridges(lane, standing, height)], height)
     floats = len(kept) >= MIN_FLOATING and len(standing) < 0.7 * len(kept) and not _chained(kept)
     if _chained(kept) and len(standing) < len(kept):
         # A waterfall's first bar is a total, whatever line most of its steps happen to touch.
@@ -128,6 +128,13 @@ def _chained(lanes: list[Lane]) -> bool:
     ends = [(lane[0].box.top, lane[-1].box.bottom) for lane in lanes]
     linked = [min(abs(a - b) for a in left for b in right) <= TOUCHING / 2 + 1 for left, right in pairwise(ends)]
     return len(lanes) >= MIN_FLOATING and sum(linked) >= 0.8 * len(linked)
+
+
+def _bridges(lane: Lane, standing: Sequence[Lane], height: float) -> bool:
+    """Whether it is a level stretch of a thick line that fills the gap between two bars."""
+    box = enclose(bar.box for bar in lane)
+    touched = sum(any(gap(box, bar.box) <= TOUCHING for bar in other) for other in standing)
+    return lane not in standing and box.height < height and touched > 1
 
 
 def _with_floating(standing: list[Lane], lanes: list[Lane], height: float) -> list[Lane]:

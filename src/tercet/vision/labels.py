@@ -62,7 +62,9 @@ def numbers_among(phrases: Sequence[Phrase]) -> list[Number]:
     )
     numbers = []
     for phrase in phrases:
-        text = re.sub(r"(?<=\d[.,]) (?=\d)|(?<=\d) (?=[.,]\d)", "", phrase.text.strip(_STRAY_MARKS).rstrip("-—"))
+        text = re.sub(
+            r"(?<=\d[.,]) (?=\d)|(?<=\d) (?=[.,]\d)", "", phrase.text.strip(_STRAY_MARKS).lstrip("[").rstrip("-—")
+        )
         if quantity := parse_quantity("0" if text in ("O", "o") else text, decimal_mark):
             numbers.append(Number(phrase, quantity))
         elif (

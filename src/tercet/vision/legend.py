@@ -21,7 +21,12 @@ SWATCH_CONTRAST = 9
 SWATCH_REACH = 4.5
 """In text heights, to the left of the name."""
 MAX_SWATCH_GAP = 1.3
-_SWATCH_GLYPHS = " ■□▪●○•·◆◇▲△-—–_|="
+THICK_LINE = 5.5
+"""Width by height. A solid swatch that is flatter than this stands for a line."""
+_PATCH_GLYPHS = "■□▪●○◆◇▲△"
+_SWATCH_GLYPHS = f" {_PATCH_GLYPHS}•·-—–_|="
+_LOOKALIKES = "一口"
+"""Characters that OCR makes of a line's sample and of a patch."""
 
 
 @dataclass(frozen=True)
@@ -83,14 +88,17 @@ def _apart(colour: Colour, entry: Entry) -> float:
 
 
 def _entries(canvas: Canvas, phrase: Phrase) -> list[Entry]:
-    swatches = _swatches(canvas, phrase.box)
+    swatches = _swatches(canvas, phrase)
     entries = []
     for index, (box, colour, is_line) in enumerate(swatches):
         end = swatches[index + 1][0].left if index + 1 < len(swatches) else phrase.box.right
         text = phrase.text
-        if len(swatches) > 1 or box.center_x > phrase.box.left:
+        if len(swatches) > 1 or box.center_x > phrase.box.left or (is_line and text[0] in _LOOKALIKES):
             text = read_boxes(canvas.pixels, [Box(box.right, phrase.box.top, end, phrase.box.bottom)])[0].text
         name = text.strip(_SWATCH_GLYPHS)
+        if name[:1].islower() and phrase.text[1:] == name and phrase.text[0].isupper():
+            # The swatch touches the capital, which was cut off with it.
+            name = phrase.text
         if (len(name) > 1 or is_unspaced(name)) and sum(map(str.isalnum, name)) > len(name) / 3:
             entries.append(Entry(name, colour, box, is_line, (phrase,)))
     return entries
@@ -113,9 +121,12 @@ def _with_wrapped_lines(entry: Entry, others: Sequence[Phrase]) -> Entry:
     return Entry(name, entry.colour, entry.swatch, entry.is_line, (*entry.phrases, *wrapped))
 
 
-def _swatches(canvas: Canvas, text: Box) -> list[tuple[Box, Colour, bool]]:
+def _swatches(canvas: Canvas, phrase: Phrase) -> list[tuple[Box, Colour, bool]]:
     """Patches and short lines just before a phrase or within it, since the detector often takes them in."""
-    height = text.height
+    text, height = phrase.box, phrase.box.height
+    holds_swatch = any(glyph in phrase.text[1:] for glyph in _PATCH_GLYPHS)
+    # A dense Chinese character is as solid as a small grey patch.
+    letters_from = text.left + (0 if is_unspaced(phrase.text[0]) and phrase.text[0] not in _LOOKALIKES else height / 2)
     strip = Box(
         max(0, round(text.left - SWATCH_REACH * height)),
         max(0, round(text.top - 0.3 * height)),
@@ -139,7 +150,7 @@ def _swatches(canvas: Canvas, text: Box) -> list[tuple[Box, Colour, bool]]:
             continue
         # Within a phrase, a swatch opens a new entry, so a wide space comes before it.
         before = crop(numbers, Box(part.left - 0.3 * height, 0, part.left, lab.shape[0]))
-        if box.left > text.left + 0.5 * height and before.any():
+        if box.left > text.left + 0.5 * height and before.any() and not holds_swatch:
             continue
         if part.left == 0 and strip.left > 0:
             # It may be the end of a line in the plot, which must stay there.
@@ -147,15 +158,15 @@ def _swatches(canvas: Canvas, text: Box) -> list[tuple[Box, Colour, bool]]:
         region, own = crop(numbers, part) == number, crop(contrast, part)
         if (core := _patch(region, own, height)) is not None:
             colour = typical(crop(lab, part)[core])
-            lettered = box.left > text.left + 0.5 * height and (
-                is_grey(colour) or math.dist(colour, ink) < SWATCH_COLOUR
-            )
+            lettered = box.left > letters_from and (is_grey(colour) or math.dist(colour, ink) < SWATCH_COLOUR)
             if (
                 not lettered
                 or (region.mean() > 0.72 and core.sum() > 0.35 * region.sum())
                 or _is_sample(region, height)
+                or (holds_swatch and region.mean() > 0.9)
             ):
-                found.append((box, colour, part.width > 1.3 * part.height and region.mean() < 0.7))
+                marked = part.width > 1.3 * part.height and region.mean() < 0.7
+                found.append((box, colour, marked or part.width > THICK_LINE * part.height))
         elif _is_sample(region, height):
             colour = typical(crop(lab, part)[region & (own >= 0.7 * own[region].max())])
             leads = box.center_x < text.left + 0.3 * height or (

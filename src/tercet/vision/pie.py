@@ -9,6 +9,7 @@ import numpy as np
 
 from tercet.document import Box, Chart, Mark, Quantity, Series
 from tercet.language.layout import is_note, parse_caption
+from tercet.language.lexicon import detect_language, word_for
 from tercet.language.numbers import find_quantities, infer_decimal_mark, parse_quantity, with_unit
 from tercet.language.periods import find_periods
 from tercet.language.units import split_unit
@@ -75,7 +76,7 @@ def read_pie(scene: Scene) -> Chart | None:
         if canvas.filled[round(disc.center_y - disc.height / 8), round(disc.left) : round(disc.right)].mean() > 0.8
         else "Donut Chart",
         categories=tuple(names.get(index, "") for index in range(len(slices))),
-        series=_series(slices, numbers, disc, split_unit(titles.caption)[1]),
+        series=_series(slices, numbers, disc, split_unit(titles.caption)[1], detect_language(" ".join(names.values()))),
     )
 
 
@@ -197,7 +198,9 @@ def _nearest_names(slices: Sequence[Slice], words: Sequence[Phrase], disc: Box) 
     return {index: words[number].text for index, number in pair_off(costs).items()}
 
 
-def _series(slices: Sequence[Slice], numbers: Sequence[Number], disc: Box, unit: str) -> tuple[Series, ...]:
+def _series(
+    slices: Sequence[Slice], numbers: Sequence[Number], disc: Box, unit: str, language: str
+) -> tuple[Series, ...]:
     """Shares, amounts, or both where both are printed."""
     shares = [number for number in numbers if number.quantity.unit == "%"]
     amounts = [number for number in numbers if number not in shares]
@@ -207,7 +210,9 @@ def _series(slices: Sequence[Slice], numbers: Sequence[Number], disc: Box, unit:
             _bound_series(slices, amounts, disc, next((n.quantity.unit for n in amounts if n.quantity.unit), unit))
         )
     if shares or not series:
-        series.append(_bound_series(slices, shares, disc, "%"))
+        # Beside the amounts, which the caption names, the shares need a name of their own.
+        name = word_for("share", language) if series else ""
+        series.append(_bound_series(slices, shares, disc, "%").model_copy(update={"name": name}))
     return tuple(series)
 
 

@@ -86,6 +86,12 @@ def find_axes(numbers: Sequence[Number], height: float, horizontal: bool) -> lis
     for axis in sorted(found, key=lambda axis: -len(axis.ticks)):
         if not any(tick.phrase == own.phrase for other in axes for tick in other.ticks for own in axis.ticks):
             axes.append(axis)
+    if len(axes) > 1 and not horizontal and len(axes[1].ticks) == MIN_TICKS < len(axes[0].ticks):
+        # The values printed at one category can fall into even steps by chance. A true axis has none beyond it.
+        first, second = axes[0].box, axes[1].box
+        outwards = second.center_x - first.center_x
+        beyond = sum((n.box.center_x - second.center_x) * outwards > height * abs(outwards) for n in numbers)
+        axes = axes[:1] if beyond > MIN_TICKS else axes
     return sorted(axes[:2], key=lambda axis: frame(axis.ticks[0]).center_x)
 
 
