@@ -3,7 +3,7 @@
     pip install -r benchmarks/requirements.txt
     python benchmarks/chart_speed.py FOLDER... [--charts 12]
 
-Times are CPU seconds for one image, from its bytes to its table. Loading the models is left out on both sides.
+Times are median CPU seconds for one image, from its bytes to its table. Loading the models is left out on both sides.
 """
 
 import argparse
@@ -52,13 +52,20 @@ def deplot_reader() -> Callable[[bytes], object]:
     return read
 
 
-def median_seconds(read: Callable[[bytes], object], images: list[bytes]) -> float:
+def seconds_each(read: Callable[[bytes], object], images: list[bytes]) -> list[float]:
     seconds = []
     for data in images:
         started = time.process_time()
         read(data)
         seconds.append(time.process_time() - started)
-    return statistics.median(seconds)
+    return seconds
+
+
+def report(name: object, ours: list[float], theirs: list[float]) -> None:
+    mine, other = statistics.median(ours), statistics.median(theirs)
+    print(
+        f"{name}: {len(ours)} charts, tercet {mine:.2f} s, DePlot {other:.1f} s, {other / mine:.1f} times", flush=True
+    )
 
 
 def main() -> None:
@@ -76,15 +83,15 @@ def main() -> None:
 
     ours = tercet_reader()
     ours(next(iter(samples.values()))[0])
-    our_seconds = {folder: median_seconds(ours, images) for folder, images in samples.items()}
+    our_seconds = {folder: seconds_each(ours, images) for folder, images in samples.items()}
     print(f"tercet's peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB", flush=True)
     theirs = deplot_reader()
+    their_seconds = []
     for folder, images in samples.items():
-        mine, other = our_seconds[folder], median_seconds(theirs, images)
-        print(
-            f"{folder}: {len(images)} charts, tercet {mine:.2f} s, DePlot {other:.1f} s, {other / mine:.1f} times",
-            flush=True,
-        )
+        own = seconds_each(theirs, images)
+        report(folder, our_seconds[folder], own)
+        their_seconds += own
+    report("all", [each for own in our_seconds.values() for each in own], their_seconds)
 
 
 if __name__ == "__main__":

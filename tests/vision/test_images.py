@@ -96,3 +96,36 @@ def test_a_photograph_is_set_aside_without_a_warning(read):
     noise = PIL.Image.fromarray(np.random.default_rng(0).integers(0, 255, (30, 40, 3), np.uint8))
     document = read(png(noise.resize((640, 480), PIL.Image.BICUBIC)))
     assert (document.blocks[0].visual_kind, document.warnings) == ("Photo", ())
+
+
+def test_a_pie_with_amounts_and_shares_names_the_shares(read):
+    figure = Figure((6, 5))
+    amounts = [450, 300, 250]
+    figure.subplots().pie(amounts, labels=["Food", "Rent", "Travel"], autopct=lambda p: f"{10 * p:.0f}\n{p:.0f}%")
+    found = series_values(read(png(figure)).charts[0])
+    assert found["share"] == {"Food": 45, "Rent": 30, "Travel": 25}
+
+
+def test_a_thick_line_over_bars_stays_a_line(read):
+    figure = Figure((7, 4.5))
+    axes = figure.subplots()
+    years = ["2019", "2020", "2021", "2022"]
+    axes.bar(years, [28, 31, 58, 49], 0.5, label="Profit")
+    axes.plot(years, [40, 48, 75, 66], color="red", linewidth=5, label="Sales")
+    axes.set_ylim(0, 80)
+    figure.legend(ncols=2, frameon=False, loc="upper center", handlelength=3.5)
+    shapes = {series.name: series.shape for series in read(png(figure)).charts[0].series}
+    assert shapes == {"Profit": "bar", "Sales": "line"}
+
+
+def test_values_that_fall_into_even_steps_make_no_second_axis(read):
+    figure = Figure((7, 4.5))
+    axes = figure.subplots()
+    years = [str(year) for year in range(2018, 2024)]
+    for own in ([11, 20, 14, 23, 17, 12], [33, 40, 47, 38, 45, 36], [68, 60, 73, 64, 71, 66]):
+        axes.plot(years, own)
+        for x, value in enumerate(own):
+            axes.text(x, value + 2, str(value), ha="center")
+    axes.set_ylim(0, 80)
+    (chart,) = read(png(figure)).charts
+    assert (len(chart.axes), chart.categories) == (1, tuple(years))

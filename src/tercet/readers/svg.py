@@ -50,7 +50,9 @@ def rasterize(data: bytes) -> tuple[bytes, list[Phrase]]:
 
 def _render(root: Any) -> bytes:
     family = _FALLBACK_FONTS.get(sys.platform, "DejaVu Sans")
-    fonts = dict.fromkeys(("font_family", "serif_family", "sans_serif_family", "monospace_family"), family)
+    fonts: dict[str, Any] = dict.fromkeys(
+        ("font_family", "serif_family", "sans_serif_family", "monospace_family"), family
+    )
     try:
         markup = etree.tostring(root, encoding="unicode")
         return bytes(
