@@ -4,7 +4,6 @@ A detector draws loose boxes, runs neighbouring cells together and passes over l
 needs the opposite, so phrases are cut at wide gaps and at rules, stray ink is added, and what changed is read again.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
@@ -39,8 +38,6 @@ BY_SHAPE = 0.85
 """The confidence of a sign that was told from its shape."""
 MAX_STRAYS = 4
 """For each detected phrase. More are the grain of a photograph or a pattern."""
-_LONE_QUOTE = re.compile(r"""^(["'`]) (?!.*\1)""")
-"""What OCR makes of a speck or a scrap of a rule before a cell's text."""
 
 
 @dataclass(frozen=True)
@@ -177,9 +174,11 @@ def _read(line: list[_Piece], strength: Grey, size: float) -> list[Phrase]:
             # Tiny asterisks are read as digits.
             read, level = Phrase("*" * max(1, round(box.width / box.height)), box, BY_SHAPE), usual
         half = max(size, box.height / MAX_LINE_HEIGHT) / 2
-        if read.text:
+        # A scrap of a rule reads as a quote mark, but is narrower than a ditto mark.
+        scrap = box.width < MIN_DASH * size and not read.text.strip("\"'`")
+        if read.text and not scrap:
             fitted = box._replace(top=level - half, bottom=level + half)
-            phrases.append(Phrase(_LONE_QUOTE.sub("", read.text), fitted, read.confidence))
+            phrases.append(Phrase(read.text, fitted, read.confidence))
     return phrases
 
 
