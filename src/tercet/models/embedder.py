@@ -16,6 +16,8 @@ GRAPH, WORD_VECTORS, WORD_SCALES, TOKENIZER = "encoder.onnx", "words.npy", "word
 WIDTH = 384
 MAX_TOKENS = 128
 BATCH_TOKENS = 1024
+START, END, SPACE = 0, 2, 6
+"""Token ids."""
 
 Vectors = NDArray[np.float32]
 
@@ -53,11 +55,27 @@ class Embedder:
         ]
         vectors = np.zeros((len(texts), WIDTH), np.float32)
         for batch in progress.track("Indexing words", batches) if len(texts) > BATCH_TOKENS else batches:
-            ids_of_batch = np.array([tokens[index] for index in batch])
-            words = self._words[ids_of_batch] * self._scales[ids_of_batch][..., None]
-            vectors[batch] = np.asarray(self._session.run(None, {"words": words})[0]).mean(axis=1)
+            vectors[batch] = self._encode(np.array([tokens[index] for index in batch])).mean(axis=1)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
+
+    def in_context(self, words: Sequence[str]) -> Vectors:
+        """A vector for each word, as it stands among the others. Words past the model's reach get zeros."""
+        pieces = [self.pieces(word) for word in words]
+        ids = np.array([[START, *[piece for own in pieces for piece in own][: MAX_TOKENS - 2], END]])
+        owners = np.repeat(np.arange(len(words)), [len(own) for own in pieces])[: MAX_TOKENS - 2]
+        vectors = np.zeros((len(words), WIDTH), np.float32)
+        np.add.at(vectors, owners, self._encode(ids)[0, 1:-1])
+        vectors /= np.bincount(owners, minlength=len(words)).clip(1)[:, None]
+        return vectors
+
+    def pieces(self, word: str) -> list[int]:
+        # The tokenizer gives no offsets, so each word is cut alone; that adds a space which Chinese does not have.
+        return [piece for piece in self._tokenizer.encode(word, add_special_tokens=False).ids if piece != SPACE]
+
+    def _encode(self, ids: NDArray[np.intp]) -> Vectors:
+        words = self._words[ids] * self._scales[ids][..., None]
+        return np.asarray(self._session.run(None, {"words": words})[0])
 
 
 def load_embedder() -> Embedder:
