@@ -71,11 +71,15 @@ class Answer(Value):
     answer: str | None = None
     value: float | None = None
     unit: str | None = None
+    approximate: bool = False
+    """Whether the number rests on a value that was measured on a chart."""
     caveats: tuple[str, ...] = ()
     modality: Modality | None = None
     confidence: float = 0.0
     calculation: str | None = None
     evidence: tuple[Evidence, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
+    """Close runners-up."""
     reason: str | None = None
     seconds: float = 0.0
     explanation: Explanation | None = None

@@ -8,24 +8,23 @@ from functools import cache
 import numpy as np
 
 from tercet.agents.answer import Allocation, Alternative, Answer, Explanation
-from tercet.agents.citing import answered, unanswerable
+from tercet.agents.citing import answered, empty, unanswerable
 from tercet.agents.orchestration import Finding, orchestrate
 from tercet.document import Document
 from tercet.errors import UsageError
-from tercet.language.question import parse_question
-from tercet.language.text import tidy
+from tercet.language.options import split_options
+from tercet.language.text import fold, tidy
+from tercet.language.words import tokens_of
 from tercet.models.embedder import Embedder, EmbedderUnavailable, load_embedder
+from tercet.reasoning.choices import choose
 from tercet.reasoning.extraction import facts_of
 from tercet.reasoning.facts import Modality
-from tercet.reasoning.index import FactIndex
-from tercet.reasoning.linking import Links
-from tercet.reasoning.scoring import Candidate, score_all
-from tercet.reasoning.search import outcomes, search
-from tercet.reasoning.similarity import Matcher
+from tercet.reasoning.ranker import Scored
+from tercet.reasoning.reasoner import Reasoner
 
 MAX_QUESTION = 1000
 """Characters."""
-ALLOCATOR_TEMPERATURE = 2.5
+ALLOCATOR_TEMPERATURE = 2.0
 """The allocator sees labels and periods but no programs, so it is made less sure than the experts."""
 ALTERNATIVES_SHOWN = 5
 
@@ -37,18 +36,19 @@ class LocalEngine:
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self._documents = documents
-        self._index = FactIndex(fact for document in documents for fact in facts_of(document))
-        self._matcher = Matcher(self._index, _embedder())
+        facts = [fact for document in documents for fact in facts_of(document)]
+        self._reasoner = Reasoner(facts, _embedder()) if facts else None
 
     def answer(self, question: str) -> Answer:
-        started = time.perf_counter()
-        links = Links(parse_question(checked(question)), self._index, self._matcher)
-        return orchestrate(LocalTeam(links, self._documents), started)
+        started, question = time.perf_counter(), checked(question)
+        if self._reasoner is None:
+            return empty(self._documents)
+        return orchestrate(LocalTeam(self._reasoner, question, self._documents), started)
 
 
 def checked(question: str) -> str:
     question = tidy(question)
-    if not any(map(str.isalnum, question)):
+    if not any(tokens_of(fold(question))):
         raise UsageError("the question is empty; ask something, such as “How much did exports grow?”")
     if len(question) > MAX_QUESTION:
         raise UsageError(f"the question has more than {MAX_QUESTION} characters; shorten it")
@@ -56,24 +56,20 @@ def checked(question: str) -> str:
 
 
 class LocalTeam:
-    def __init__(self, links: Links, documents: Sequence[Document]) -> None:
-        self._links, self._documents = links, documents
+    def __init__(self, reasoner: Reasoner, question: str, documents: Sequence[Document]) -> None:
+        stem, self._options = split_options(question)
+        self._reasoner, self._links, self._documents = reasoner, reasoner.link(stem), documents
 
     def allocate(self) -> list[Allocation]:
         """Each source is as likely as its best-linked fact."""
-        links, index = self._links, self._links.index
-        # A question for a period ranges over periods, so none of them speaks against a fact.
-        ranges = "time" in links.question.kinds or "direction" in links.question.kinds
-        fit = links.naming + score_all(
-            {"period_clash": links.period_clash * (not ranges), "role_clash": links.role_clash}
-        )
+        index = self._links.index
         by_origin = np.full(len(index.origins.values), -np.inf)
-        np.maximum.at(by_origin, index.origins.codes, fit)
+        np.maximum.at(by_origin, index.origins.codes, self._links.scores)
         sources = index.sources()
         best = dict.fromkeys(sources, -np.inf)
         for origin, own in zip(index.origins.values, by_origin, strict=True):
             best[origin.source] = max(best[origin.source], own)
-        odds = np.exp((np.array(list(best.values())) - max(best.values(), default=0)) / ALLOCATOR_TEMPERATURE)
+        odds = np.exp((np.array(list(best.values())) - max(best.values())) / ALLOCATOR_TEMPERATURE)
         return [
             Allocation(
                 document=document,
@@ -85,23 +81,23 @@ class LocalTeam:
             for ((document, source), origin), own in zip(sources.items(), odds, strict=True)
         ]
 
-    def consult(self, modality: Modality) -> Finding[list[Candidate]]:
-        candidates = search(self._links, self._links.index.origins.map(lambda origin: origin.modality == modality) > 0)
-        likeliest = outcomes(self._links, candidates)[0]
+    def consult(self, modality: Modality) -> Finding[list[Scored]]:
+        scored = self._reasoner.candidates(self._links, modality)
+        likeliest = self._reasoner.outcomes(self._links, scored)[0]
         if not likeliest.candidates:
-            return Finding(None, likeliest.chance, "", candidates)
-        best = likeliest.candidates[0]
-        return Finding(
-            best.result.say(self._links.question.language), likeliest.chance, best.program.explain(), candidates
-        )
+            return Finding(None, likeliest.chance, "", scored)
+        best = likeliest.best
+        return Finding(best.result.say(self._links.question.language), likeliest.chance, best.program.explain(), scored)
 
-    def decide(self, findings: Sequence[Finding[list[Candidate]]]) -> Answer:
-        ranked = outcomes(self._links, [candidate for finding in findings for candidate in finding.support])
-        answer = (answered if ranked[0].candidates else unanswerable)(self._links, ranked, self._documents)
-        language = self._links.question.language
+    def decide(self, findings: Sequence[Finding[list[Scored]]]) -> Answer:
+        links = self._links
+        ranked = self._reasoner.outcomes(links, [each for finding in findings for each in finding.support])
+        if self._options:
+            ranked = choose(self._reasoner, links, ranked, self._options)
+        answer = (answered if ranked[0].candidates else unanswerable)(links, ranked, self._documents)
         decision = tuple(
             Alternative(
-                answer=each.candidates[0].result.say(language) if each.candidates else None,
+                answer=each.best.result.say(links.question.language) if each.candidates else None,
                 probability=round(each.chance, 3),
             )
             for each in ranked[:ALTERNATIVES_SHOWN]

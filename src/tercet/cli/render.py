@@ -29,7 +29,7 @@ def _line(text: str, style: str = "", indent: int = 0) -> RenderableType:
 
 
 def _answer(answer: Answer) -> Iterator[RenderableType]:
-    headline = "Not in this document" if answer.answer is None else answer.answer
+    headline = "Not in this document" if answer.answer is None else "≈ " * answer.approximate + answer.answer
     basis = f", from {'the text' if answer.modality == 'text' else f'a {answer.modality}'}" if answer.modality else ""
     yield Text.assemble((harmless(headline), "bold"), (f"  (confidence {answer.confidence:.0%}{basis})", "dim"))
     if answer.reason:
@@ -38,6 +38,8 @@ def _answer(answer: Answer) -> Iterator[RenderableType]:
         yield _line(f"= {answer.calculation}", indent=2)
     for caveat in answer.caveats:
         yield _line(f"Note: {caveat}", "yellow", 2)
+    for other in answer.alternatives:
+        yield _line(f"Or: {other.answer or 'not in this document'} ({other.probability:.0%})", "yellow", 2)
     previous = None
     for evidence in answer.evidence[:EVIDENCE_SHOWN]:
         yield from _evidence(evidence, previous)

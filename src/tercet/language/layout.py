@@ -46,6 +46,11 @@ def is_note(text: str) -> bool:
     return bool(re.match(rf"{phrase_pattern('layout', 'note').pattern} ?\d? ?:", fold(text.strip())))
 
 
+def is_notes_heading(text: str) -> bool:
+    """Whether a line only announces the endnotes: 注释：, "Notes"."""
+    return bool(phrase_pattern("layout", "notes_heading").fullmatch(fold(text).strip(" :")))
+
+
 def split_part_marker(label: str) -> tuple[bool, str]:
     """Whether a row calls itself part of the row above (其中, #, "of which"), and its label without that."""
     found = re.match(rf" *{phrase_pattern('layout', 'part_of').pattern}[ :,]*", fold(label))

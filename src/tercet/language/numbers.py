@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from tercet.document import Quantity
 from tercet.language.lexicon import meanings, phrase_pattern
@@ -87,11 +87,16 @@ def count_pattern() -> str:
 
 def decimals(quantity: Quantity) -> int:
     """How many decimal places the number was printed with."""
-    digits = re.sub(r"\D", "", fold(quantity.text))
+    return _decimals(quantity.text, abs(quantity.value))
+
+
+@lru_cache(maxsize=65536)
+def _decimals(text: str, size: float) -> int:
+    digits = re.sub(r"\D", "", fold(text))
     for places in range(len(digits) + 1):
-        if abs(int(digits or 0) / 10**places - abs(quantity.value)) <= 1e-12 * abs(quantity.value):
-            return places if quantity.value else max(len(digits) - 1, 0)
-    return len(repr(quantity.value).partition(".")[2].rstrip("0"))
+        if abs(int(digits or 0) / 10**places - size) <= 1e-12 * size:
+            return places if size else max(len(digits) - 1, 0)
+    return len(repr(size).partition(".")[2].rstrip("0"))
 
 
 def _unit_after_number() -> str:

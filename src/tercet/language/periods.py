@@ -11,6 +11,8 @@ from tercet.language.text import fold
 from tercet.language.units import unit_pattern
 
 MONTHS_IN = {"quarter": 3, "half": 6}
+LAST_SHORT_YEAR = 50
+"""'50 is 2050, and '51 is 1951."""
 YEAR_OFFSETS = {"this_year": 0, "last_year": -1, "year_before_last": -2}
 
 
@@ -64,6 +66,7 @@ def _patterns() -> list[tuple[str, re.Pattern[str]]]:
     slots = {
         "year": year.format("year"),
         "last_year": r"(?P<last_year>(?:19|20)?\d\d)(?![.,]?\d)",
+        "short_year": r"(?P<short_year>\d\d)(?![.,]?\d|%)",
         "n": rf"(?<!\d\.)(?P<n>{count_pattern()})",
         "m": f"(?P<m>{count_pattern()})",
         "month": f"(?P<n>{phrase_pattern('months').pattern})",
@@ -82,6 +85,8 @@ def _atom(kind: str, found: re.Match[str]) -> PeriodSpan | None:
         return PeriodSpan(found.start(), found.end(), Period(), YEAR_OFFSETS[kind])
     parts = found.groupdict()
     year = int(parts["year"]) if parts.get("year") else None
+    if parts.get("short_year"):
+        year = int(parts["short_year"]) + (1900 if int(parts["short_year"]) > LAST_SHORT_YEAR else 2000)
     last_year = int(str(year)[: 4 - len(parts["last_year"])] + parts["last_year"]) if parts.get("last_year") else None
     if year and last_year and last_year <= year:
         return None

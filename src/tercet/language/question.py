@@ -1,140 +1,131 @@
-"""A question taken apart: its terms, cues, periods and numbers. Nothing here decides how it is answered."""
+"""A question taken apart: its words, cues, periods and numbers. Nothing here decides how it is answered."""
 
 import re
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Literal
 
-from tercet.document import Quantity
+from tercet.document import Period
 from tercet.language.lexicon import detect_language, section
 from tercet.language.numbers import QuantitySpan, count_pattern, find_quantities, parse_count, parse_quantity
 from tercet.language.periods import PeriodSpan, find_periods
 from tercet.language.text import fold
 from tercet.language.units import PERCENT, Unit, parse_unit, unit_pattern
-from tercet.language.words import Cue, Word, cues_of, words_of
-
-AnswerKind = Literal["amount", "name", "time", "direction", "yes_no"]
+from tercet.language.words import Cue, Word, cues_of, with_minor_words, words_of
 
 TYPE_WORD_WEIGHT = 0.6
 """For the noun in "which city": the document need not say what kind of thing its labels are."""
 _CUE_PATTERNS = ("yes_no", "count", "count_periods")
 """Patterns that only show a cue, and take no words out of the question."""
-_KINDS_BY_CUE: dict[str, tuple[AnswerKind, ...]] = {
-    "amount": ("amount",),
-    "percent": ("amount",),
-    "ratio": ("amount",),
-    "what": ("amount", "name"),
-    "which": ("name", "time"),
-    "who": ("name",),
-    "which_several": ("name", "time"),
-    "which_place": ("name",),
-    "why": ("name",),
-    "which_year": ("time",),
-    "which_month": ("time",),
-    "which_time": ("time",),
-}
+
+
+@dataclass(frozen=True)
+class Numeral:
+    """A small whole number: the 2 of "second highest", the 3 of "top three"."""
+
+    start: int
+    end: int
+    value: int
+    is_ordinal: bool
+
+
+Span = Cue | PeriodSpan | QuantitySpan | Numeral
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
     language: str
-    terms: tuple[Word, ...]
+    words: tuple[Word, ...]
+    """All of them. Those that are cues, periods or mere grammar have no weight."""
     cues: tuple[Cue, ...]
     periods: tuple[PeriodSpan, ...]
     """What it asks about."""
     base_periods: tuple[PeriodSpan, ...]
     """What it compares with."""
-    threshold: QuantitySpan | None
+    quantities: tuple[QuantitySpan, ...]
+    """Thresholds, claimed values, or parts of a label."""
+    numerals: tuple[Numeral, ...]
     unit: Unit | None
     unit_text: str
     """The unit that the answer should have, as the question words it."""
-    place: int
-    """2 for "second highest"."""
     recent: int | None
     """5 for "in the last five years"."""
-    type_word: Word | None
+    type_word: int | None
+    """The place among the words of the noun in "which city"."""
 
     def has(self, *keys: str) -> bool:
-        return any(cue.key in keys for cue in self.cues)
+        return not self._keys.isdisjoint(keys)
 
     def cues_for(self, *keys: str) -> list[Cue]:
         return [cue for cue in self.cues if cue.key in keys]
 
-    @cached_property
-    def kinds(self) -> frozenset[AnswerKind]:
-        """What an answer could be."""
-        kinds = {kind for cue in self.cues for kind in _KINDS_BY_CUE.get(cue.key, ())}
-        opposites = self.has("rise", "more") and self.has("fall", "less") and (self.has("either") or not kinds)
-        course = self.has("trend") or (self.has("change") and not self.has("what", "yes_no"))
-        if opposites or (course and not self.has("amount", "percent", "greatest", "least")):
-            return frozenset({"direction"})
-        if self.has("either") and not kinds:
-            return frozenset({"name", "time"})
-        if self.has("amount", "percent") and self.has("which") and not self.has("either", "greatest", "least"):
-            return frozenset({"amount"})
-        if (
-            "time" in kinds
-            and self.type_word is None
-            and self.has("share", "rate")
-            and not self.has(*SELECTING, "which_year", "which_month", "which_time")
-        ):
-            kinds.add("amount")
-        return frozenset(kinds or ({"yes_no"} if self.has("yes_no") else {"amount", "name"}))
+    def places(self, *spans: Span | None) -> list[int]:
+        """Which of the words these spans cover."""
+        return [at for span in spans if span for at in range(bisect_right(self._ends, span.start), bisect_left(self._starts, span.end))]
 
     @property
     def direction(self) -> int:
         """1 if it speaks only of rising, -1 only of falling."""
         return int(self.has("rise")) - int(self.has("fall"))
 
+    @cached_property
+    def moments(self) -> tuple[PeriodSpan, ...]:
+        """Every period that it names, and the two ends of each run."""
+        spans = [*self.periods, *self.base_periods]
+        for span in tuple(spans):
+            run = span.period
+            if run.last_year or (run.last_month and self.has("from", "difference", "change", "trend")):
+                last = Period(year=run.last_year or run.year, month=run.last_month or run.month)
+                spans += [replace(span, period=end) for end in (Period(year=run.year, month=run.month), last)]
+        return tuple(spans)
 
-SELECTING = ("greatest", "least", "fastest", "slowest", "more", "less", "faster", "slower")
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [word.start for word in self.words]
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        return [word.end for word in self.words]
+
+    @cached_property
+    def _keys(self) -> frozenset[str]:
+        return frozenset(cue.key for cue in self.cues)
 
 
 def parse_question(text: str) -> Question:
     folded = fold(text)
-    patterns = {name: found for name, pattern in _patterns() if (found := pattern.search(folded))}
+    patterns = {name: found for name, pattern in _patterns() if name != "ordinal" and (found := pattern.search(folded))}
     taken = [found.span() for name, found in patterns.items() if name not in _CUE_PATTERNS]
     periods = [span for span in find_periods(text) if not _overlaps(span.start, span.end, taken)]
-    cues = [cue for cue in cues_of(text) if not _overlaps(cue.start, cue.end, taken)]
+    dated = [(span.start, span.end) for span in periods if span.year_offset is None]
     cues = [
         cue
-        for cue in cues
-        if not any(p.start <= cue.start and cue.end <= p.end and p.year_offset is None for p in periods)
+        for cue in cues_of(text)
+        if not _overlaps(cue.start, cue.end, taken) and not any(a <= cue.start and cue.end <= b for a, b in dated)
     ]
     cues += [Cue(name, 0, 0) for name in _CUE_PATTERNS if name in patterns]
-    if from_bottom := patterns.pop("place_from_bottom", None):
-        patterns["place"] = from_bottom
-        cues.append(Cue("least", *from_bottom.span()))
     unit, unit_span = _asked_unit(folded, cues, patterns.get("scale"))
     taken += [unit_span, *((span.start, span.end) for span in periods)]
-    threshold = _threshold(text, cues, taken)
-    if threshold:
-        taken.append((threshold.start, threshold.end))
-    # "Over" and 以上 beside a number that nothing is counted against belong to a label, as in "over 65".
-    cues = [
-        cue for cue in cues if threshold or cue.key not in ("more", "less") or not _touches_number(folded, cue, periods)
-    ]
-    terms = words_of(text, taken + [(cue.start, cue.end) for cue in cues])
-    type_word = _type_word(terms, cues)
+    numerals = _numerals(folded, taken)
+    skipped = [*taken, *((cue.start, cue.end) for cue in cues), *((n.start, n.end) for n in numerals if n.is_ordinal)]
+    words = with_minor_words(text, words_of(text, skipped), (edge for span in skipped for edge in span))
+    type_word = _type_word(words, cues)
     bases = [span for span in periods if _is_base(folded, span, cues)]
-    # A "than" that a period follows is spent on it; any other promises a second thing to compare with.
-    cues += [
-        Cue("than_other", cue.start, cue.end)
-        for cue in cues
-        if cue.key == "than" and not bases and any(term.start >= cue.end for term in terms)
-    ]
     return Question(
         text=text,
         language=detect_language(text),
-        terms=tuple(replace(t, weight=t.weight * TYPE_WORD_WEIGHT) if t is type_word else t for t in terms),
+        words=tuple(
+            replace(word, weight=word.weight * TYPE_WORD_WEIGHT) if at == type_word else word
+            for at, word in enumerate(words)
+        ),
         cues=tuple(cues),
         periods=tuple(span for span in periods if span not in bases),
         base_periods=tuple(bases),
-        threshold=threshold,
+        quantities=tuple(span for span in find_quantities(text) if not _overlaps(span.start, span.end, taken)),
+        numerals=numerals,
         unit=unit,
         unit_text=text[slice(*unit_span)].strip() if "scale" not in patterns else "",
-        place=parse_count(patterns["place"]["n"]) or 1 if "place" in patterns else 1,
         recent=parse_count(patterns["recent"]["n"]) if "recent" in patterns else None,
         type_word=type_word,
     )
@@ -152,6 +143,16 @@ def _overlaps(start: int, end: int, spans: list[tuple[int, int]]) -> bool:
     return any(start < other_end and other_start < end for other_start, other_end in spans)
 
 
+def _numerals(folded: str, taken: list[tuple[int, int]]) -> tuple[Numeral, ...]:
+    ordinals = [found.span() for name, pattern in _patterns() if name == "ordinal" for found in pattern.finditer(folded)]
+    numerals = []
+    for found in re.finditer(rf"(?<![.,]){count_pattern()}(?![.,]\d|%)", folded):
+        ordinal = next((span for span in ordinals if _overlaps(*found.span(), [span])), None)
+        if (value := parse_count(found[0])) and not _overlaps(*found.span(), taken):
+            numerals.append(Numeral(*(ordinal or found.span()), value, ordinal is not None))
+    return tuple(numerals)
+
+
 def _asked_unit(folded: str, cues: list[Cue], scale: re.Match[str] | None) -> tuple[Unit | None, tuple[int, int]]:
     if scale and (size := parse_quantity(scale["scale"])):
         named = re.compile(f" ?({unit_pattern()})").match(folded, scale.end())
@@ -160,39 +161,22 @@ def _asked_unit(folded: str, cues: list[Cue], scale: re.Match[str] | None) -> tu
             scale.end(),
             named.end() if named else scale.end(),
         )
-    if any(cue.key == "percent" for cue in cues):
-        return Unit(PERCENT), (0, 0)
     follows_cue = (re.compile(f" ?({unit_pattern()})").match(folded, cue.end) for cue in cues if cue.key == "amount")
     found = next(filter(None, follows_cue), None) or re.search(rf"(?:\bin |\()({unit_pattern()})\)?\W*$", folded)
-    if found is None:
-        return None, (0, 0)
-    return parse_unit(found[1]), found.span(1)
+    if found:
+        return parse_unit(found[1]), found.span(1)
+    return Unit(PERCENT) if any(cue.key == "percent" for cue in cues) else None, (0, 0)
 
 
-def _threshold(text: str, cues: list[Cue], taken: list[tuple[int, int]]) -> QuantitySpan | None:
-    """A number beside "above" or "below", in a question that counts, picks or checks against it."""
-    keys = {cue.key for cue in cues}
-    bounds = [cue for cue in cues if cue.key in ("more", "less")]
-    for half in (cue for cue in cues if cue.key == "half"):
-        return QuantitySpan(half.start, half.end, Quantity(value=50, text="50", unit="%"))
-    tests = keys & {"yes_no", "first", "which_several", "which_year", "which_month", "which", "who", "count"}
-    for span in find_quantities(text) if tests and not keys & {"greatest", "least", "fastest", "slowest"} else ():
-        beside = any(0 <= span.start - cue.end <= len(" than ") or cue.start == span.end for cue in bounds)
-        if beside and not _overlaps(span.start, span.end, taken):
-            return span
-    return None
-
-
-def _touches_number(folded: str, cue: Cue, periods: list[PeriodSpan]) -> bool:
-    spans = [s for s in find_quantities(folded) if not _overlaps(s.start, s.end, [(p.start, p.end) for p in periods])]
-    return any(0 <= span.start - cue.end <= 1 or 0 <= cue.start - span.end <= 1 for span in spans)
-
-
-def _type_word(terms: list[Word], cues: list[Cue]) -> Word | None:
-    asking = [cue for cue in cues if cue.key in ("which", "which_several")]
-    return next(
-        (term for cue in asking for term in terms if 0 <= term.start - cue.end <= 1 and term.tag[:1] != "v"), None
+def _type_word(words: tuple[Word, ...], cues: list[Cue]) -> int | None:
+    asking = [cue for cue in cues if cue.key in ("which", "which_several", "amount")]
+    following = (
+        at
+        for cue in asking
+        for at, word in enumerate(words)
+        if word.weight and 0 <= word.start - cue.end <= 1 and word.tag[:1] != "v" and (cue.key != "amount" or not word.tag)
     )
+    return next(following, None)
 
 
 def _is_base(folded: str, span: PeriodSpan, cues: list[Cue]) -> bool:

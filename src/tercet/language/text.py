@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from itertools import groupby
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """Scripts that put no spaces between words, as a character class."""
@@ -39,11 +40,21 @@ def is_unspaced(text: str) -> bool:
 
 def any_of(phrases: "list[str] | tuple[str, ...]") -> str:
     """A pattern for any of the phrases in folded text: longest first, and whole words where words are spaced."""
+    folded = sorted({fold(phrase) for phrase in phrases})
+    spaced = [phrase for phrase in folded if _is_latin(phrase[0])]
+    others = [phrase for phrase in folded if not _is_latin(phrase[0])]
+    branches = [f"(?<![a-zà-ÿ]){_tree(spaced, 0)}"] * bool(spaced) + [_tree(others, 0)] * bool(others)
+    return "(?:" + ("|".join(branches) or "(?!)") + ")"
 
-    def pattern(phrase: str) -> str:
-        before = "(?<![a-zà-ÿ])" if phrase[0].isascii() and phrase[0].isalpha() else ""
-        after = "(?![a-zà-ÿ])" if phrase[-1].isascii() and phrase[-1].isalpha() else ""
-        return before + re.escape(phrase) + after
 
-    ordered = sorted({fold(phrase) for phrase in phrases}, key=lambda phrase: (-len(phrase), phrase))
-    return "(?:" + ("|".join(map(pattern, ordered)) or "(?!)") + ")"
+def _tree(phrases: list[str], depth: int) -> str:
+    """Phrases that open alike share a branch: a flat list of a thousand is tried one by one at every character."""
+    longer = groupby((phrase for phrase in phrases if len(phrase) > depth), lambda phrase: phrase[depth])
+    branches = [re.escape(character) + _tree(list(own), depth + 1) for character, own in longer]
+    if phrases and len(phrases[0]) == depth:
+        branches.append("(?![a-zà-ÿ])" if _is_latin(phrases[0][-1]) else "")
+    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
+
+
+def _is_latin(character: str) -> bool:
+    return character.isascii() and character.isalpha()

@@ -1,7 +1,7 @@
 """Text to the words that carry its meaning, and the cues that say what is done with them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
@@ -99,6 +99,19 @@ def words_of(text: str, skip: Iterable[tuple[int, int]] = ()) -> list[Word]:
             )
         )
     return words
+
+
+def with_minor_words(text: str, content: Sequence[Word], cuts: Iterable[int] = ()) -> tuple[Word, ...]:
+    """All words in order: the content words, and the rest with no weight. No word runs across a cut."""
+    folded = fold(text)
+    for word in content:
+        folded = folded[: word.start] + " " * len(word.text) + folded[word.end :]
+    minor = [
+        Word(token.text, start + token.start, token.tag, 0, frozenset(), False)
+        for start, end in pairwise(sorted({0, len(folded), *cuts}))
+        for token in tokens_of(folded[start:end])
+    ]
+    return tuple(sorted((*content, *minor), key=lambda word: word.start))
 
 
 @lru_cache(maxsize=32768)

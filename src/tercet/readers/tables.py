@@ -74,8 +74,11 @@ def build_table(draft: TableDraft, decimal_mark: str) -> Table:
     unit_column = next((at for at in sorted(columns) if at and _holds_units(columns[at], bare.column_path(at))), None)
     table_unit = draft.unit or split_unit(draft.caption)[1]
     column_units = [_unit_in(bare.column_path(column)) for column in range(bare.width)]
+    bands = {row[0].row for row in rows[header_rows:] if _is_band(row, header_columns)}
     cells = []
     for cell in draft.cells:
+        if cell.row in bands and (unit := _unit_in((cell.text,))) + column_units[cell.column]:
+            column_units[cell.column : cell.column + cell.column_span] = [unit] * cell.column_span
         quantity = _quantity(cell, decimal_mark) if cell.row >= header_rows and cell.column >= header_columns else None
         if quantity:
             own = bare.grid[cell.row][unit_column] if unit_column else None
@@ -212,6 +215,13 @@ def _spread_over_blanks(rows: list[list[CellDraft]], header_rows: int, header_co
         elif cell.row >= header_rows and cell.column < header_columns - 1 and not _is_entry(cell):
             while (end := cell.row + cell.row_span, cell.column) not in taken and (end, cell.column + 1) in taken:
                 cell.row_span += 1
+
+
+def _is_band(row: list[CellDraft], header_columns: int) -> bool:
+    """A row without a label that heads the rows below it anew: "percent" above one half of a table, "number" above the other."""
+    return row[0].column >= header_columns and all(
+        _unit_in((cell.text,)) or (cell.column_span > 1 and not is_figure(cell.text)) for cell in row
+    )
 
 
 def _holds_units(cells: list[CellDraft], header: tuple[str, ...]) -> bool:

@@ -6,10 +6,9 @@ from tercet.language.question import Question
 from tercet.language.units import PERCENT, POINTS
 from tercet.reasoning.facts import Baseline, Role
 from tercet.reasoning.headers import BASELINES
+from tercet.reasoning.results import COUNTED
 
 SPEED = ("fastest", "slowest", "faster", "slower")
-COUNTED = ("item", "person", "visit")
-"""Units that stand in for each other: a question asks 多少家, and the report says 个."""
 
 Dating = tuple[Period | None, Period | None, bool, Period | None]
 """A fact's period and base period, whether it states the period itself, and its report's period."""
@@ -53,13 +52,16 @@ def within(period: Period | None, question: Question, report: Period | None) -> 
     ends = [(s.last_year or s.year or period.year or 0, s.last_month or s.month or 12) for s in spans]
     start = (period.year or starts[0][0], period.month or 1)
     end = (period.last_year or start[0], period.last_month or period.month or 12)
-    return min(starts) <= start and (end <= max(ends) or question.has("since"))
+    if question.has("before") and len(spans) == 1:
+        return end < min(starts)
+    open_ended = question.has("since") and len(spans) == 1
+    return min(starts) <= start and (end <= max(ends) or open_ended)
 
 
 def asks_movement(question: Question) -> bool:
     return (
         question.has("rise", "fall", "rate", *SPEED)
-        or (question.has("change") and "amount" in question.kinds)
+        or (question.has("change") and question.has("what", "amount", "percent"))
         or (question.has(*BASELINES) and question.has("more", "less", "trend", "change"))
     )
 

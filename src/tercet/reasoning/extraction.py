@@ -1,29 +1,37 @@
 """A document to its facts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tercet.document import Chart, Document, Heading, Paragraph, Picture, Table
-from tercet.reasoning.facts import SECTION, Fact, Label, Modality, Origin
+from tercet.language.layout import is_note, is_notes_heading
+from tercet.reasoning.chart_facts import chart_facts
+from tercet.reasoning.facts import Fact, Label, Modality, Origin, Tie
 from tercet.reasoning.headers import FOOTNOTE_MARK
-from tercet.reasoning.prose_facts import prose_facts
-from tercet.reasoning.visual_facts import chart_facts, table_facts
+from tercet.reasoning.prose_facts import prose_facts, sentences
+from tercet.reasoning.table_facts import table_facts
 
 
 def facts_of(document: Document) -> Iterator[Fact]:
     headings: list[Heading] = []
     footnotes = _footnotes(document)
+    lead_in, under_notes = "", None
     for block in document.blocks:
+        if isinstance(block, Heading | Paragraph) and is_notes_heading(block.text):
+            under_notes = block.report
+        elif isinstance(block, Heading):
+            under_notes = None
         if isinstance(block, Heading):
             headings = [*(outer for outer in headings if outer.level < block.level), block]
             continue
         report = document.reports[block.report]
         sections = [heading.text for heading in headings if heading.text != report.title]
-        context = (Label(report.title, SECTION), *(Label(text, SECTION) for text in sections))
+        context = tuple(Label(text, Tie.SECTION) for text in (report.title, *reversed(sections)))
         modality: Modality = "table" if isinstance(block, Table) else "chart" if isinstance(block, Chart) else "text"
         title, notes = (" › ".join(sections), ()) if isinstance(block, Paragraph) else (block.title, block.notes)
         origin = Origin(document.source, block.id, modality, title, report.title, report.period, notes)
         if isinstance(block, Table):
-            yield from table_facts(block, origin, context)
+            yield from table_facts(block, origin, (*context, Label("" if block.caption else lead_in, Tie.SECTION)))
         elif isinstance(block, Chart):
             yield from chart_facts(block, origin, context)
         prose = (
@@ -33,7 +41,11 @@ def facts_of(document: Document) -> Iterator[Fact]:
         )
         if not isinstance(block, Picture) or notes:
             as_text = Origin(document.source, block.id, "text", title, report.title, report.period)
-            yield from prose_facts(prose, as_text, context, document.decimal_mark, footnotes[block.report])
+            noting = under_notes == block.report or is_note(prose.text) or bool(FOOTNOTE_MARK.match(prose.text))
+            for fact in prose_facts(prose, as_text, context, document.decimal_mark, footnotes[block.report]):
+                yield replace(fact, is_note=True) if noting and fact.is_passage and prose is block else fact
+        # The sentence before a table without a caption tends to say what it shows.
+        lead_in = next((prose.text[start:end] for start, end in reversed([*sentences(prose.text)])), "")
 
 
 def _footnotes(document: Document) -> list[dict[str, str]]:

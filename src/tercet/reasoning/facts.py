@@ -1,6 +1,7 @@
 """The one form that sentences, cells and marks all take."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from tercet.document import Box, Location, Period, Quantity, Reading
@@ -9,19 +10,46 @@ Modality = Literal["text", "table", "chart"]
 Role = Literal["level", "growth", "change", "share"]
 """Growth is relative, in percent; change is in the figure's own unit, or in points."""
 Baseline = Literal["year", "month"]
+FamilyKind = Literal["siblings", "all", "cousins", "across", "everything", "prose", "period"]
 
-# How surely a word in each kind of label says what a fact is about.
-OWN = 1.0
-PARENT = 0.9
-CONTEXT = 0.8
-SECTION = 0.65
-NEARBY = 0.45
-DISTANT = 0.25
+
+class Tie(IntEnum):
+    """How a label belongs to a fact. The linker learns how far each kind says what the fact is about."""
+
+    NAME = 0
+    """A row's label, a category, or the subject of a clause."""
+    GROUP = 1
+    """What that is part of."""
+    SERIES = 2
+    """A column's header, or a series' name."""
+    SERIES_GROUP = 3
+    TITLE = 4
+    """A caption, an axis's title, or a clause that sets the scene."""
+    SECTION = 5
+    NEARBY = 6
+    """Another cell of words in the row, or another subject in the sentence."""
+    LINE = 7
+    """The whole row or sentence."""
+    DISTANT = 8
+    """The column's words, or the paragraph."""
+    BEFORE = 9
+    """The cell to the left, or the clause itself."""
+    ABOVE = 10
+    SELF = 11
+    """A cell's own words."""
+    LOOK = 12
+    """A mark's colour or shape."""
+    UNIT = 13
+
+
+OWN = (Tie.NAME, Tie.SERIES)
+PATH = (*OWN, Tie.GROUP, Tie.SERIES_GROUP)
+"""The labels that tell a fact from the others in its block."""
 
 
 class Label(NamedTuple):
     text: str
-    strength: float
+    tie: Tie
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +75,7 @@ class Membership(NamedTuple):
 
     family: tuple[object, ...]
     name: str
-    kind: Literal["siblings", "all", "across", "prose"]
+    kind: FamilyKind
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -82,10 +110,20 @@ class Fact:
     """The id of the fact that it is part of: its parent row's, or the total's."""
     notes: tuple[str, ...] = ()
     memberships: tuple[Membership, ...] = ()
+    place: tuple[int, int] | None = None
+    """Row and column, or category and series."""
+    is_header: bool = False
+    is_note: bool = False
+    """For a passage: whether it stands in a footnote or an endnote."""
+    colour: str = ""
+
+    @property
+    def is_passage(self) -> bool:
+        return self.quantity is None and self.origin.modality == "text"
 
     @property
     def name(self) -> str:
-        return " ".join(label.text for label in self.labels if label.strength == OWN)
+        return " ".join(label.text for label in self.labels if label.tie in OWN)
 
     @property
     def amount(self) -> float:

@@ -10,7 +10,7 @@ from tercet.language.layout import split_part_marker
 from tercet.language.periods import find_periods
 from tercet.language.text import UNSPACED, fold
 from tercet.language.units import PERCENT, POINTS, parse_unit, split_unit
-from tercet.language.words import Word, cues_of, words_of
+from tercet.language.words import Word, cues_of, with_minor_words, words_of
 from tercet.reasoning.facts import Baseline, Role
 
 MOVING = ("rise", "fall", "rate")
@@ -78,6 +78,13 @@ def naming_words(text: str) -> tuple[Word, ...]:
     # A label in two languages says one thing twice: 收市价 Close.
     twice = _BILINGUAL.search(text)
     return tuple(replace(word, weight=0) if twice and word.start > twice.start() else word for word in words)
+
+
+@lru_cache(maxsize=65536)
+def label_words(text: str) -> tuple[Word, ...]:
+    """All of a label's words. Those that do not name anything have no weight."""
+    spans = [(cue.start, cue.end) for cue in cues_of(text)] + [(span.start, span.end) for span in find_periods(text)]
+    return with_minor_words(text, naming_words(text), (edge for span in spans for edge in span))
 
 
 def join_periods(periods: Iterable[Period | None]) -> Period | None:

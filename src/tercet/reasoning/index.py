@@ -1,23 +1,32 @@
 """Facts laid out in arrays, so that a question is matched against all of them at once."""
 
+import math
+import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.language.layout import is_total
 from tercet.language.text import fold
+from tercet.language.units import PERCENT
 from tercet.language.words import Word, cues_of
-from tercet.reasoning.facts import OWN, PARENT, Fact, Origin
-from tercet.reasoning.headers import naming_words, unit_kind
+from tercet.reasoning.facts import PATH, Fact, Modality, Origin, Tie
+from tercet.reasoning.families import find_families
+from tercet.reasoning.headers import label_words, unit_kind
 
 Floats = NDArray[np.floating[Any]]
 Indexes = NDArray[np.intp]
 Key = TypeVar("Key", bound=Hashable)
 
-MAX_LABELS = 20
+ROOM = {Tie.GROUP: 3, Tie.SERIES_GROUP: 2, Tie.TITLE: 4, Tie.SECTION: 3, Tie.NEARBY: 4, Tie.LOOK: 2}
+"""How many labels of a kind a fact keeps, where it is more than one."""
+SLOT_TIES = [tie for tie in Tie for _ in range(ROOM.get(tie, 1))]
+FIRST_SLOT = [SLOT_TIES.index(tie) for tie in Tie]
+MONEY = ("yuan", "dollar", "euro", "pound", "yen", "franc")
+_BLANK = Word("", 0, "", 0, frozenset(), False)
 
 
 class Coded(Generic[Key]):
@@ -32,114 +41,113 @@ class Coded(Generic[Key]):
         return np.array([function(value) for value in self.values], np.float32)[self.codes]
 
 
-@dataclass(frozen=True)
-class Family:
-    """Facts that differ only in one label, or only in period."""
-
-    members: Indexes
-    names: tuple[str, ...]
-    kind: str
-
-    @property
-    def by_period(self) -> bool:
-        return self.kind == "period"
-
-
 class FactIndex:
     def __init__(self, facts: Iterable[Fact]) -> None:
         self.facts = list(facts)
-        self.by_id = {(fact.origin, fact.id): fact for fact in self.facts}
+        self.numbers = {(fact.origin, fact.id): number for number, fact in enumerate(self.facts)}
         self.origins = Coded(fact.origin for fact in self.facts)
         self.is_number = np.array([fact.quantity is not None for fact in self.facts], bool)
+        self.is_passage = np.array([fact.is_passage for fact in self.facts], bool)
+        self.sizes = np.array([abs(f.quantity.value) if f.quantity else np.nan for f in self.facts])
+        self.scales = np.array([f.quantity.scale if f.quantity else 1 for f in self.facts])
         self.periods = Coded((f.period, f.base_period, bool(f.period_text), f.origin.report_period) for f in self.facts)
         self.kinds = Coded((f.role, unit_kind(f.quantity), f.baseline, f.neutral, _own_cues(f)) for f in self.facts)
         self._index_labels()
         self._index_words()
-        self.families = _families(self.facts)
-        self.families_of: dict[int, set[int]] = defaultdict(set)
+        self.families = find_families(self.facts)
+        self.families_of: dict[int, list[int]] = defaultdict(list)
         for number, family in enumerate(self.families):
             for member in family.members.tolist():
-                self.families_of[member].add(number)
-        picks = [family.members[[0, len(family.members) // 2, -1]] for family in self.families]
-        self.family_samples: Indexes = np.array(picks, np.intp).reshape(-1, 3)
+                self.families_of[member].append(number)
+        self.traits = self._traits()
+        """Facts by what they are, whatever the question."""
 
     def _index_labels(self) -> None:
-        numbers = {"": 0}
-        rows = []
-        for fact in self.facts:
-            strongest: dict[int, float] = {}
-            for text, strength in fact.labels:
-                number = numbers.setdefault(text, len(numbers))
-                strongest[number] = max(strength, strongest.get(number, 0))
-            strongest.pop(0, None)
-            rows.append(sorted(strongest.items(), key=lambda item: -item[1])[:MAX_LABELS])
-        width = max(map(len, rows), default=0) + 1
-        table = np.array([row + [(0, 0.0)] * (width - len(row)) for row in rows]).reshape(-1, width, 2)
-        self.label_numbers = numbers
-        self.labels = [fold(text) for text in numbers]
-        self.fact_labels: Indexes = table[..., 0].astype(np.intp)
-        self.strengths: Floats = table[..., 1].astype(np.float32)
-        self.fact_titles = np.array([numbers.get(fact.origin.report_title, 0) for fact in self.facts], np.intp)
-        self.is_own = self.strengths == OWN
-        self.is_parent = self.strengths == np.float32(PARENT)
+        self.label_numbers = numbers = {"": 0}
+        self.slots: Indexes = np.zeros((len(self.facts), len(SLOT_TIES)), np.intp)
+        """Each fact's labels, at the places that `SLOT_TIES` gives their kinds."""
+        for slots, fact in zip(self.slots, self.facts, strict=True):
+            used = [0] * len(Tie)
+            for text, tie in dict.fromkeys(fact.labels):
+                if text and used[tie] < ROOM.get(tie, 1):
+                    slots[FIRST_SLOT[tie] + used[tie]] = numbers.setdefault(text, len(numbers))
+                    used[tie] += 1
+        self.labels = [squeezed(text) for text in numbers]
+        self.label_is_total = np.array([is_total(text) for text in numbers], np.float32)
 
     def _index_words(self) -> None:
         """Each label's words, one after the other. A blank word opens each label, so that none is empty."""
-        self.label_words = [naming_words(text) for text in self.label_numbers]
-        blank = Word("", 0, "", 0, frozenset(), False)
-        flat = [word for words in self.label_words for word in (blank, *words)]
-        self.words = Coded(replace(word, start=0, tag="", weight=0) for word in flat)
+        of_labels = [(_BLANK, *label_words(text)) for text in self.label_numbers]
+        flat = [word for words in of_labels for word in words]
+        self.words = Coded(Word(w.text, 0, "", 0, w.concepts, w.is_name, w.is_excluded) for w in flat)
         self.word_weights: Floats = np.array([word.weight for word in flat], np.float32)
-        self.label_starts: Indexes = np.cumsum([0] + [len(words) + 1 for words in self.label_words[:-1]])
-        self.label_mass: Floats = np.add.reduceat(self.word_weights, self.label_starts)
+        self.label_lengths: Indexes = np.array([len(words) for words in of_labels], np.intp)
+        self.label_starts: Indexes = np.cumsum(self.label_lengths) - self.label_lengths
+        self.in_brackets = np.array(
+            [
+                word.start > 0 and text.rfind("(", 0, word.start) > text.rfind(")", 0, word.start)
+                for text, words in zip(map(fold, self.label_numbers), of_labels, strict=True)
+                for word in words
+            ],
+            np.float32,
+        )
+
+    def _traits(self) -> Floats:
+        wholes = {(fact.origin, fact.whole) for fact in self.facts}
+        ends: dict[Origin, list[tuple[int, int]]] = defaultdict(list)
+        for fact in self.facts:
+            if fact.place and not fact.is_header:
+                ends[fact.origin].append(fact.place)
+        corners = {origin: (*np.min(places, axis=0), *np.max(places, axis=0)) for origin, places in ends.items()}
+        latest = {int(family.members[-1]) for family in self.families if family.kind == "period"}
+        rows = [
+            (
+                *_kind_traits(fact),
+                *((a == b for a, b in zip(fact.place * 2, corners[fact.origin], strict=True)) if fact.place and fact.origin in corners else [0] * 4),
+                (fact.origin, fact.id) in wholes,
+                number in latest,
+            )
+            for number, fact in enumerate(self.facts)
+        ]
+        return np.array(rows, np.float32)
+
+    def of_modality(self, modality: Modality) -> NDArray[np.bool_]:
+        return self.origins.map(lambda origin: origin.modality == modality) > 0
 
     def sources(self) -> dict[tuple[str, str], Origin]:
         """Each document's prose and each table and chart, with a block that stands for it."""
         return {origin.source: origin for origin in self.origins.values}
 
 
+def squeezed(text: str) -> str:
+    """For telling whether one text stands in another: words alone, parted only where they are spaced."""
+    return re.sub(r"(?<![a-z\d]) | (?![a-z\d])", "", re.sub(r"[\W_]+", " ", fold(text)))
+
+
+def _kind_traits(fact: Fact) -> tuple[float, ...]:
+    """Tables and charts are not told apart, so that what is learned on one holds for the other."""
+    unit, value = unit_kind(fact.quantity), fact.quantity.value if fact.quantity else 0
+    return (
+        fact.origin.modality == "text",
+        fact.is_passage,
+        fact.quantity is not None,
+        fact.is_header,
+        *(fact.role == role for role in ("growth", "change", "share")),
+        unit == PERCENT,
+        unit in MONEY,
+        bool(unit),
+        fact.neutral == 100,
+        bool(fact.period_text),
+        fact.period is not None,
+        value < 0,
+        value != round(value),
+        min(math.log10(1 + abs(value)), 6) / 3,
+        0 < abs(value) <= 100,
+        min(len(fact.words), 60) / 30,
+        any(map(str.isdigit, fact.words[:20])),
+    )
+
+
 def _own_cues(fact: Fact) -> frozenset[str]:
     """Cue words that are part of the fact's name, such as the 最高 of 最高价."""
-    return frozenset(cue.key for text, strength in fact.labels if strength >= PARENT for cue in cues_of(text))
-
-
-def _families(facts: Sequence[Fact]) -> list[Family]:
-    groups: dict[tuple[object, ...], dict[object, tuple[int, str]]] = defaultdict(dict)
-    for number, fact in enumerate(facts):
-        if fact.quantity is None:
-            continue
-        alike = (fact.role, unit_kind(fact.quantity), fact.baseline, fact.base_period)
-        for family, name, kind in fact.memberships:
-            groups[kind, family, alike, fact.period].setdefault(name if kind == "prose" else number, (number, name))
-        if (period := fact.period) and (fact.period_text or fact.origin.modality == "text"):
-            length = (
-                (period.last_year or 0) - (period.year or 0) if period.last_year else 0,
-                _months(period.month, period.last_month),
-            )
-            names = tuple(
-                label.text
-                for label in fact.labels
-                if label.strength >= (OWN if fact.origin.modality == "text" else PARENT) and naming_words(label.text)
-            )
-            groups["period", fact.origin, names, alike, length].setdefault(
-                period, (number, fact.period_text or str(period))
-            )
-    families: dict[tuple[int, ...], Family] = {}
-    for key, group in groups.items():
-        members = list(group.values())
-        if key[0] == "period":
-            members.sort(key=lambda member: _in_time(facts[member[0]]))
-        if len(members) > 1:
-            numbers, names = zip(*members, strict=True)
-            families.setdefault(numbers, Family(np.array(numbers, np.intp), names, str(key[0])))
-    return list(families.values())
-
-
-def _months(first: int | None, last: int | None) -> int:
-    """Runs from January are all cumulative, whatever their length."""
-    return 12 if not first else 1 if not last else 3 if last - first == 2 and first % 3 == 1 else 0
-
-
-def _in_time(fact: Fact) -> tuple[int, int]:
-    assert fact.period
-    return fact.period.year or 0, fact.period.last_month or fact.period.month or 0
+    return frozenset(cue.key for text, tie in fact.labels if tie in PATH for cue in cues_of(text))

@@ -1,66 +1,67 @@
-"""What a question's cues ask of a number, whichever facts it comes from."""
+"""The operator classifier: what a question wants done, from its words alone."""
 
-from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum, auto
 
-from tercet.language.lexicon import phrase_pattern
-from tercet.language.question import SELECTING, Question
-from tercet.language.text import fold
-from tercet.language.units import parse_unit
-from tercet.reasoning.facts import Fact
-from tercet.reasoning.programs import Condition, Direction, Holds, Magnitude, Numeric, Program, Rescale
-from tercet.reasoning.scoring import Features
+import numpy as np
 
-OPERATOR_CUES = (*SELECTING, "difference", "sum", "ratio", "first", "respectively", "than_other", "why")
-"""Cues that a program must give a use, by its operator or as part of a label."""
+from tercet.reasoning.index import Floats
+from tercet.reasoning.networks import Array, Network, log_softmax
+
+TRIED_FROM = 0.004
+"""The chance from which an operator's programs are enumerated."""
 
 
-def unused_cues(question: Question, used: Iterable[str]) -> Features:
-    keys = {cue.key for cue in question.cues} - set(used)
-    return {"unused_cue": float(bool(keys.intersection(OPERATOR_CUES)))}
+class Operator(IntEnum):
+    """What stands at a program's root."""
+
+    VALUE = 0
+    SEVERAL = auto()
+    NAME = auto()
+    """The label that has a value, a colour or a position."""
+    NAMES = auto()
+    SPAN = auto()
+    DIFFERENCE = auto()
+    GROWTH = auto()
+    COMPOUND = auto()
+    RATIO = auto()
+    SHARE = auto()
+    PRODUCT = auto()
+    SUM = auto()
+    MEAN = auto()
+    MEDIAN = auto()
+    MODE = auto()
+    COUNT = auto()
+    PICK = auto()
+    """The name of the highest, the lowest or the n-th."""
+    EXTREME = auto()
+    """Its value."""
+    FILTER = auto()
+    VERDICT = auto()
+    COURSE = auto()
+    """Rose or fell, and a trend."""
 
 
-def doubt(facts: Iterable[Fact]) -> Features:
-    return {"doubt": 1 - min(fact.confidence for fact in facts)}
+@dataclass(frozen=True)
+class Intent:
+    log_chances: Floats
+    """By `Operator`."""
+    upward: float
+    """Log odds that it asks for the greater rather than the lesser."""
+
+    def allows(self, *operators: Operator) -> bool:
+        return bool(self.log_chances[list(operators)].max() > np.log(TRIED_FROM))
 
 
-def comparison(question: Question) -> int:
-    """1 if it asks for the greater and -1 for the lesser. "Fell the most" asks for the lesser."""
-    greater = question.has("greatest", "fastest", "more", "faster")
-    lesser = question.has("least", "slowest", "less", "slower")
-    sign = -1 if lesser and (not greater or question.has("least", "slowest")) else int(greater)
-    low_point = question.has("reached")
-    return -sign if question.direction < 0 and not low_point else sign
+def classify(net: Network, vectors: Array, tokens: Array, mask: Array) -> Array:
+    """For each question, a score for each operator and then one for `upward`."""
+    states = net.layer("token", net.join(net.dense("vector", net.dropout(vectors, 0.4), 48), tokens), 96)
+    states = net.with_neighbours("near", states, mask)
+    states = net.with_neighbours("far", net.dropout(states, 0.1), mask)
+    pooled = net.join(net.xp.amax(states, 1), states.sum(1) / 8)
+    return net.dense("operator", net.layer("gist", net.dropout(pooled, 0.2), 128), len(Operator) + 1)
 
 
-def condition(question: Question, fact: Fact) -> Condition | None:
-    """Above or below the question's number; without one, above or below no change."""
-    assert fact.quantity
-    sign = int(question.has("more", "faster", "half")) - int(question.has("less", "slower"))
-    if question.threshold is None:
-        sign = question.direction or sign
-        return Condition(sign, fact.neutral) if sign and fact.neutral is not None else None
-    bound = question.threshold.quantity
-    amount = bound.value * (bound.scale if bound.unit else fact.quantity.scale)
-    sign = sign or -1
-    if fact.neutral is not None and question.direction and (fact.neutral == 0 or bound.unit == "%"):
-        return Condition(sign * question.direction, fact.neutral + question.direction * abs(amount))
-    return Condition(sign, amount)
-
-
-def as_asked(question: Question, number: Numeric) -> Numeric:
-    """In the scale asked for; and as a size alone where the question already says that it fell."""
-    value = number.run()
-    if value.value < 0 and (question.direction < 0 or phrase_pattern("prose", "loss").search(fold(question.text))):
-        number = Magnitude(number)
-    asked, own = question.unit, parse_unit(value.unit)
-    if asked and own and asked.scale != own.scale and asked.kind in ("", own.kind) and asked.scale > 1:
-        return Rescale(number, asked.scale, question.unit_text)
-    return number
-
-
-def judgements(question: Question, change: Numeric) -> Iterator[Program]:
-    """What can be said of a rise or fall, other than its size."""
-    if "direction" in question.kinds:
-        yield Direction(change)
-    if "yes_no" in question.kinds and not question.threshold and (sign := question.direction or comparison(question)):
-        yield Holds(change, Condition(sign, 0))
+def intent_of(net: Network, vectors: Array, tokens: Array, mask: Array) -> Intent:
+    scores = classify(net, vectors, tokens, mask)[0]
+    return Intent(log_softmax(scores[:-1]), float(scores[-1]))

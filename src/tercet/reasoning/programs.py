@@ -3,17 +3,19 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from statistics import fmean
+from functools import cached_property
+from statistics import fmean, median, multimode
 from typing import Literal
 
 from tercet.language.units import PERCENT, parse_unit
 from tercet.reasoning.facts import Fact
-from tercet.reasoning.results import POINTS_UNIT, TIMES_UNIT, Number, Numbers, Result, Times, Verdict, Words
+from tercet.reasoning.results import POINTS_UNIT, TIMES_UNIT, Number, Result, Several, Verdict, Words
 
-SHOWN_MEMBERS = 8
-TURN = 0.25
-"""Of a series' range: how far it must come back for its peak or trough to be a turn."""
+SHOWN_OPERANDS = 12
+
+
+class IllTyped(ValueError):
+    """A program that means nothing: a sum of unlike units, a division by zero."""
 
 
 class Program(ABC):
@@ -33,12 +35,22 @@ class Numeric(Program):
     @abstractmethod
     def run(self) -> Number: ...
 
+    @cached_property
+    def amount(self) -> float:
+        """The value with its scale."""
+        number = self.run()
+        return number.value * number.scale
+
 
 @dataclass(frozen=True)
 class Select(Numeric):
     fact: Fact
 
     def run(self) -> Number:
+        return self._number
+
+    @cached_property
+    def _number(self) -> Number:
         assert self.fact.quantity
         return Number.printed(self.fact.quantity)
 
@@ -50,8 +62,24 @@ class Select(Numeric):
 
 
 @dataclass(frozen=True)
+class Constant(Numeric):
+    """A number that the question gives."""
+
+    number: Number
+
+    def run(self) -> Number:
+        return self.number
+
+    def explain(self) -> str:
+        return self.number.say("en")
+
+    def leaves(self) -> tuple[Fact, ...]:
+        return ()
+
+
+@dataclass(frozen=True)
 class Quote(Program):
-    """Words of a sentence or a cell."""
+    """Words of a sentence or a cell, or one of a fact's labels."""
 
     fact: Fact
     items: tuple[str, ...]
@@ -121,20 +149,23 @@ class Direction(_Of, Program):
         return f"sign of {self.operand.explain()}"
 
 
+Sign = Literal[">", "<", "≥", "≤", "=", "≠"]
+
+
 @dataclass(frozen=True)
 class Condition:
-    sign: int
-    """1 for above, -1 for below."""
-    bound: float
-    """With its scale."""
-    source: Fact | None = None
-    """Where the bound is a figure of the document."""
+    sign: Sign
+    bound: Numeric
+    slack: float = 0.0
+    """Within which two amounts are equal: what rounding or measuring leaves open."""
 
     def holds(self, amount: float) -> bool:
-        return self.sign * round(amount - self.bound, 9) > 0
+        gap = round(amount - self.bound.amount, 9)
+        equal = abs(gap) <= self.slack
+        return {">": gap > 0, "<": gap < 0, "≥": gap >= 0, "≤": gap <= 0, "=": equal, "≠": not equal}[self.sign]
 
     def __str__(self) -> str:
-        return f"{'>' if self.sign > 0 else '<'} {self.bound:,.10g}"
+        return f"{self.sign} {self.bound.explain()}"
 
 
 @dataclass(frozen=True)
@@ -142,68 +173,99 @@ class Holds(_Of, Program):
     condition: Condition
 
     def run(self) -> Verdict:
-        number = self.operand.run()
-        return Verdict("yes" if self.condition.holds(number.value * number.scale) else "no")
+        return Verdict.of(self.condition.holds(self.operand.amount))
 
     def explain(self) -> str:
         return f"{self.operand.explain()} {self.condition}?"
 
+    def leaves(self) -> tuple[Fact, ...]:
+        return *self.operand.leaves(), *self.condition.bound.leaves()
 
-Operator = Literal["difference", "ratio", "share", "growth", "sum", "mean"]
+
+Function = Literal["difference", "ratio", "share", "growth", "product", "sum", "mean", "median", "mode"]
 
 
 @dataclass(frozen=True)
 class Arithmetic(Numeric):
-    operator: Operator
+    function: Function
     operands: tuple[Numeric, ...]
 
     def run(self) -> Number:
+        return self._number
+
+    @cached_property
+    def _number(self) -> Number:
         numbers = [operand.run() for operand in self.operands]
-        first = numbers[0]
-        values = [number.value * number.scale / first.scale for number in numbers]
-        exact = all(number.places is not None and number.scale == first.scale for number in numbers)
-        places = max(number.places or 0 for number in numbers) if exact else None
-        unit = parse_unit(first.unit)
-        match self.operator:
+        # A sign or a unit is often printed with the first number of a column alone.
+        first = next((number for number in numbers if number.unit), numbers[0])
+        if self.function not in ("ratio", "product") and not all(first.is_like(number) for number in numbers):
+            raise IllTyped("the operands have unlike units")
+        values = [number.value * (number.scale / first.scale if number.unit else 1) for number in numbers]
+        if self.function in ("ratio", "share", "growth") and not values[1]:
+            raise IllTyped("the divisor is zero")
+        exact = all(n.places is not None and (n.scale == first.scale or not n.unit) for n in numbers)
+        kept = replace(first, places=max(number.places or 0 for number in numbers) if exact else None)
+        return self._apply(values, kept, alike=first.is_like(numbers[0]) and first.is_like(numbers[-1]))
+
+    def _apply(self, values: list[float], kept: Number, alike: bool) -> Number:
+        first, last, unit = values[0], values[-1], parse_unit(kept.unit)
+        match self.function:
             case "difference":
-                in_points = unit is not None and unit.kind == PERCENT
-                return Number(values[0] - values[1], POINTS_UNIT if in_points else first.unit, first.scale, places)
+                return replace(kept, value=first - last, unit=POINTS_UNIT if unit and unit.kind == PERCENT else kept.unit)
             case "sum":
-                return Number(math.fsum(values), first.unit, first.scale, places)
-            case "mean":
-                return Number(fmean(values), first.unit, first.scale)
+                return replace(kept, value=math.fsum(values))
+            case "mode":
+                return replace(kept, value=multimode(values)[0])
+            case "mean" | "median":
+                return replace(kept, value=(fmean if self.function == "mean" else median)(values), places=None)
+            case "product":
+                return Number(math.prod(operand.run().value for operand in self.operands))
             case "ratio":
-                return Number(values[0] / values[1], TIMES_UNIT)
+                return Number(first / last, TIMES_UNIT if alike else "")
             case "share":
-                return Number(100 * values[0] / values[1], "%")
+                return Number(100 * first / last, "%")
             case "growth":
-                return Number(100 * (values[0] - values[1]) / abs(values[1]), "%")
+                return Number(100 * (first - last) / abs(last), "%")
 
     def explain(self) -> str:
-        parts = [operand.explain() for operand in self.operands]
-        parts = [f"({part})" if part.startswith("-") else part for part in parts]
+        parts = [_as_operand(operand) for operand in self.operands[:SHOWN_OPERANDS]]
+        parts += ["…"] * (len(self.operands) > SHOWN_OPERANDS)
         first, last, added = parts[0], parts[-1], " + ".join(parts)
         return {
             "difference": f"{first} − {last}",
             "ratio": f"{first} ÷ {last}",
             "share": f"{first} ÷ {last} × 100",
             "growth": f"({first} − {last}) ÷ {last} × 100",
+            "product": f"{first} × {last}",
             "sum": added,
-            "mean": f"({added}) ÷ {len(parts)}",
-        }[self.operator]
+            "mean": f"({added}) ÷ {len(self.operands)}",
+        }.get(self.function, f"{self.function} of {', '.join(parts)}")
 
     def leaves(self) -> tuple[Fact, ...]:
         return tuple(leaf for operand in self.operands for leaf in operand.leaves())
 
 
 @dataclass(frozen=True)
-class Each(Program):
-    """Several values, in the order asked."""
+class CompoundGrowth(Numeric):
+    end: Numeric
+    start: Numeric
+    years: int
 
-    operands: tuple[Numeric, ...]
+    def run(self) -> Number:
+        if min(self.end.amount, self.start.amount, self.years) <= 0:
+            raise IllTyped("compound growth needs positive amounts, some years apart")
+        return Number(100 * ((self.end.amount / self.start.amount) ** (1 / self.years) - 1), "%")
 
-    def run(self) -> Numbers:
-        return Numbers(tuple(operand.run() for operand in self.operands))
+    def explain(self) -> str:
+        return f"(({_as_operand(self.end)} ÷ {_as_operand(self.start)})^(1/{self.years}) − 1) × 100"
+
+    def leaves(self) -> tuple[Fact, ...]:
+        return *self.end.leaves(), *self.start.leaves()
+
+
+@dataclass(frozen=True)
+class _OfAll:
+    operands: tuple[Program, ...]
 
     def explain(self) -> str:
         return ", ".join(operand.explain() for operand in self.operands)
@@ -213,129 +275,59 @@ class Each(Program):
 
 
 @dataclass(frozen=True)
-class Member:
-    fact: Fact
-    name: str
+class Each(_OfAll, Program):
+    """Several values, in the order asked."""
 
-    def __str__(self) -> str:
-        return f"{self.name} {Select(self.fact).explain()}"
-
-
-@dataclass(frozen=True)
-class _Over:
-    members: tuple[Member, ...]
-    by_period: bool
-    """Whether they differ in period, and stand in its order, rather than in name."""
-
-    def chosen(self) -> list[Member]:
-        return list(self.members)
-
-    def leaves(self) -> tuple[Fact, ...]:
-        return tuple(dict.fromkeys(member.fact for member in (*self.chosen(), *self.members)))
-
-    def _names(self) -> Words | Times:
-        if not self.by_period:
-            return Words(tuple(member.name for member in self.chosen()))
-        years = {member.fact.period.year for member in self.members if member.fact.period}
-        return Times(tuple((m.fact.period, m.name) for m in self.chosen() if m.fact.period), len(years) > 1)
-
-    def _listed(self, members: list[Member]) -> str:
-        rest = len(members) - SHOWN_MEMBERS
-        return ", ".join(map(str, members[:SHOWN_MEMBERS])) + (f" and {rest} more" if rest > 0 else "")
+    def run(self) -> Several:
+        return Several(tuple(operand.run() for operand in self.operands))
 
 
 @dataclass(frozen=True)
-class Rank(_Over, Program):
-    """The member at a place, or all that tie for it."""
+class AllHold(_OfAll, Program):
+    """A statement that makes several claims."""
 
-    descending: bool
-    place: int = 1
-
-    def ordered(self) -> list[Member]:
-        return sorted(self.members, key=lambda member: member.fact.amount, reverse=self.descending)
-
-    def chosen(self) -> list[Member]:
-        amount = self.ordered()[self.place - 1].fact.amount
-        return [member for member in self.members if member.fact.amount == amount]
-
-    def run(self) -> Words | Times:
-        return self._names()
-
-    def explain(self) -> str:
-        place = "" if self.place == 1 else f"number {self.place} from the "
-        return f"{place}{'highest' if self.descending else 'lowest'} of {self._listed(self.ordered())}"
-
-
-@dataclass(frozen=True)
-class ValueAt(Numeric):
-    rank: Rank
-
-    def run(self) -> Number:
-        return Select(self.rank.chosen()[0].fact).run()
-
-    def explain(self) -> str:
-        return self.rank.explain()
-
-    def leaves(self) -> tuple[Fact, ...]:
-        return self.rank.leaves()
-
-
-@dataclass(frozen=True)
-class Filter(_Over, Program):
-    condition: Condition
-    only_first: bool = False
-    stepwise: bool = False
-    """Whether it is each member's change from the one before that is tested."""
-
-    def chosen(self) -> list[Member]:
-        amounts = [member.fact.amount for member in self.members]
-        tested = [later - earlier for earlier, later in pairwise(amounts)] if self.stepwise else amounts
-        passing = [
-            member
-            for member, amount in zip(self.members[self.stepwise :], tested, strict=True)
-            if self.condition.holds(amount)
-        ]
-        return passing[:1] if self.only_first else passing
-
-    def run(self) -> Words | Times:
-        return self._names()
-
-    def explain(self) -> str:
-        which, tested = "first" if self.only_first else "those", "with a change " * self.stepwise
-        return f"{which} of {len(self.members)} {tested}{self.condition}: {self._listed(self.chosen()) or 'none'}"
-
-    def leaves(self) -> tuple[Fact, ...]:
-        return tuple(dict.fromkeys(filter(None, (*super().leaves(), self.condition.source))))
-
-
-@dataclass(frozen=True)
-class Count(Numeric):
-    among: Filter
-
-    def run(self) -> Number:
-        return Number(len(self.among.chosen()), places=0)
-
-    def explain(self) -> str:
-        return f"count {self.among.explain()}"
-
-    def leaves(self) -> tuple[Fact, ...]:
-        return self.among.leaves()
-
-
-@dataclass(frozen=True)
-class Trend(_Over, Program):
     def run(self) -> Verdict:
-        amounts = [member.fact.amount for member in self.members]
-        steps = [later - earlier for earlier, later in pairwise(amounts)]
-        if not any(steps):
-            return Verdict("flat")
-        if min(steps) > 0 or max(steps) < 0:
-            return Verdict("rose_throughout" if steps[0] > 0 else "fell_throughout")
-        turn, ends = TURN * (max(amounts) - min(amounts)), (amounts[0], amounts[-1])
-        up, down = max(amounts) - max(ends), min(ends) - min(amounts)
-        if max(up, down) > turn or ends[0] == ends[1]:
-            return Verdict("rose_then_fell" if up > down else "fell_then_rose")
-        return Verdict("rose_overall" if ends[1] > ends[0] else "fell_overall")
+        return Verdict.of(all(operand.run() == Verdict("yes") for operand in self.operands))
+
+
+@dataclass(frozen=True)
+class Negation(Program):
+    claim: Program
+
+    def run(self) -> Verdict:
+        return Verdict.of(self.claim.run() == Verdict("no"))
 
     def explain(self) -> str:
-        return f"course of {self._listed(list(self.members))}"
+        return f"not: {self.claim.explain()}"
+
+    def leaves(self) -> tuple[Fact, ...]:
+        return self.claim.leaves()
+
+
+@dataclass(frozen=True)
+class Choice(Program):
+    """The option of a multiple-choice question that a program bears out."""
+
+    option: str
+    ground: Program
+
+    def run(self) -> Words:
+        return Words((self.option,), verbatim=True)
+
+    def explain(self) -> str:
+        return self.ground.explain()
+
+    def leaves(self) -> tuple[Fact, ...]:
+        return self.ground.leaves()
+
+
+ZERO = Constant(Number(0, places=0))
+
+
+def value_of(fact: Fact) -> Program:
+    return Select(fact) if fact.quantity else Quote(fact, (fact.words,))
+
+
+def _as_operand(operand: Numeric) -> str:
+    text = operand.explain()
+    return text if isinstance(operand, Select | Constant) and not text.startswith("-") else f"({text})"

@@ -9,7 +9,7 @@ from tercet.language.lexicon import phrase_pattern
 from tercet.language.periods import find_periods
 from tercet.language.text import fold, is_unspaced
 from tercet.language.words import cues_of
-from tercet.reasoning.facts import CONTEXT, DISTANT, NEARBY, OWN, PARENT, Baseline, Fact, Label, Membership, Origin
+from tercet.reasoning.facts import Baseline, Fact, Label, Membership, Origin, Tie
 from tercet.reasoning.headers import BASELINES, FOOTNOTE_MARK, MOVING, naming_words, unit_kind
 from tercet.reasoning.mentions import Mention, find_mentions, is_base, listed_subjects, read_mention
 
@@ -17,8 +17,6 @@ FORECAST_NOTE = "The sentence gives a forecast or a target, not a result."
 _SENTENCE_END = re.compile(r"[。！？]+[”）]?|[.!?][\"”)]?(?= +[^a-z\s]|$)")
 # Brackets make a clause of their own where they hold a figure; otherwise they are part of a name.
 _CLAUSE_END = re.compile(r"[，；;]|,(?!\d)|(?<!\d)[:：]|[:：](?!\d)|[（(](?=[^)）]*\d)(?=[^)）]*[%：:]|[^)）]{7})")
-SIBLING = NEARBY + 0.15
-SHARED = CONTEXT - 0.1
 
 
 @dataclass
@@ -57,7 +55,7 @@ def prose_facts(
             origin=origin,
             text=sentence,
             location=paragraph.locate(start, end),
-            labels=(Label(sentence, PARENT), Label(paragraph.text, DISTANT), *context),
+            labels=(Label(sentence, Tie.LINE), Label(paragraph.text, Tie.DISTANT), *context),
             words=sentence,
             period=origin.report_period,
             mark="sentence",
@@ -139,7 +137,7 @@ def _clause_facts(clause: str, numbers: list[Mention], topic: _Topic, passage: F
         period, period_text = _period(clause, number, topic, passage.period, is_earlier=number.is_earlier and not moves)
         yield replace(
             passage,
-            labels=(*labels, Label(passage.words, NEARBY), *passage.labels[1:]),
+            labels=(*labels, Label(clause, Tie.BEFORE), Label(quantity.unit, Tie.UNIT), *passage.labels),
             quantity=quantity,
             words="",
             period=period,
@@ -171,15 +169,15 @@ def _labels(subject: str, whole_list: str, kind: tuple[str, str], topic: _Topic)
     share = next((cue for cue in cues_of(subject) if cue.key == "share"), None)
     named = subject[: share.start] if share else subject
     name = named if naming_words(named) else subject if share and not topic.subject else topic.subject
-    labels = [Label(name, OWN), Label(subject[share.start :] if share else "", PARENT)]
+    labels = [Label(name, Tie.NAME), Label(subject[share.start :] if share else "", Tie.GROUP)]
     if whole_list:
-        labels += [Label(_head(whole_list), PARENT), Label(whole_list, SIBLING if name in whole_list else PARENT)]
+        labels += [Label(_head(whole_list), Tie.GROUP), Label(whole_list, Tie.NEARBY if name in whole_list else Tie.GROUP)]
     for lead in filter(None, (topic.lead, topic.segment_lead)):
         # In 采矿业利润…；制造业…, the second is a profit too, but is not about mining.
         alike = topic.kinds.get(lead) == kind or _head(lead) == _head(name)
-        labels += [Label(lead, SIBLING if alike else SHARED), Label(_head(lead), CONTEXT)]
-    labels += [Label(text, CONTEXT) for text in (topic.whole, *topic.scope, *topic.segment_scope)]
-    labels += [Label(topic.opening, SIBLING), Label(topic.subject, SIBLING)]
+        labels += [Label(lead, Tie.NEARBY if alike else Tie.SERIES_GROUP), Label(_head(lead), Tie.TITLE)]
+    labels += [Label(text, Tie.TITLE) for text in (topic.whole, *topic.scope, *topic.segment_scope)]
+    labels += [Label(topic.opening, Tie.NEARBY), Label(topic.subject, Tie.NEARBY)]
     topic.kinds.setdefault(name, kind)
     topic.subject = name
     topic.lead, topic.segment_lead, topic.opening = (

@@ -13,6 +13,8 @@ from tercet.language.words import translate
 
 COMPUTED_DECIMALS = 2
 SMALL_DIGITS = 4
+COUNTED = ("item", "person", "visit")
+"""Units that stand in for each other: a question asks 多少家, and the report says 个."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,18 @@ class Number:
 
     def same_as(self, other: "Result") -> bool:
         """The same but for rounding, as a sentence may round what a table prints in full."""
-        if not isinstance(other, Number) or self._kind() != other._kind():
+        if not isinstance(other, Number) or not self.is_like(other):
             return False
         slack = max(0.5 * 10 ** -(2 if n.places is None else n.places) * n.scale for n in (self, other))
         slack = slack if self.places != other.places or self.scale != other.scale else 0
         return abs(self.value * self.scale - other.value * other.scale) <= slack + 1e-9
+
+    def is_like(self, other: "Number") -> bool:
+        """Whether the two can be added. A number without a unit is taken to have the other's."""
+        if self.unit == other.unit:
+            return True
+        kinds = {self._kind(), other._kind()} - {""}
+        return len(kinds) < 2 or kinds <= set(COUNTED)
 
     def _kind(self) -> str:
         unit = parse_unit(self.unit)
@@ -66,15 +75,13 @@ class Words:
     """Labels, or a span of text."""
 
     items: tuple[str, ...]
+    verbatim: bool = False
 
     def say(self, language: str) -> str:
-        return " | ".join(translate(item, language) for item in self.items)
+        return " | ".join(item if self.verbatim else translate(item, language) for item in self.items)
 
     def same_as(self, other: "Result") -> bool:
-        def plain(words: Words) -> str:
-            return re.sub(r"\W", "", fold("".join(words.items)))
-
-        return isinstance(other, Words) and plain(self) == plain(other)
+        return isinstance(other, Words | Times) and _plain(self) == _plain(other)
 
 
 @dataclass(frozen=True)
@@ -84,14 +91,27 @@ class Times:
     with_year: bool
 
     def say(self, language: str) -> str:
-        plain = [not (period.last_year or period.last_month) for period, _ in self.periods]
         return " | ".join(
-            period_words(period, language, self.with_year) if is_plain else printed
-            for (period, printed), is_plain in zip(self.periods, plain, strict=True)
+            period_words(period, language, self.with_year) if _is_reworded(period, printed, language) else printed
+            for period, printed in self.periods
         )
 
     def same_as(self, other: "Result") -> bool:
-        return isinstance(other, Times) and [p for p, _ in self.periods] == [p for p, _ in other.periods]
+        if isinstance(other, Times):
+            return [period for period, _ in self.periods] == [period for period, _ in other.periods]
+        return isinstance(other, Words) and other.same_as(self)
+
+
+def _is_reworded(period: Period, printed: str, language: str) -> bool:
+    """A year or a month is worded afresh, unless its label says more, as `FY19` and `2018F` do."""
+    says_more = language == "en" and not period.month and printed.isascii() and not printed.isdigit()
+    has_day = period.month and len(re.findall(r"\d+", printed)) > 1 + (not re.search(r"[a-z]", printed))
+    return not (period.last_year or period.last_month or says_more or has_day)
+
+
+def _plain(names: Words | Times) -> str:
+    items = names.items if isinstance(names, Words) else [printed for _, printed in names.periods]
+    return re.sub(r"\W", "", fold("".join(items)))
 
 
 @dataclass(frozen=True)
@@ -99,6 +119,10 @@ class Verdict:
     """Yes, no, or a direction: a key of the language files' `answers`."""
 
     key: str
+
+    @classmethod
+    def of(cls, holds: bool) -> "Verdict":
+        return cls("yes" if holds else "no")
 
     def say(self, language: str) -> str:
         return word_for(self.key, language)
@@ -108,8 +132,8 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Numbers:
-    items: tuple[Number, ...]
+class Several:
+    items: tuple["Result", ...]
 
     def say(self, language: str) -> str:
         return " | ".join(item.say(language) for item in self.items)
@@ -118,4 +142,4 @@ class Numbers:
         return self == other
 
 
-Result = Number | Numbers | Words | Times | Verdict
+Result = Number | Several | Words | Times | Verdict

@@ -1,4 +1,4 @@
-"""How well each term of a question matches each word and label of the documents."""
+"""The ways in which a question's word can resemble a word of the documents. The linker weighs them."""
 
 import hashlib
 import io
@@ -9,28 +9,25 @@ from functools import cached_property
 
 import numpy as np
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import LCSseq, Prefix
 
 from tercet import storage
+from tercet.language.lexicon import meanings
 from tercet.language.text import is_unspaced
-from tercet.language.words import Word, stem
-from tercet.models.embedder import FOLDER, Embedder, Vectors
+from tercet.language.words import Word, is_stop_word
+from tercet.models.embedder import FOLDER, WIDTH, Embedder, Vectors
 from tercet.reasoning.index import FactIndex, Floats
 
-SAME_CONCEPT = 0.95
-TRANSLITERATED = 0.9
-SPELLED_ALIKE = 0.85
-WITHIN_WORD = 0.75
-SHORTENED = 0.65
-SHARED_CHARACTERS = 0.6
-"""Times the share of characters in common."""
-OTHER_CONCEPT = 0.4
-SECOND_BEST = 0.7
-"""What is left of a loose match where the documents have the very word."""
-MEANING = (0.55, 0.95, 0.75)
-FOREIGN_MEANING = (0.5, 0.9, 0.9)
-"""The cosine that counts for nothing, the cosine that counts in full, and what it then counts."""
-NAME_MEANING = 0.4
-MIN_SPELLING = 85
+CHANNELS = (
+    "prior", "same", "same_stem", "same_concept", "other_concept", "cosine", "foreign_cosine", "spelling", "prefix",
+    "abbreviation", "in_word", "holds_word", "sound", "both_names", "other_exclusion", "outdone",
+)  # fmt: skip
+PRIOR, SAME, COSINE = (CHANNELS.index(name) for name in ("prior", "same", "cosine"))
+PRIOR_BY_CHANNEL = {"same_stem": 1.0, "same_concept": 0.95, "sound": 0.9, "in_word": 0.7, "holds_word": 0.6}
+"""Where the linker starts from."""
+MEANINGLESS, SYNONYMOUS = 0.5, 0.95
+"""Cosines."""
+MIN_SPELLING = 70
 MIN_SOUND = 80
 MIN_CACHED = 200
 """Words. Fewer are embedded faster than they are loaded."""
@@ -38,124 +35,123 @@ MIN_CACHED = 200
 
 class Matcher:
     def __init__(self, index: FactIndex, embedder: Embedder | None) -> None:
-        self._index = index
-        self._embedder = embedder
-        self._texts = [word.text for word in index.words.values]
-        self._unspaced = np.array([is_unspaced(text) for text in self._texts], bool)
-        self._comparable = np.array([text.isalpha() and len(text) > 1 for text in self._texts], bool)
-        self._is_name = np.array([word.is_name for word in index.words.values], bool)
-        self._is_excluded = np.array([word.is_excluded for word in index.words.values], bool)
-        self._has_concept = np.array([bool(word.concepts) for word in index.words.values], bool)
+        self.embedder = embedder
+        words = index.words.values
+        self._texts = [word.text for word in words]
+        self._lettered = np.flatnonzero([text[:1].isalpha() for text in self._texts])
+        self._spellings = [self._texts[number] for number in self._lettered]
+        self._lengths = np.array([len(text) for text in self._spellings])
+        self._unspaced = np.array([is_unspaced(text) for text in self._spellings], bool)
+        self._flags = np.array([(w.is_name, bool(w.concepts), w.is_excluded) for w in words], bool)
         self._having: dict[str, list[int]] = defaultdict(list)
-        for number, word in enumerate(index.words.values):
-            text, concepts = word.text, word.concepts
-            for key in {stem(text), *(text if is_unspaced(text) else ()), *(f"@{concept}" for concept in concepts)}:
+        for number, word in enumerate(words):
+            for key in {f"={word.text}", f"~{word.stem}", *_concepts(word)}:
                 self._having[key].append(number)
+        counts = np.bincount(index.words.codes)
+        self.traits = np.array([word_traits(w) for w in words], np.float32)
+        self.traits = np.column_stack([self.traits, np.log1p(counts) / np.log1p(len(index.labels))]).astype(np.float32)
 
-    def words(self, terms: Sequence[Word]) -> tuple[Floats, Floats]:
-        """Terms by distinct words, twice: how much of the term the word gives, and how much of the word the term."""
-        gives = np.zeros((len(terms), len(self._texts)), np.float32)
-        takes, meaning = gives.copy(), self._by_meaning(terms)
-        for row, term in enumerate(terms):
-            if is_unspaced(term.text):
-                self._by_characters(term.text, gives[row], takes[row])
-            elif term.text.isalpha():
-                takes[row] = gives[row] = self._by_spelling(term)
-            synonyms = [number for concept in term.concepts for number in self._having.get(f"@{concept}", [])]
-            same = [number for number in self._having.get(term.stem, []) if stem(self._texts[number]) == term.stem]
-            for scores in (gives[row], takes[row]):
-                np.maximum(scores, meaning[row], out=scores)
-                # Words that the glossary tells apart look and embed alike: 进口 and 出口, "urban" and "rural".
-                scores[self._has_concept & bool(term.concepts)] *= OTHER_CONCEPT
-                scores[scores < WITHIN_WORD] *= SECOND_BEST if same else 1
-                scores[synonyms] = SAME_CONCEPT
-                scores[same] = 1
-                scores[self._is_excluded != term.is_excluded] *= OTHER_CONCEPT
-        return gives, takes
+    def compare(self, words: Sequence[Word]) -> Floats:
+        """The documents' words by these words by `CHANNELS`."""
+        planes = np.zeros((len(CHANNELS), len(self._texts), len(words)), np.float32)
+        found = dict(zip(CHANNELS, planes, strict=True))
+        for at, word in enumerate(words):
+            found["same"][self._having.get(f"={word.text}", []), at] = 1
+            found["same_stem"][self._having.get(f"~{word.stem}", []), at] = 1
+            found["same_concept"][[n for concept in _concepts(word) for n in self._having.get(concept, [])], at] = 1
+        if self._spellings:
+            for name, scores in self._by_letters(words).items():
+                found[name][self._lettered] = scores
+        flags = np.array([(w.is_name, bool(w.concepts), w.is_excluded) for w in words], bool)
+        unlike = 1 - np.maximum(found["same_stem"], found["same_concept"])
+        # Words that the glossary tells apart look and embed alike, as do all cities: 进口 and 出口, Leeds and York.
+        found["both_names"][:] = np.outer(self._flags[:, 0], flags[:, 0]) * unlike
+        found["other_concept"][:] = np.outer(self._flags[:, 1], flags[:, 1]) * unlike
+        found["other_exclusion"][:] = self._flags[:, 2:] != flags[:, 2]
+        found["outdone"][:] = found["same_stem"].max(axis=0) * unlike
+        meaning = np.maximum(found["cosine"], found["foreign_cosine"]) - MEANINGLESS
+        loose = 0.75 * (meaning / (SYNONYMOUS - MEANINGLESS)).clip(0, 1) * (1 - 0.6 * found["both_names"])
+        prior = np.max([loose, *(found[name] * most for name, most in PRIOR_BY_CHANNEL.items())], axis=0)
+        found["prior"][:] = prior * (1 - 0.6 * np.maximum(found["other_concept"], found["other_exclusion"]))
+        return planes.transpose(1, 2, 0)
 
-    def labels(self, terms: Sequence[Word], gives: Floats) -> Floats:
-        """Terms by labels."""
-        index = self._index
-        scores: Floats = np.maximum.reduceat(gives[:, index.words.codes], index.label_starts, axis=1)
-        for row, term in enumerate(terms):
-            if not is_unspaced(term.text) or len(term.text) < 2:
-                continue
-            # The segmenter may cut a label and the question in different places.
-            for number in np.flatnonzero(scores[row] < 1):
-                if term.text in index.labels[number] and not any(
-                    term.text in w.text for w in index.label_words[number]
-                ):
-                    scores[row, number] = 1
-        return scores
+    def _by_letters(self, words: Sequence[Word]) -> dict[str, Floats]:
+        texts = [word.text if word.text[0].isalpha() else "" for word in words]
+        lengths = np.array([max(len(text), 1) for text in texts])
+        unspaced = np.array([is_unspaced(text) for text in texts], bool)
+        own, both = self._lengths[:, None], self._unspaced[:, None] & unspaced
+        common = process.cdist(self._spellings, texts, scorer=LCSseq.similarity).astype(np.float32)
+        prefix = process.cdist(self._spellings, texts, scorer=Prefix.similarity).astype(np.float32)
+        spelling = 2 * common / (own + lengths)
+        cosines = np.zeros_like(common)
+        if self.embedder:
+            cosines = self.vectors[self._lettered] @ self.embedder.embed(texts).T * [bool(text) for text in texts]
+        foreign = self._unspaced[:, None] != unspaced
+        return {
+            "cosine": cosines * ~foreign,
+            "foreign_cosine": cosines * foreign,
+            "spelling": spelling * (both | (spelling * 100 >= MIN_SPELLING)),
+            "prefix": (prefix >= 3) * prefix / np.minimum(own, lengths),
+            "abbreviation": (common == own) * (prefix > 0) * ~both * (own < lengths) * np.minimum(own, 3) / 3,
+            "in_word": both * (common == lengths) * np.sqrt(lengths / np.maximum(own, lengths)),
+            "holds_word": both * (common == own) * np.sqrt(own / np.maximum(own, lengths)),
+            "sound": np.column_stack([self._by_sound(word) for word in words]),
+        }
 
-    def closeness(self, first: str, others: Sequence[str]) -> Floats:
-        """The cosine between a text and each of the others; zeros without the embedder."""
-        if self._embedder is None or not others:
-            return np.zeros(len(others), np.float32)
-        vectors = self._embedder.embed([first, *others])
-        return np.asarray(vectors[1:] @ vectors[0])
-
-    def _by_characters(self, term: str, gives: Floats, takes: Floats) -> None:
-        for number in {number for character in term for number in self._having.get(character, ())}:
-            word = self._texts[number]
-            shared = len(set(term) & set(word))
-            gives[number] = takes[number] = SHARED_CHARACTERS * shared / max(len(term), len(word))
-            short, long = sorted((term, word), key=len)
-            if shared == len(set(short)):
-                whole = (WITHIN_WORD if short in long else SHORTENED) * (1 if len(short) > 1 else 0.7)
-                part = whole * (len(short) / len(long)) ** 0.5
-                gives[number], takes[number] = (whole, part) if short is term else (part, whole)
-
-    def _by_spelling(self, term: Word) -> Floats:
-        scores = np.zeros(len(self._texts), np.float32)
-        if len(term.text) > 4:
-            ratios = process.cdist([term.text], self._texts, scorer=fuzz.ratio, score_cutoff=MIN_SPELLING)[0]
-            scores[ratios > 0] = SPELLED_ALIKE
-        if term.is_name and self._unspaced.any():
-            sounds = [sound[: len(term.text) + 1] if sound.startswith(term.text) else sound for sound in self._sounds]
-            ratios = process.cdist([term.text], sounds, scorer=fuzz.ratio, score_cutoff=MIN_SOUND)[0]
-            scores = np.maximum(scores, TRANSLITERATED * (ratios / 100) ** 3)
-        return scores
-
-    def _by_meaning(self, terms: Sequence[Word]) -> Floats:
-        scores = np.zeros((len(terms), len(self._texts)), np.float32)
-        if self._embedder is None or not terms:
-            return scores
-        cosines = self._embedder.embed([term.text for term in terms]) @ self._vectors.T
-        for row, term in enumerate(terms):
-            foreign = self._unspaced != is_unspaced(term.text)
-            low, high, most = (np.where(foreign, *pair) for pair in zip(FOREIGN_MEANING, MEANING, strict=True))
-            # To the embedder all cities are alike.
-            usable = self._comparable & ~(self._is_name & term.is_name) & (term.text.isalpha() and len(term.text) > 1)
-            scores[row] = (
-                usable
-                * most
-                * np.clip((cosines[row] - low) / (high - low), 0, 1)
-                * (NAME_MEANING if term.is_name else 1)
-            )
-        return scores
+    def _by_sound(self, word: Word) -> Floats:
+        if not (word.is_name and word.text.isascii() and self._unspaced.any()):
+            return np.zeros(len(self._spellings), np.float32)
+        sounds = [sound[: len(word.text) + 1] if sound.startswith(word.text) else sound for sound in self._sounds]
+        return np.power(process.cdist([word.text], sounds, scorer=fuzz.ratio, score_cutoff=MIN_SOUND)[0] / 100, 3)
 
     @cached_property
     def _sounds(self) -> list[str]:
         from anyascii import anyascii
 
-        return [
-            anyascii(text).lower() if unspaced else ""
-            for text, unspaced in zip(self._texts, self._unspaced, strict=True)
-        ]
+        return [anyascii(text).lower() if is_unspaced(text) else "" for text in self._spellings]
 
     @cached_property
-    def _vectors(self) -> Vectors:
-        assert self._embedder
-        if len(self._texts) < MIN_CACHED:
-            return self._embedder.embed(self._texts)
-        key = hashlib.sha256("\n".join([FOLDER, *self._texts]).encode()).hexdigest()
-        entry = storage.home() / "cache" / "vectors" / f"{key}.npy"
-        with suppress(OSError, ValueError, EOFError):
-            return np.asarray(np.load(entry), np.float32)
-        # Stored and used at the same precision, so that the first answer equals the later ones.
-        vectors, buffer = self._embedder.embed(self._texts).astype(np.float16), io.BytesIO()
-        np.save(buffer, vectors)
-        with suppress(OSError):
-            storage.write_atomically(entry, buffer.getvalue())
-        return vectors.astype(np.float32)
+    def vectors(self) -> Vectors:
+        """Of the documents' words. Zeros for numbers, and without the embedder."""
+        vectors = np.zeros((len(self._texts), WIDTH), np.float32)
+        if self.embedder and self._spellings:
+            vectors[self._lettered] = _stored_vectors(self.embedder, self._spellings)
+        return vectors
+
+
+def word_traits(word: Word) -> tuple[bool, ...]:
+    text = word.text
+    return (
+        is_stop_word(text),
+        text[:1].isdigit(),
+        len(text) == 1,
+        word.is_name,
+        bool(word.concepts),
+        word.is_excluded,
+        is_unspaced(text),
+        text in meanings("cues"),
+        text in meanings("units") or text in meanings("scales"),
+    )
+
+
+def _concepts(word: Word) -> set[str]:
+    """Those of the glossary; and that "two" is 2, "Jan" is January, and "fell" is "decline"."""
+    found = {f"@{concept}" for concept in word.concepts}
+    if number := meanings("numerals").get(word.text) or (word.text.isdecimal() and word.text):
+        found.add(f"#{number}")
+    return found | {f"{name} {meanings(name)[word.text]}" for name in ("months", "cues") if word.text in meanings(name)}
+
+
+def _stored_vectors(embedder: Embedder, texts: Sequence[str]) -> Vectors:
+    if len(texts) < MIN_CACHED:
+        return embedder.embed(texts)
+    key = hashlib.sha256("\n".join([FOLDER, *texts]).encode()).hexdigest()
+    entry = storage.home() / "cache" / "vectors" / f"{key}.npy"
+    with suppress(OSError, ValueError, EOFError):
+        return np.asarray(np.load(entry), np.float32)
+    # Stored and used at the same precision, so that the first answer equals the later ones.
+    vectors, buffer = embedder.embed(texts).astype(np.float16), io.BytesIO()
+    np.save(buffer, vectors)
+    with suppress(OSError):
+        storage.write_atomically(entry, buffer.getvalue())
+    return vectors.astype(np.float32)

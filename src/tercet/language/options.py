@@ -1,0 +1,25 @@
+"""The options of a multiple-choice question."""
+
+import re
+from string import ascii_uppercase
+
+_MARKER = r"(?:(?<![A-Za-z\d])[(（]?{letter}[.)）、:：．] ?|\({small}\) ?)"
+
+
+def split_options(text: str) -> tuple[str, tuple[str, ...]]:
+    """The question without its options, and those: `… A. Oats B. Rye`, `(a) … (b) …`."""
+    for first in reversed(list(re.finditer(_marker("A"), text))):
+        markers = [first]
+        for letter in ascii_uppercase[1:]:
+            if not (found := re.compile(_marker(letter)).search(text, markers[-1].end())):
+                break
+            markers.append(found)
+        ends = [*(marker.start() for marker in markers[1:]), len(text)]
+        options = tuple(text[marker.end() : end].strip(" ,;，；") for marker, end in zip(markers, ends, strict=True))
+        if len(options) > 1 and all(options) and any(map(str.isalnum, text[: first.start()])):
+            return text[: first.start()].strip(), options
+    return text, ()
+
+
+def _marker(letter: str) -> str:
+    return _MARKER.format(letter=letter, small=letter.lower())

@@ -1,0 +1,99 @@
+"""Facts from a chart: each mark with its category, series and colour, and the chart's own parts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tercet.document import Chart
+from tercet.language.layout import is_total, split_caption_subjects
+from tercet.reasoning.facts import Fact, Label, Membership, Origin, Tie
+from tercet.reasoning.headers import Header, read_header
+from tercet.reasoning.meanings import meaning_of, spaced_unit, with_implied_unit
+
+
+def chart_facts(chart: Chart, origin: Origin, context: tuple[Label, ...]) -> Iterator[Fact]:
+    caption = read_header(chart.caption)
+    subject = split_caption_subjects(chart.caption)[0]
+    categories = _dated_categories(chart.categories)
+    named = [header for series in chart.series if (header := read_header(series.name)).names_something]
+    titles = [Label(text, Tie.TITLE) for text in (caption.name, chart.category_title, *(a.title for a in chart.axes))]
+    for index, series in enumerate(chart.series):
+        header = read_header(series.name)
+        # "Growth" beside one series of bars is the growth of those.
+        implied = named[0].name if len(named) == 1 else subject
+        name = header.name if header.names_something or header.period else f"{implied} {header.name}".strip()
+        values = ", ".join(f"{chart.categories[mark.category]} {mark.quantity.text}" for mark in series.marks)
+        for mark in series.marks:
+            category, printed = categories[mark.category], chart.categories[mark.category]
+            is_slice = series.shape == "slice"
+            meaning = meaning_of((category, header), caption, origin.report_period, mark.quantity.unit, is_slice)
+            quantity, colour = with_implied_unit(mark.quantity, meaning), mark.colour or series.colour
+            labels = (
+                Label(category.name or printed, Tie.NAME),
+                Label(name, Tie.SERIES if len(chart.series) > 1 else Tie.SERIES_GROUP),
+                *titles,
+                Label(colour, Tie.LOOK),
+                Label(series.shape, Tie.LOOK),
+                Label(quantity.unit, Tie.UNIT),
+                *context,
+            )
+            memberships = [Membership((origin,), printed, "everything")]
+            if not is_total(category.name):
+                memberships.append(Membership((origin, index), printed, "siblings"))
+            if not is_total(header.name):
+                memberships.append(Membership((origin, "at", mark.category), header.name or colour, "across"))
+            yield Fact(
+                id=chart.mark_id(index, mark),
+                origin=origin,
+                text=f"{' / '.join(filter(None, (name, printed)))}: {quantity.text}{spaced_unit(quantity.unit)}",
+                location=chart.location,
+                labels=labels,
+                quantity=quantity,
+                reading=mark.reading,
+                bound=mark.bound,
+                confidence=mark.confidence,
+                image_box=mark.image_box,
+                mark=f"{'point' if series.shape == 'line' else series.shape} {printed}",
+                context=values,
+                memberships=tuple(memberships),
+                place=(mark.category, index),
+                colour=colour,
+                **vars(meaning),
+            )
+    yield from _parts(chart, origin, (Label(caption.name, Tie.TITLE), Label(chart.number, Tie.TITLE), *context))
+
+
+def _parts(chart: Chart, origin: Origin, context: tuple[Label, ...]) -> Iterator[Fact]:
+    """Their names are the glossary's, which links them to any language."""
+    parts = {
+        "title": chart.caption,
+        "x axis": chart.category_title,
+        "y axis": " | ".join(filter(None, (axis.title or axis.unit for axis in chart.axes))),
+        "legend": " | ".join(series.name for series in chart.series if series.name),
+        "chart type": chart.visual_kind,
+    }
+    for name, words in parts.items():
+        if words:
+            yield Fact(
+                id=f"{chart.id}.{name.replace(' ', '-')}",
+                origin=origin,
+                text=f"{name}: {words}",
+                location=chart.location,
+                labels=(Label(name, Tie.NAME), *context),
+                words=words,
+                mark=name,
+                is_header=True,
+            )
+
+
+def _dated_categories(categories: Sequence[str]) -> list[Header]:
+    """Months take the year last printed before them."""
+    headers: list[Header] = []
+    year = None
+    for header in map(read_header, categories):
+        year = header.period.year or year if header.period else year
+        if header.period and header.period.month and year:
+            header = replace(header, period=header.period.model_copy(update={"year": year}))
+        headers.append(header)
+    return headers
+
+

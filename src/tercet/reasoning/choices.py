@@ -1,0 +1,150 @@
+"""Multiple choice: each option is tested against the programs for the question, or as a statement of its own."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from rapidfuzz import fuzz
+
+from tercet.language.lexicon import phrase_pattern, word_for
+from tercet.language.numbers import find_quantities, parse_quantity
+from tercet.language.periods import parse_period
+from tercet.language.text import fold
+from tercet.language.words import cues_of, words_of
+from tercet.reasoning.candidates import Candidate
+from tercet.reasoning.index import squeezed
+from tercet.reasoning.linking import Links
+from tercet.reasoning.member_programs import Member, Rank
+from tercet.reasoning.programs import Choice, IllTyped, Program
+from tercet.reasoning.ranker import Outcome, Scored
+from tercet.reasoning.reasoner import Reasoner
+from tercet.reasoning.results import Number, Result, Times, Verdict, Words
+
+MIN_LIKENESS = 70
+"""Of 100, between an option and a label."""
+NEAR = 0.04
+"""The relative error at which a number's support for an option has fallen to about a third."""
+PARTIAL = 0.5
+"""What is left of a ranking's chance for each option that is not among its members."""
+STATEMENT_WORDS = 3
+UNSUPPORTED = 0.05
+"""The chance kept for an option that no program reaches: the reading or the search may have missed it."""
+MIN_SUPPORT = 1e-4
+_MOVES = {"rise": "rose", "fall": "fell", "equal": "flat"}
+
+Support = tuple[int, float, Scored]
+"""An option's place, the chance that a program lends it, and that program."""
+
+
+def choose(reasoner: Reasoner, links: Links, ranked: Sequence[Outcome], options: Sequence[str]) -> list[Outcome]:
+    """The options that something bears out, likeliest first; or "not in this document"."""
+    statements = [at for at, option in enumerate(options) if _is_statement(option, links)]
+    found: list[Support] = []
+    if len(statements) > len(options) / 2:
+        found += _true_statements(reasoner, links, options, statements)
+    for outcome in ranked:
+        total = sum(math.exp(each.score - outcome.candidates[0].score) for each in outcome.candidates)
+        for each in outcome.candidates:
+            chance = outcome.chance * math.exp(each.score - outcome.candidates[0].score) / total
+            found += [(at, chance * fit, _with(each, program)) for at, fit, program in _supported(each.candidate, options)]
+    totals = [sum(chance for own, chance, _ in found if own == at) for at in range(len(options))]
+    whole = sum(totals) + UNSUPPORTED * len(options)
+    chosen = []
+    for at, option in enumerate(options):
+        if totals[at] > MIN_SUPPORT:
+            best = max((each for each in found if each[0] == at), key=lambda each: each[1])[2]
+            chosen.append(Outcome((_with(best, Choice(option, best.candidate.program)),), (totals[at] + UNSUPPORTED) / whole))
+    return sorted(chosen, key=lambda outcome: -outcome.chance) or [Outcome((), 1 / len(options))]
+
+
+def _with(scored: Scored, program: Program) -> Scored:
+    candidate = scored.candidate
+    return Scored(Candidate(candidate.operator, candidate.linked.into(program)), scored.score)
+
+
+def _is_statement(option: str, links: Links) -> bool:
+    claims = any(cue.key in (*_MOVES, "more", "less", "greatest", "least") for cue in cues_of(option))
+    is_label = squeezed(option) in links.index.labels
+    return claims and not is_label and len(re.findall(r"\w+", option)) + (not option.isascii()) * len(option) // 3 >= STATEMENT_WORDS
+
+
+def _true_statements(reasoner: Reasoner, links: Links, options: Sequence[str], places: Sequence[int]) -> Iterator[Support]:
+    question = links.question
+    named = [word for word in question.words if word.weight and links.reachable[question.words.index(word)] > 0.6]
+    for at in places:
+        option = options[at]
+        # "It fell" takes its subject and its period from the question.
+        has_subject = any(word.stem in {own.stem for own in words_of(option)} for word in named)
+        subject = "" if has_subject else " ".join(question.text[word.start : word.end] for word in named)
+        dated = any(map(str.isdigit, re.sub(r"[\d.,]+ ?%|\$[\d.,]+", "", option)))
+        period = "" if dated else " ".join(question.text[span.start : span.end] for span in question.periods)
+        said = word_for("claim", question.language).format(claim=f"{subject} {option.rstrip('.。')} {period}".strip())
+        for outcome in reasoner.solve(said)[1]:
+            if outcome.candidates and outcome.best.result == Verdict("yes"):
+                # What it explains are the statement's words; of the question's, it stands for all.
+                best = replace(outcome.best.linked, explains=links.reachable)
+                yield at, outcome.chance, Scored(Candidate(outcome.best.operator, best), outcome.candidates[0].score)
+
+
+def _supported(candidate: Candidate, options: Sequence[str]) -> Iterator[tuple[int, float, Program]]:
+    program = candidate.program
+    if isinstance(program, Rank) and program.place == 1:
+        # The options may leave out the highest of all.
+        places = [_member_for(option, program.members) for option in options]
+        members = tuple(dict.fromkeys(member for member in places if member))
+        with suppress(IllTyped):
+            among = replace(program, members=members)
+            missing = len(options) - len(members) + (program.chosen[0] not in members)
+            yield from ((places.index(m), PARTIAL**missing / len(among.chosen), among) for m in among.chosen)
+        return
+    fits = [_fit(option, candidate.result) for option in options]
+    if (best := max(fits)) > 0:
+        yield from ((at, best / fits.count(best), program) for at, fit in enumerate(fits) if fit == best)
+
+
+def _member_for(option: str, members: Sequence[Member]) -> Member | None:
+    period = parse_period(option)
+    dated = next((member for member in members if period and member.period == period), None)
+    best = max(members, key=lambda member: _likeness(option, member.name))
+    return dated or (best if _likeness(option, best.name) >= MIN_LIKENESS else None)
+
+
+def _likeness(option: str, name: str) -> float:
+    option, name = squeezed(option), squeezed(name)
+    if re.findall(r"\d+", option) != re.findall(r"\d+", name) and re.search(r"\d", option):
+        return 0
+    return max(fuzz.ratio(option, name), 0.8 * fuzz.token_set_ratio(option, name)) if name else 0
+
+
+def _fit(option: str, result: Result) -> float:
+    if isinstance(result, Number):
+        return _nearness(option, result)
+    if isinstance(result, Verdict):
+        return _same_course(option, result)
+    if isinstance(result, Times) and [period for period, _ in result.periods] == [parse_period(option)]:
+        return 1.0
+    names = result.items if isinstance(result, Words) else [name for _, name in result.periods] if isinstance(result, Times) else ()
+    likeness = _likeness(option, " ".join(names))
+    return (likeness / 100) ** 3 if likeness >= MIN_LIKENESS else 0
+
+
+def _nearness(option: str, number: Number) -> float:
+    spans = find_quantities(re.sub(r"(?<=\d)[a-zA-Z]+\b", r" \g<0>", option))
+    said = parse_quantity(option) or (spans[0].quantity if len(spans) == 1 else None)
+    if said is None:
+        return 0
+    readings = [(said.value, number.value), (said.value * said.scale, number.value * number.scale)]
+    if phrase_pattern("cues", "fall").search(fold(option)):
+        readings.append((-said.value, number.value))
+    error = min(abs(a - b) / max(abs(a), abs(b), 1e-9) for a, b in readings)
+    return math.exp(-error / NEAR)
+
+
+def _same_course(option: str, verdict: Verdict) -> float:
+    if verdict.key in ("yes", "no"):
+        return float(bool(phrase_pattern("verdicts", verdict.key).fullmatch(fold(option).strip(". 。"))))
+    said = [_MOVES[cue.key] for cue in cues_of(option) if cue.key in _MOVES]
+    found = [part for part in verdict.key.split("_") if part in _MOVES.values()]
+    return float(said == found)

@@ -1,0 +1,65 @@
+"""The ranker: scores candidates, and turns the scores into the chance of each answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tercet.reasoning.candidates import Candidate
+from tercet.reasoning.features import NULLS, feature_rows
+from tercet.reasoning.linking import Links
+from tercet.reasoning.networks import Array, Network, log_softmax
+
+MEMBERS = 3
+"""Networks, whose scores are averaged."""
+CANDIDATES_KEPT = 60
+
+
+class Scored(NamedTuple):
+    candidate: Candidate
+    score: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One possible answer."""
+
+    candidates: tuple[Scored, ...]
+    """Those that give it, best first. Empty for "not in this document"."""
+    chance: float
+
+    @property
+    def best(self) -> Candidate:
+        return self.candidates[0].candidate
+
+
+def score_rows(net: Network, rows: Array) -> Array:
+    """Rows by `MEMBERS`."""
+    scores = []
+    for member in range(MEMBERS):
+        hidden = net.dropout(net.layer(f"first{member}", net.dropout(rows, 0.03), 128), 0.1)
+        own = net.dense(f"score{member}", net.layer(f"second{member}", hidden, 64), 1, 0.3)
+        # The classifier's and the linker's own log chances are where it starts from.
+        scores.append(2 * own + 2 * rows[:, :1] + 2 * rows[:, 1:2] + rows[:, 2:3])
+    return net.join(*scores)
+
+
+def rank(net: Network, links: Links, candidates: Sequence[Candidate]) -> list[Scored]:
+    """The best, with scores in log odds against "not in this document"."""
+    scores = score_rows(net, feature_rows(links, candidates)).mean(axis=1)
+    order = np.argsort(-scores[:-NULLS], kind="stable")[:CANDIDATES_KEPT]
+    return [Scored(candidates[at], float(scores[at] - scores[-NULLS])) for at in order]
+
+
+def outcomes(net: Network, links: Links, scored: Sequence[Scored]) -> list[Outcome]:
+    """Likeliest first. The chances fall short of 1 by the chance that the right program was not found."""
+    absent, elsewhere = score_rows(net, feature_rows(links, [])).mean(axis=1)
+    scored = sorted(scored, key=lambda each: -each.score)[:CANDIDATES_KEPT]
+    chances = np.exp(log_softmax(np.array([*(each.score for each in scored), 0, elsewhere - absent])))
+    groups: list[list[int]] = []
+    for at, each in enumerate(scored):
+        same = next((own for own in groups if scored[own[0]].candidate.result.same_as(each.candidate.result)), None)
+        same.append(at) if same else groups.append([at])
+    found = [Outcome(tuple(scored[at] for at in own), float(chances[own].sum())) for own in groups]
+    return sorted([*found, Outcome((), float(chances[-NULLS]))], key=lambda outcome: -outcome.chance)

@@ -1,0 +1,35 @@
+"""The reasoner's steps for one index: link a question, search and rank, weigh the outcomes."""
+
+from collections.abc import Iterable, Sequence
+
+from tercet.language.question import parse_question
+from tercet.models.embedder import Embedder
+from tercet.reasoning.facts import Fact, Modality
+from tercet.reasoning.index import FactIndex
+from tercet.reasoning.linking import Links
+from tercet.reasoning.networks import load_network
+from tercet.reasoning.ranker import Outcome, Scored, outcomes, rank
+from tercet.reasoning.search import search
+from tercet.reasoning.similarity import Matcher
+
+
+class Reasoner:
+    def __init__(self, facts: Iterable[Fact], embedder: Embedder | None) -> None:
+        self.index = FactIndex(facts)
+        self._matcher = Matcher(self.index, embedder)
+        self._linker, self._classifier, self._ranker = map(load_network, ("linker", "operators", "ranker"))
+
+    def link(self, question: str) -> Links:
+        return Links(parse_question(question), self.index, self._matcher, self._linker, self._classifier)
+
+    def candidates(self, links: Links, modality: Modality) -> list[Scored]:
+        return rank(self._ranker, links, search(links, self.index.of_modality(modality)))
+
+    def outcomes(self, links: Links, scored: Sequence[Scored]) -> list[Outcome]:
+        return outcomes(self._ranker, links, scored)
+
+    def solve(self, question: str) -> tuple[Links, list[Outcome]]:
+        """Over all modalities at once."""
+        links = self.link(question)
+        modalities = dict.fromkeys(origin.modality for origin in self.index.origins.values)
+        return links, self.outcomes(links, [each for modality in modalities for each in self.candidates(links, modality)])

@@ -1,0 +1,132 @@
+"""Programs that read something off: one value, several, a label, or a span of a sentence."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from tercet.reasoning.agreement import asks_movement
+from tercet.reasoning.candidates import Linked, Other, Traits
+from tercet.reasoning.facts import PATH, Tie
+from tercet.reasoning.linking import Links
+from tercet.reasoning.member_programs import Member, Selection, ValueAt
+from tercet.reasoning.operators import Operator
+from tercet.reasoning.programs import Each, IndexGrowth, Program, Quote, Select, value_of
+from tercet.reasoning.search.groups import is_dated_by, mention
+from tercet.reasoning.search.operands import GROUPS_NESTED, as_asked, plain, positions
+from tercet.reasoning.search.scope import Found, Scope
+from tercet.reasoning.spans import guess_spans
+
+NAMED_FACTS = 6
+PAIRED_FACTS = 6
+MAX_LISTED = 20
+SENTENCES_TRIED = 3
+SENTENCE_BEHIND = 5.0
+"""In log odds, behind the likeliest fact of any kind."""
+
+
+def values(scope: Scope) -> Found:
+    links = scope.links
+    for number in scope.facts:
+        fact = links.index.facts[number]
+        if fact.quantity is None:
+            kinship = float(links.kinship[links.index.label_numbers.get(fact.words, 0)])
+            yield Operator.VALUE, Linked(value_of(fact), [number], links.explains[number], {"kinship": kinship})
+            continue
+        operands = [plain(links, number)]
+        if fact.neutral and asks_movement(scope.question):
+            operands.append(operands[0].into(IndexGrowth(operands[0].program), index_growth=1))
+        yield from ((Operator.VALUE, each) for operand in operands for each in as_asked(links, operand))
+    for group in scope.numeric_groups[:GROUPS_NESTED] if scope.question.has(*_POSITIONS) or scope.question.numerals else ():
+        for chosen in positions(links, group) if group.is_open else ():
+            yield Operator.VALUE, chosen.into(ValueAt(chosen.program))
+            yield Operator.NAME, chosen
+
+
+_POSITIONS = ("first", "leftmost", "last", "middle")
+
+
+def several(scope: Scope) -> Found:
+    if not scope.allows(Operator.SEVERAL):
+        return
+    links = scope.links
+    sets: dict[frozenset[int], Traits] = {frozenset(two): {} for two in combinations(scope.facts[:PAIRED_FACTS], 2)}
+    sets |= {frozenset(scope.facts[:count]): {} for count in range(3, len(scope.facts) + 1)}
+    sets |= {frozenset(g.numbers.tolist()): g.traits for g in scope.groups if len(g.numbers) <= MAX_LISTED}
+    for numbers, traits in sets.items():
+        ordered = in_order_asked(links, sorted(numbers))
+        parts = tuple(_as_listed(links, number) for number in ordered)
+        yield Operator.SEVERAL, together(links, ordered, Each(parts)).noting(**traits)
+    for pair in scope.pairs if scope.nested else ():
+        if pair.traits.get("both_nested") and pair.traits["in_order"] > 0:
+            yield Operator.SEVERAL, pair.linked(Each(pair.values))
+
+
+def _as_listed(links: Links, number: int) -> Program:
+    if not links.index.is_number[number]:
+        return value_of(links.index.facts[number])
+    *_, last = forms = [each.program for each in as_asked(links, plain(links, number))]
+    return last if links.question.direction < 0 else forms[0]
+
+
+def in_order_asked(links: Links, numbers: Sequence[int]) -> list[int]:
+    shared = links.explains[list(numbers)].min(axis=0)
+    return sorted(numbers, key=lambda number: round(mention(links, links.explains[number], shared)[0]))
+
+
+def together(links: Links, numbers: Sequence[int], program: Other) -> Linked[Other]:
+    """A program over facts that the question names one by one."""
+    own = links.explains[list(numbers)]
+    facts = [links.index.facts[number] for number in numbers]
+    rows, columns = ({(fact.origin, (fact.place or (0, 0))[side]) for fact in facts} for side in (0, 1))
+    traits = {
+        "group_size": min(np.log2(len(numbers)), 5) / 2,
+        "two_members": len(numbers) == 2,
+        "same_block": len({fact.origin for fact in facts}) == 1,
+        "same_row": len(rows) == 1,
+        "same_column": len(columns) == 1,
+        "rectangle": len(rows) * len(columns) == len(numbers),
+        "same_role": len({(fact.role, fact.is_header, fact.quantity is None) for fact in facts}) == 1,
+        "first_telling": min(min(mention(links, each, own.min(axis=0))[1] for each in own), 1.5),
+    }
+    return Linked(program, list(numbers), own.max(axis=0), traits)
+
+
+def names(scope: Scope) -> Found:
+    """The reverse of a lookup: which label the fact has."""
+    if not scope.allows(Operator.NAME):
+        return
+    links = scope.links
+    for number in scope.facts[:NAMED_FACTS]:
+        fact = links.index.facts[number]
+        explains = np.maximum(links.explains[number], links.given.valued[number])
+        for text, tie in _own_names(links, number):
+            label = links.index.label_numbers.get(text, 0)
+            period = fact.period if is_dated_by(fact, text) else None
+            program = Selection((Member(text, Select(fact), period),)) if period and fact.quantity else Quote(fact, (text,))
+            traits = {f"names_{tie.name.lower()}": 1, "name_asked": links.asked[label], "kinship": links.kinship[label]}
+            yield Operator.NAME, Linked(program, [number], explains, traits)
+
+
+def _own_names(links: Links, number: int) -> Iterator[tuple[str, Tie]]:
+    fact = links.index.facts[number]
+    first = {label.tie: label.text for label in reversed(fact.labels) if label.tie in PATH and label.text}
+    yield from ((text, tie) for tie, text in first.items() if fact.origin.modality != "text" or tie == Tie.NAME)
+    if fact.period_text and fact.period_text not in first.values():
+        yield fact.period_text, Tie.SERIES_GROUP
+    if fact.colour and links.question.has("colour"):
+        yield fact.colour, Tie.LOOK
+
+
+def spans(scope: Scope) -> Found:
+    links = scope.links
+    if not scope.allows(Operator.SPAN, Operator.NAME, Operator.NAMES):
+        return
+    for at, number in enumerate(links.best(scope.allowed & links.index.is_passage, SENTENCES_TRIED)):
+        fact = links.index.facts[number]
+        if at and links.scores[number] < links.scores.max() - SENTENCE_BEHIND:
+            break
+        for rank, guess in enumerate(guess_spans(scope.question.text, fact.words, links.embedder)):
+            traits = {"span_chance": guess.chance, "span_odds": np.log(guess.chance + 1e-4) / 3, "span_first": not rank}
+            quote = Quote(fact, (fact.words[guess.start : guess.end],))
+            yield Operator.SPAN, Linked(quote, [number], links.explains[number], traits)

@@ -1,0 +1,48 @@
+"""One question for each kind of program, on small documents."""
+
+from pathlib import Path
+
+import pytest
+
+import tercet
+from tercet.document import Chart, Document, Mark, Quantity, Series
+
+ROWS = [line.split("\t") for line in (Path(__file__).parent / "programs.tsv").read_text("utf-8").splitlines()]
+TEXTS = {
+    "crops": "Harvest (tonnes)\nCrop,2021,2022,2023\nWheat,380,400,450\nBarley,190,170,210\nMaize,280,310,340\n"
+    "Oats,95,90,80\nBeans,40,60,60\nTotal,985,1030,1140\n",
+    "form": "|Equipment|Main pump|Manufacturer|Harbour Works|\n|--|--|--|--|\n|额定功率|75 kW|Installed|March 2019|\n",
+    "zh": "粮食产量（万吨）\n地区,2022年,2023年\n东城区,30.1,31.5\n西城区,20.4,19.0\n南山县,40.0,45.0\n北川县,50.2,52.3\n",
+}
+
+
+def bars(name, colour, *values):
+    marks = tuple(Mark(category=at, quantity=Quantity(value=v, text=str(v))) for at, v in enumerate(values))
+    return Series(name=name, colour=colour, marks=marks)
+
+
+CHART = Chart(
+    id="img1",
+    caption="Quarterly results",
+    categories=("Q1'23", "Q2'23", "Q3'23", "Q4'23", "Q1'24"),
+    series=(bars("Revenue", "blue", 38, 41, 52, 55, 58), bars("Costs", "red", 30, 30, 37, 44, 40)),
+)
+
+
+@pytest.mark.parametrize(("name", "question", "expected"), ROWS, ids=range(len(ROWS)))
+def test_a_program_gives_the_answer(read, name, question, expected):
+    document = read(TEXTS[name]) if name in TEXTS else Document(source="results", format="image", blocks=(CHART,))
+    assert tercet.ask(question, document).answer == (expected or None), question
+
+
+def test_unlike_units_are_never_added(read):
+    document = read("# Farm report 2023\n\nThe harvest was 120 tonnes. The sown area was 45 hectares.")
+    answer = tercet.ask("What is the sum of the harvest and the sown area?", document)
+    assert 165 not in (answer.value, *(other.answer for other in answer.explanation.decision))
+
+
+def test_operands_may_come_from_a_sentence_and_a_table(read):
+    document = read("# Trade in 2023\n\nExports were $90 million.\n\n|Item|Value ($ million)|\n|-|-|\n|Imports|60|\n|Aid|5|")
+    answer = tercet.ask("How much higher were exports than imports?", document)
+    assert answer.value == 30
+    assert [evidence.modality for evidence in answer.evidence] == ["text", "table"]

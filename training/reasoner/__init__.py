@@ -1,0 +1,1 @@
+"""Trains the linker, the operator classifier and the ranker."""

@@ -1,0 +1,172 @@
+"""The training documents, each with its lessons: rows of the gold sets, and questions written from its facts."""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from random import Random
+
+import tercet
+from tercet.construction.questions import QuestionWriter
+from tercet.document import Document, Table
+from tercet.readers.formats import read_source
+from tercet.readers.source import Source
+from tercet.reasoning.extraction import facts_of
+from tercet.reasoning.facts import Tie
+from tercet.reasoning.headers import naming_words
+from tercet.reasoning.index import FactIndex
+from tercet.reasoning.operators import Operator
+from training.reasoner.gold_sets import Row, lesson_of
+from training.reasoner.invented import invent, vocabulary
+from training.reasoner.lessons import Lesson, from_written
+
+
+@dataclass(frozen=True)
+class Recipe:
+    rows: str
+    weight: float
+    """Of a gold row. A written question has `WRITTEN_WEIGHT`."""
+    written: float
+    """Questions for each document."""
+    lookups: float = 0.3
+    unanswerable: float = 0.05
+
+
+RECIPES = {
+    "hitab": Recipe("train.jsonl", 1.0, 0.5, lookups=0.1, unanswerable=0.02),
+    "tables-multilingual": Recipe("train.jsonl", 0.8, 0.7, lookups=0.1),
+    "tatqa": Recipe("questions.jsonl", 2.5, 9, lookups=0.25, unanswerable=0.03),
+    "zh-reports": Recipe("questions.jsonl", 3.0, 230, lookups=0.45, unanswerable=0.13),
+    "web-pages": Recipe("questions.jsonl", 2.0, 50, lookups=0.4, unanswerable=0.1),
+}
+INVENTED = {"en": 2200, "zh": 400}
+WRITTEN_FOR_INVENTED = 4
+WRITTEN_WEIGHT = 0.7
+UNCAPTIONED = 0.15
+"""The share of captioned gold tables that lose their caption, as a chart's title often stands outside its image."""
+IN_ENGLISH = 0.15
+"""The share of the questions on a Chinese report that are written in English."""
+MAX_FACTS = 4000
+"""Written questions on a larger document would cost more time than they teach."""
+GAPPED_COPIES = 3
+"""Copies of each report that lack some of its blocks, which makes some of its real questions unanswerable."""
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One document to learn from."""
+
+    set_name: str
+    name: str
+    rows: tuple[Row, ...] = ()
+    document: Document | None = None
+    html: str = ""
+    gapped: int = 0
+
+    @property
+    def seed(self) -> int:
+        return zlib.crc32(f"{self.set_name} {self.name} {self.gapped}".encode())
+
+
+@dataclass
+class Corpus:
+    units: list[Unit] = field(default_factory=list)
+    strangers: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Labels, by language, to ask other documents about in vain."""
+    names: list[Sequence[str]] = field(default_factory=list)
+    """Sets of labels from real tables, for invented charts."""
+
+    def lessons(self, unit: Unit) -> tuple[FactIndex, list[Lesson]]:
+        random = Random(unit.seed)
+        if unit.set_name == "invented":
+            language, seed = unit.name.split()
+            invented = invent(int(seed), language, self.names if language == "en" else ())
+            index = FactIndex(facts_of(invented.document))
+            writer = QuestionWriter(index, language, random, invented.topic, self.strangers[language])
+            return index, [from_written(each, index, WRITTEN_WEIGHT) for each in writer.write(WRITTEN_FOR_INVENTED, 0.22, 0.04)]
+        recipe, document = RECIPES[unit.set_name], document_of(unit)
+        if unit.html and random.random() < UNCAPTIONED:
+            document = document.model_copy(update={"blocks": tuple(map(_uncaptioned, document.blocks))})
+        index = FactIndex(facts_of(document))
+        if not index.facts:
+            return index, []
+        lessons = [lesson_of(row, index, recipe.weight) for row in unit.rows]
+        if unit.gapped:
+            return _with_gaps(index, unit, lessons)
+        return index, lessons + [*self._written(index, document.language, recipe, random)]
+
+    def _written(self, index: FactIndex, language: str, recipe: Recipe, random: Random) -> Iterator[Lesson]:
+        if len(index.facts) > MAX_FACTS:
+            return
+        language = language if language == "zh" or language == "en" else "en" if recipe.written < 10 else ""
+        count = int(min(recipe.written, max(recipe.written / 8, len(index.facts) / 3)) + random.random())
+        foreign = int(count * IN_ENGLISH) if language == "zh" else 0
+        for own, share in ((language, count - foreign), ("en", foreign)) if language else ():
+            writer = QuestionWriter(index, own, random, strangers=self.strangers[language])
+            for written in writer.write(share, recipe.lookups, recipe.unanswerable):
+                yield from_written(written, index, WRITTEN_WEIGHT)
+
+
+def gather(data: Path, share: float = 1.0, without: str = "") -> Corpus:
+    """`share` thins out the large sets, for a quick trial. `without` leaves one set out."""
+    corpus = Corpus()
+    for set_name, recipe in RECIPES.items():
+        if set_name != without:
+            corpus.units += _units(data / set_name, recipe)
+    corpus.units += [Unit("invented", f"{language} {n}") for language, count in INVENTED.items() for n in range(count)]
+    _collect_labels(corpus)
+    corpus.units = [unit for unit in corpus.units if unit.document or unit.seed % 1000 < 1000 * share]
+    return corpus
+
+
+def document_of(unit: Unit) -> Document:
+    return unit.document or read_source(Source(unit.name, unit.html.encode()))
+
+
+def _units(folder: Path, recipe: Recipe) -> Iterator[Unit]:
+    rows: dict[str, list[Row]] = defaultdict(list)
+    for row in _lines(folder / recipe.rows):
+        rows[row["document"]].append(row)
+    inlined = folder / "train_docs.jsonl"
+    pages = {row["document"]: row["html"] for row in _lines(inlined)} if recipe.rows == "train.jsonl" else {}
+    for name, own in rows.items():
+        document = None if pages else tercet.read(folder / name).model_copy(update={"images": {}})
+        unit = Unit(folder.name, name, tuple(own), document, pages.get(name, ""))
+        yield unit
+        if folder.name == "zh-reports":
+            yield from (replace(unit, gapped=copy + 1) for copy in range(GAPPED_COPIES))
+
+
+def _lines(path: Path) -> list[Row]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
+
+
+def _uncaptioned(block: object) -> object:
+    return block.model_copy(update={"caption": ""}) if isinstance(block, Table) else block
+
+
+def _collect_labels(corpus: Corpus) -> None:
+    for language in INVENTED:
+        words = vocabulary()[language]
+        corpus.strangers[language] += 3 * [name for own in words["categories"] for name in own[1:] if name[0].isalpha()]
+        corpus.strangers[language] += 3 * [measure[0] for measure in words["measures"]]
+    reports = [unit for unit in corpus.units if unit.set_name == "zh-reports" and not unit.gapped]
+    for unit in reports:
+        labels = {label.text for fact in facts_of(document_of(unit)) for label in fact.labels if label.tie == Tie.NAME}
+        corpus.strangers["zh"] += sorted(text for text in labels if text.isalpha() and 2 < len(text) < 12)
+    for unit in [unit for unit in corpus.units if unit.set_name == "hitab"][::5]:
+        for table in document_of(unit).tables:
+            names = list(dict.fromkeys(path[-1] for row in range(table.header_rows, table.height) if (path := table.row_path(row))))
+            names = [name for name in names if 0 < len(naming_words(name)) < 5 and name[0].isalpha() and "total" not in name]
+            corpus.names += [names[:16]] if len(names) > 3 else []
+
+
+def _with_gaps(index: FactIndex, unit: Unit, lessons: list[Lesson]) -> tuple[FactIndex, list[Lesson]]:
+    """Without the blocks that hold the answers to some lookups. Only those lookups are kept."""
+    lookups = [lesson for lesson in lessons if lesson.operators == {Operator.VALUE} and 0 < len(lesson.related) < 6]
+    chosen = [lesson for at, lesson in enumerate(lookups) if at % GAPPED_COPIES == unit.gapped - 1]
+    gone = {index.facts[number].origin.block for lesson in chosen for number in lesson.related}
+    rest = FactIndex(fact for fact in index.facts if fact.origin.block not in gone)
+    return rest, [Lesson(lesson.question, lesson.operators, None, weight=lesson.weight / 2) for lesson in chosen if rest.facts]

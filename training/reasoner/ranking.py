@@ -1,0 +1,86 @@
+"""Trains the ranker on the candidates that the search finds, and reports how often the right one is among them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+import torch
+
+from tercet.language.question import parse_question
+from tercet.language.text import tidy
+from tercet.models.embedder import Embedder
+from tercet.reasoning.features import NULLS, feature_rows
+from tercet.reasoning.linking import Links
+from tercet.reasoning.networks import Network
+from tercet.reasoning.ranker import score_rows
+from tercet.reasoning.search import search
+from tercet.reasoning.similarity import Matcher
+from training.reasoner.corpus import Corpus, Unit
+from training.reasoner.lessons import LUCKY, RIGHT, WRONG
+from training.reasoner.linking import report
+from training.reasoner.torch_network import TorchNetwork
+
+EPOCHS, BATCH, RATE = 5, 32, 2e-3
+MAX_CANDIDATES = 120
+MISSED_WEIGHT = 0.7
+"""Of a lesson whose right program was not found: some of those have a wrong label."""
+
+
+@dataclass
+class Contest:
+    set_name: str
+    question: str
+    rows: np.ndarray
+    marks: np.ndarray
+    """For each row: right, lucky or wrong."""
+    weight: float
+
+
+def contests_of(corpus: Corpus, linker: Network, classifiers: Sequence[Network], unit: Unit, embedder: Embedder) -> list[Contest]:
+    """Each document gets the classifier that has not seen it, so that the ranker learns how far to trust one."""
+    index, lessons = corpus.lessons(unit)
+    matcher, contests = Matcher(index, embedder) if lessons else None, []
+    for lesson in lessons:
+        links = Links(parse_question(tidy(lesson.question)), index, matcher, linker, classifiers[unit.seed % len(classifiers)])
+        modalities = dict.fromkeys(origin.modality for origin in index.origins.values)
+        candidates = [each for modality in modalities for each in search(links, index.of_modality(modality))]
+        marks = lesson.judge(candidates, index)
+        answerable, found = lesson.gives_answer is not None, RIGHT in marks
+        if answerable and not found and LUCKY in marks:
+            continue
+        rows, marks = feature_rows(links, candidates), np.array([*marks, not answerable, answerable and not found])
+        rough = rows[:, :3].sum(axis=1) + 100 * (marks == RIGHT) - 100 * (marks == LUCKY)
+        kept = [*np.argsort(-rough[:-NULLS], kind="stable")[:MAX_CANDIDATES], -2, -1]
+        weight = lesson.weight * (MISSED_WEIGHT if marks[-1] else 1)
+        name = unit.set_name + " (written)" * bool(lesson.program) if answerable else "unanswerable"
+        contests.append(Contest(name, lesson.question, rows[kept].astype(np.float16), marks[kept], weight))
+    return contests
+
+
+def train_ranker(contests: Sequence[Contest], seed: int) -> Network:
+    net, random = TorchNetwork(seed), Random(seed)
+
+    def loss_of(batch: list[Contest]) -> torch.Tensor:
+        scores = score_rows(net, torch.from_numpy(np.concatenate([contest.rows for contest in batch])).float())
+        padded = torch.nn.utils.rnn.pad_sequence(scores.split([len(contest.rows) for contest in batch]), True, -1e4)
+        marks = torch.nn.utils.rnn.pad_sequence([torch.from_numpy(c.marks) for c in batch], True, WRONG)[..., None]
+        losses = padded.masked_fill(marks == LUCKY, -1e4).logsumexp(1) - padded.masked_fill(marks != RIGHT, -1e4).logsumexp(1)
+        return losses.mean(1) @ torch.tensor([contest.weight for contest in batch]) / len(batch)
+
+    shuffled = [contest for _ in range(EPOCHS) for contest in random.sample(contests, len(contests))]
+    batches = [shuffled[start : start + BATCH] for start in range(0, len(shuffled), BATCH)]
+    report("ranker", net.fit(batches, loss_of, RATE, 0.1))
+    return net.exported()
+
+
+def print_coverage(contests: Sequence[Contest], ranker: Network) -> None:
+    tallies: dict[str, list[tuple[bool, bool, int]]] = defaultdict(list)
+    for contest in contests:
+        best = score_rows(ranker, contest.rows.astype(np.float32)).mean(axis=1)[:-1].argmax()
+        tallies[contest.set_name].append((not contest.marks[-1], contest.marks[best] != WRONG, len(contest.rows)))
+    print(f"{'on the training lessons':34}{'n':>7}{'found':>7}{'wins':>7}{'rows':>7}")
+    for name, own in sorted(tallies.items()):
+        found, wins, rows = np.mean(own, axis=0)
+        print(f"{name:34}{len(own):7}{100 * found:7.1f}{100 * wins:7.1f}{rows:7.0f}")
