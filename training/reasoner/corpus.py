@@ -35,13 +35,13 @@ class Recipe:
 
 
 RECIPES = {
-    "hitab": Recipe("train.jsonl", 1.0, 0.5, lookups=0.1, unanswerable=0.02),
-    "tables-multilingual": Recipe("train.jsonl", 0.8, 0.7, lookups=0.1),
-    "tatqa": Recipe("questions.jsonl", 2.5, 9, lookups=0.25, unanswerable=0.03),
-    "zh-reports": Recipe("questions.jsonl", 3.0, 230, lookups=0.45, unanswerable=0.13),
+    "hitab": Recipe("train.jsonl", 1.0, 0.3, lookups=0.1, unanswerable=0.02),
+    "tables-multilingual": Recipe("train.jsonl", 1.0, 0.4, lookups=0.1),
+    "tatqa": Recipe("questions.jsonl", 2.5, 7, lookups=0.25, unanswerable=0.03),
+    "zh-reports": Recipe("questions.jsonl", 3.0, 180, lookups=0.45, unanswerable=0.13),
     "web-pages": Recipe("questions.jsonl", 2.0, 50, lookups=0.4, unanswerable=0.1),
 }
-INVENTED = {"en": 2200, "zh": 400}
+INVENTED = {"en": 2600, "zh": 400}
 WRITTEN_FOR_INVENTED = 4
 WRITTEN_WEIGHT = 0.7
 UNCAPTIONED = 0.15
@@ -85,7 +85,7 @@ class Corpus:
             invented = invent(int(seed), language, self.names if language == "en" else ())
             index = FactIndex(facts_of(invented.document))
             writer = QuestionWriter(index, language, random, invented.topic, self.strangers[language])
-            return index, [from_written(each, index, WRITTEN_WEIGHT) for each in writer.write(WRITTEN_FOR_INVENTED, 0.22, 0.04)]
+            return index, [from_written(each, index, WRITTEN_WEIGHT) for each in writer.write(WRITTEN_FOR_INVENTED, 0.27, 0.035)]
         recipe, document = RECIPES[unit.set_name], document_of(unit)
         if unit.html and random.random() < UNCAPTIONED:
             document = document.model_copy(update={"blocks": tuple(map(_uncaptioned, document.blocks))})

@@ -15,7 +15,9 @@ from tercet.readers.formats import read_source
 from tercet.readers.source import Source
 
 QUARTERS = ("Q{q} {year}", "Q{q} '{yy}", "{q}Q{yy}", "Q{q}-{yy}", "Q{q}'{yy}", "{q}Q'{yy}", "Q{q}.{yy}", "Q{q} FY{yy}")
-YEARS = ("{year}",) * 9 + ("FY{yy}", "FY {year}", "'{yy}", "{year}/{next}", "FY '{yy}")
+YEARS = ("{year}",) * 9 + ("FY{yy}", "FY {year}", "'{yy}", "{year}/{next}", "{year}/{next}", "FY '{yy}")
+MISREAD = 0.2
+"""The share of axis titles with a slip of OCR."""
 MONTHS = ("{month} {year}", "{short} '{yy}", "{short}-{yy}", "{short} {year}")
 
 
@@ -50,6 +52,8 @@ def invent(seed: int, language: str, names: Sequence[Sequence[str]]) -> Invented
         titled = language == "zh" or random.random() < 0.35
         topic = f"{data.phrase} {random.choice(('of', 'in'))} {owner}" if language == "en" else ""
         caption = random.choice((data.measure, topic.capitalize() or data.measure)) if titled else ""
+        if topic and random.random() < 0.5:
+            topic = f"{topic} {random.choice(words['circumstances'])}"
         chart = _chart(random, data, caption, "img1")
         return Invented(Document(source=f"chart {seed}", format="image", blocks=(chart,)), topic)
     if chance < (0.78 if language == "en" else 0.4):
@@ -119,6 +123,9 @@ def _chart(random: Random, data: _Data, caption: str, name: str) -> Chart:
     colours = random.sample(vocabulary()["colours"], len(vocabulary()["colours"])) * 2
     each_coloured = alone and bool(data.noun) and (shape == "slice" or random.random() < 0.2)
     axis = data.measure if random.random() < 0.7 and shape != "slice" else ""
+    if axis.isascii() and axis and random.random() < MISREAD:
+        at = random.randrange(1, len(axis))
+        axis = f"{axis[:at]} {axis[at + random.randrange(2) :]}"
     unit = data.unit if random.random() < 0.85 else ""
     series = [
         Series(

@@ -60,6 +60,10 @@ def parse_period(text: str) -> Period | None:
     return spans[0].period if whole else None
 
 
+def full_year(short: int) -> int:
+    return short + (1900 if short > LAST_SHORT_YEAR else 2000)
+
+
 @cache
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
     year = r"(?<![\d.])(?<!\d,)(?P<{}>(?:19|20)\d\d)(?![.,]?\d)"
@@ -86,8 +90,10 @@ def _atom(kind: str, found: re.Match[str]) -> PeriodSpan | None:
     parts = found.groupdict()
     year = int(parts["year"]) if parts.get("year") else None
     if parts.get("short_year"):
-        year = int(parts["short_year"]) + (1900 if int(parts["short_year"]) > LAST_SHORT_YEAR else 2000)
+        year = full_year(int(parts["short_year"]))
     last_year = int(str(year)[: 4 - len(parts["last_year"])] + parts["last_year"]) if parts.get("last_year") else None
+    if year and last_year == year - 99:
+        last_year = year + 1
     if year and last_year and last_year <= year:
         return None
     first, last = _months(kind, _number(parts.get("n")), _number(parts.get("m")))

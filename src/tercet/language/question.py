@@ -10,12 +10,12 @@ from tercet.language.lexicon import detect_language, section
 from tercet.language.numbers import QuantitySpan, count_pattern, find_quantities, parse_count, parse_quantity
 from tercet.language.periods import PeriodSpan, find_periods
 from tercet.language.text import fold
-from tercet.language.units import PERCENT, Unit, parse_unit, unit_pattern
+from tercet.language.units import PERCENT, POINTS, Unit, parse_unit, unit_pattern
 from tercet.language.words import Cue, Word, cues_of, with_minor_words, words_of
 
 TYPE_WORD_WEIGHT = 0.6
 """For the noun in "which city": the document need not say what kind of thing its labels are."""
-_CUE_PATTERNS = ("yes_no", "count", "count_periods")
+_CUE_PATTERNS = ("yes_no", "count", "count_periods", "in_points")
 """Patterns that only show a cue, and take no words out of the question."""
 
 
@@ -165,6 +165,8 @@ def _asked_unit(folded: str, cues: list[Cue], scale: re.Match[str] | None) -> tu
     found = next(filter(None, follows_cue), None) or re.search(rf"(?:\bin |\()({unit_pattern()})\)?\W*$", folded)
     if found:
         return parse_unit(found[1]), found.span(1)
+    if any(cue.key == "in_points" for cue in cues):
+        return Unit(POINTS), (0, 0)
     return Unit(PERCENT) if any(cue.key == "percent" for cue in cues) else None, (0, 0)
 
 

@@ -66,12 +66,12 @@ def words_of(text: str, skip: Iterable[tuple[int, int]] = ()) -> list[Word]:
     """The content words outside the skipped spans."""
     folded = fold(text)
     phrases = _glossary_phrases(folded)
-    for start, end in skip:
-        folded = folded[:start] + " " * (end - start) + folded[end:]
     kinds = meanings("words")
     excluded = [
         found.span() for pattern in section("prose_patterns")["exclusion"] for found in re.finditer(pattern, folded)
     ]
+    for start, end in skip:
+        folded = folded[:start] + " " * (end - start) + folded[end:]
     words = []
     for token in tokens_of(folded):
         concepts = frozenset(

@@ -1,13 +1,20 @@
 """Facts from a chart: each mark with its category, series and colour, and the chart's own parts."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from tercet.document import Chart
 from tercet.language.layout import is_total, split_caption_subjects
+from tercet.language.periods import full_year
 from tercet.reasoning.facts import Fact, Label, Membership, Origin, Tie
 from tercet.reasoning.headers import Header, read_header
 from tercet.reasoning.meanings import meaning_of, spaced_unit, with_implied_unit
+
+MIN_RUN, RUN_SHARE, MAX_STEP = 3, 0.7, 6
+"""Two-digit labels are years where so many of them, and this share of all, stand less than so far apart."""
+_SHORT_YEARS = re.compile(r"(\d\d)(?:/(\d\d))?\**")
 
 
 def chart_facts(chart: Chart, origin: Origin, context: tuple[Label, ...]) -> Iterator[Fact]:
@@ -85,11 +92,24 @@ def _parts(chart: Chart, origin: Origin, context: tuple[Label, ...]) -> Iterator
             )
 
 
+def _in_full(categories: Sequence[str]) -> Sequence[str]:
+    """`08`, `09`, `10` and `08/09`, `09/10` are years, though no one of them says so."""
+    found = [short for text in categories if (short := _SHORT_YEARS.fullmatch(text))]
+    if len(found) < max(MIN_RUN, RUN_SHARE * len(categories)):
+        return categories
+    years = [int(short[1]) for short in found]
+    seasons = all(short[2] and (int(short[2]) - int(short[1])) % 100 == 1 for short in found)
+    counted = not any(short[2] for short in found) and any(short[1][0] == "0" for short in found) and max(years) > 12
+    if not (seasons or (counted and all((b - a) % 100 < MAX_STEP for a, b in pairwise(years)))):
+        return categories
+    return [f"{full_year(int(text[:2]))}{text[2:]}" if _SHORT_YEARS.fullmatch(text) else text for text in categories]
+
+
 def _dated_categories(categories: Sequence[str]) -> list[Header]:
     """Months take the year last printed before them."""
     headers: list[Header] = []
     year = None
-    for header in map(read_header, categories):
+    for header in map(read_header, _in_full(categories)):
         year = header.period.year or year if header.period else year
         if header.period and header.period.month and year:
             header = replace(header, period=header.period.model_copy(update={"year": year}))

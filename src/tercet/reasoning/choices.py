@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz
 
-from tercet.language.lexicon import phrase_pattern, word_for
+from tercet.language.lexicon import phrase_pattern, section, word_for
 from tercet.language.numbers import find_quantities, parse_quantity
 from tercet.language.periods import parse_period
 from tercet.language.text import fold
@@ -17,7 +17,7 @@ from tercet.reasoning.candidates import Candidate
 from tercet.reasoning.index import squeezed
 from tercet.reasoning.linking import Links
 from tercet.reasoning.member_programs import Member, Rank
-from tercet.reasoning.programs import Choice, IllTyped, Program
+from tercet.reasoning.programs import Arithmetic, Choice, IllTyped, Program
 from tercet.reasoning.ranker import Outcome, Scored
 from tercet.reasoning.reasoner import Reasoner
 from tercet.reasoning.results import Number, Result, Times, Verdict, Words
@@ -105,10 +105,17 @@ def _supported(candidate: Candidate, options: Sequence[str]) -> Iterator[tuple[i
 
 
 def _member_for(option: str, members: Sequence[Member]) -> Member | None:
+    if isinstance(members[0].value, Arithmetic) and len(ends := re.split(_joint(), fold(option))) == 2:
+        # A step from one period to the next is named after the later.
+        option = ends[1].strip() if squeezed(option) not in (squeezed(m.name) for m in members) else option
     period = parse_period(option)
     dated = next((member for member in members if period and member.period == period), None)
     best = max(members, key=lambda member: _likeness(option, member.name))
     return dated or (best if _likeness(option, best.name) >= MIN_LIKENESS else None)
+
+
+def _joint() -> str:
+    return "|".join(f" {joint} " if joint.isascii() else joint for joint in section("period_joints")["to"])
 
 
 def _likeness(option: str, name: str) -> float:
@@ -147,4 +154,5 @@ def _same_course(option: str, verdict: Verdict) -> float:
         return float(bool(phrase_pattern("verdicts", verdict.key).fullmatch(fold(option).strip(". 。"))))
     said = [_MOVES[cue.key] for cue in cues_of(option) if cue.key in _MOVES]
     found = [part for part in verdict.key.split("_") if part in _MOVES.values()]
-    return float(said == found)
+    steady = any(cue.key == "every" for cue in cues_of(option))
+    return (said == found) * (1 if steady == verdict.key.endswith("throughout") else PARTIAL)

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from tercet.document import Period, Quantity
 from tercet.language.layout import split_part_marker
+from tercet.language.lexicon import phrase_pattern
 from tercet.language.periods import find_periods
 from tercet.language.text import UNSPACED, fold
 from tercet.language.units import PERCENT, POINTS, parse_unit, split_unit
@@ -35,6 +36,8 @@ class Header:
     base_period: Period | None
     year_offset: int = 0
     """-1 for a column of last year's amounts."""
+    counts_move: bool = False
+    """Whether its word for a rise or fall is one used of amounts: 增加, not 增长."""
     borrowed: bool = False
     """Taken over from the column before."""
 
@@ -65,6 +68,7 @@ def read_header(text: str) -> Header:
         year_offset=0
         if base or set(keys) & {*MOVING, "than"}
         else min((s.year_offset or 0 for s in find_periods(name)), default=0),
+        counts_move="rate" not in keys and bool(phrase_pattern("prose", "counted_move").search(fold(name))),
         base_period=next((span.period for span in base_spans if span.period.year), None),
     )
 

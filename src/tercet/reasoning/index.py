@@ -45,6 +45,7 @@ class FactIndex:
     def __init__(self, facts: Iterable[Fact]) -> None:
         self.facts = list(facts)
         self.numbers = {(fact.origin, fact.id): number for number, fact in enumerate(self.facts)}
+        self.places = {(fact.origin, fact.place): number for number, fact in enumerate(self.facts) if fact.place}
         self.origins = Coded(fact.origin for fact in self.facts)
         self.is_number = np.array([fact.quantity is not None for fact in self.facts], bool)
         self.is_passage = np.array([fact.is_passage for fact in self.facts], bool)

@@ -32,7 +32,9 @@ def meaning_of(
     compared = any(header.moves or (header.baseline and relative and not header.year_offset) for header in headers)
     if unit_kind(quantity) == PERCENT and not is_share and not compared:
         is_share, compared = caption.is_share, caption.moves and not caption.is_share
-    moves = compared and not (index and unit_kind(quantity) != PERCENT)
+    # "Increase" without a unit heads amounts as often as rates, so it stays a plain label.
+    is_amount = not unit and any(header.counts_move for header in headers)
+    moves = compared and not is_amount and not (index and unit_kind(quantity) != PERCENT)
     role = role_of(quantity, moves, is_share)
     dated = [header for header in headers if header.period]
     baseline = next((header.baseline for header in (*headers, caption) if header.baseline), None)

@@ -225,7 +225,8 @@ class Arithmetic(Numeric):
             case "share":
                 return Number(100 * first / last, "%")
             case "growth":
-                return Number(100 * (first - last) / abs(last), "%")
+                # A loss that deepens has grown; one that turns into a profit has not fallen.
+                return Number(100 * (first - last) / (last if first < 0 else abs(last)), "%")
 
     def explain(self) -> str:
         parts = [_as_operand(operand) for operand in self.operands[:SHOWN_OPERANDS]]

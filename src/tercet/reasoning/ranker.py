@@ -14,6 +14,8 @@ from tercet.reasoning.networks import Array, Network, log_softmax
 MEMBERS = 3
 """Networks, whose scores are averaged."""
 CANDIDATES_KEPT = 60
+MIN_ABSENT = 0.25
+"""With a smaller chance, "not in this document" would mislead more than a doubtful answer does."""
 
 
 class Scored(NamedTuple):
@@ -62,4 +64,7 @@ def outcomes(net: Network, links: Links, scored: Sequence[Scored]) -> list[Outco
         same = next((own for own in groups if scored[own[0]].candidate.result.same_as(each.candidate.result)), None)
         same.append(at) if same else groups.append([at])
     found = [Outcome(tuple(scored[at] for at in own), float(chances[own].sum())) for own in groups]
-    return sorted([*found, Outcome((), float(chances[-NULLS]))], key=lambda outcome: -outcome.chance)
+    found.sort(key=lambda outcome: -outcome.chance)
+    lacking = Outcome((), float(chances[-NULLS]))
+    ahead = sum(outcome.chance > lacking.chance for outcome in found) or lacking.chance < MIN_ABSENT
+    return [*found[:ahead], lacking, *found[ahead:]]

@@ -13,6 +13,7 @@ from tercet.language.words import translate
 
 COMPUTED_DECIMALS = 2
 SMALL_DIGITS = 4
+_UNIT_INTRO = re.compile("^ ?in ")
 COUNTED = ("item", "person", "visit")
 """Units that stand in for each other: a question asks 多少家, and the report says 个."""
 
@@ -40,7 +41,7 @@ class Number:
     def say(self, language: str) -> str:
         unit = self.unit_in(language)
         if unit[:1] and unit[0] in CURRENCY_SIGNS:
-            return f"{'-' * (self.value < 0)}{unit[0]}{self.digits.lstrip('-')}{unit[1:]}"
+            return f"{'-' * (self.value < 0)}{unit[0]}{self.digits.lstrip('-')}{_UNIT_INTRO.sub(' ', unit[1:])}"
         return self.digits + (" " if unit[:1].isalpha() and not is_unspaced(unit) else "") + unit
 
     def unit_in(self, language: str) -> str:

@@ -16,7 +16,7 @@ from tercet.reasoning.headers import naming_words, unit_kind
 from tercet.reasoning.index import FactIndex
 
 MAX_LABEL_WORDS = 9
-SYNONYM, SHORTENED, WITH_CONTEXT, WITH_PLACE = 0.4, 0.2, 0.45, 0.6
+SYNONYM, SHORTENED, WITH_CONTEXT, WITH_PLACE, UNPRINTED_PERIOD = 0.4, 0.2, 0.45, 0.6, 0.45
 """How often each happens."""
 
 
@@ -63,13 +63,16 @@ class Describer:
         order = (Tie.TITLE, Tie.SERIES_GROUP, Tie.SERIES, Tie.GROUP, Tie.NAME)
         kept = sorted((label for label in chosen if label.text != varying), key=lambda label: order.index(label.tie))
         parts = [label.text for label in kept]
-        if self._topic and random.random() < 0.7:
+        if self._topic and random.random() < 0.75:
             parts = [self._topic, *(label.text for label in kept if label.tie in (*OWN, Tie.GROUP))]
         stated = fact.period_text or (fact.period and fact.period.year and random.random() < 0.75)
         said = fact.role != "level" and not any(phrase_pattern("cues", "rate", "share").search(fold(p)) for p in parts)
+        when = self.when(fact) if stated and not over_time else ""
+        if self._topic and fact.period is None and random.random() < UNPRINTED_PERIOD:
+            when = self._wording.say("some_period", year=str(random.randint(1995, 2025)))
         return Description(
             tuple(part for part in dict.fromkeys(parts) if not any(fold(part) in fold(p) != fold(part) for p in parts)),
-            self.when(fact) if stated and not over_time else "",
+            when,
             self._place(fact),
             fact.role if said else "",
         )

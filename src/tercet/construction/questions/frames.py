@@ -93,6 +93,8 @@ def pick(scene: Scene) -> Drawn:
     if scene.description.role == "growth" and rank.place == 1 and scene.random.random() < 0.7:
         fell = scene.sign < 0 and rank.chosen[0].value.amount < 0
         return "pick_growing" if scene.sign > 0 else "pick_falling" if fell else "pick_lagging", Operator.PICK, rank
+    if scene.sign > 0 and rank.place == 1 and rank.members == scene.members and scene.random.random() < 0.2 * (not scene.in_time):
+        return "pick_leader", Operator.PICK, rank
     return "pick_time" if scene.in_time else "pick", Operator.PICK, rank
 
 
@@ -209,6 +211,18 @@ def summary(scene: Scene) -> Drawn:
     return function, _OPERATORS[function], of(function, stretch(scene, 0.6))
 
 
+@frame(1.5)
+def summary_of_some(scene: Scene) -> Drawn:
+    function: Function = scene.random.choice(("sum", "sum", "mean"))
+    scene.need(len(scene.members) > 2)
+    if scene.random.random() < 0.35:
+        other = scene.pick(1)[0]
+        return f"{function}_except", _OPERATORS[function], of(function, [m for m in scene.members if m != other])
+    chosen = Filter(scene.members, Condition(beyond(scene.toward(scene.sign)), scene.threshold(scene.members))).chosen
+    scene.need(len(chosen) > 1)
+    return f"{function}_beyond", _OPERATORS[function], of(function, chosen)
+
+
 def _steps_over(scene: Scene) -> tuple[Member, ...]:
     scene.slots["span"] = scene.wording.say("span", first=scene.name(scene.members[0]), last=scene.name(scene.members[-1]))
     return scene.steps()
@@ -257,7 +271,7 @@ def which_pass(scene: Scene) -> Drawn:
 
 @frame(2.5)
 def several(scene: Scene) -> Drawn:
-    if scene.random.random() < 0.2:
+    if scene.random.random() < 0.3:
         scene.need(len(scene.members) < 8 and scene.fact.origin.modality != "text")
         return "names_time" if scene.in_time else "names", Operator.NAMES, Selection(scene.members)
     return "several", Operator.SEVERAL, Each(tuple(member.value for member in scene.pick(scene.random.choice((2, 2, 3)))))
@@ -303,7 +317,7 @@ def operand(scene: Scene, slot: str, kinds: Sequence[str]) -> Numeric:
     elif kind == "member":
         number = scene.pick(1)[0].value
     elif kind in ("sum", "few"):
-        number = of("sum", scene.pick(2) if kind == "sum" else few(scene))
+        number = of("sum", scene.pick(scene.random.choice((2, 2, 3))) if kind == "sum" else few(scene))
     else:
         number = of("median" if kind == "median" else "sum" if kind == "total" else "mean", scene.members)
     scene.slots[slot] = say(f"operand_{kind}", scene.slots)
@@ -322,7 +336,7 @@ def operands(scene: Scene) -> tuple[Numeric, Numeric]:
         second = operand(second_scene, "q", kinds)
         scene.slots["q"] = second_scene.slots["q"]
         return first, second
-    if scene.random.random() < 0.5:
+    if scene.random.random() < 0.55:
         own, scene.slots["of_x"] = scene.slots["of_x"], ""
         first = operand(scene, "p", ("highest",))
         scene.slots["of_x"] = own
@@ -332,12 +346,14 @@ def operands(scene: Scene) -> tuple[Numeric, Numeric]:
     return first, second
 
 
-@frame(9)
+@frame(11)
 def nested(scene: Scene) -> Drawn:
     function: Function = scene.random.choice(("difference",) * 5 + ("sum", "sum", "mean", "ratio", "ratio", "product"))
     values = operands(scene)
     if function == "difference" and scene.random.random() < 0.08:
         ends = (ValueAt(Rank(scene.members, descending)) for descending in (True, False))
         return "range", Operator.DIFFERENCE, Arithmetic("difference", tuple(ends))
+    if function == "difference" and scene.random.random() < 0.08:
+        return "nested_minus", Operator.DIFFERENCE, Arithmetic(function, values)
     swapped = function == "difference" and values[0].amount < values[1].amount
     return f"nested_{function}", _OPERATORS[function], Arithmetic(function, values[::-1] if swapped else values)

@@ -15,7 +15,7 @@ from tercet.reasoning.member_programs import Member
 from tercet.reasoning.programs import Arithmetic, Constant, Function, Select
 from tercet.reasoning.results import Number
 
-BY_COLOUR = 0.25
+BY_COLOUR, WITH_VALUES = 0.25, 0.03
 MAX_NAME_WORDS = 8
 
 
@@ -86,7 +86,10 @@ class Scene:
         return self.naming([self.members[at] for at in (sorted(places) if in_order else places)])
 
     def naming(self, members: Sequence[Member]) -> list[Member]:
-        self.slots |= dict(zip("abc", map(self.name, members), strict=False))
+        names = [self.name(member) for member in members]
+        if len(members) == 2 and self.random.random() < WITH_VALUES:
+            names = [f"{name} ({member.value.run().digits})" for name, member in zip(names, members, strict=True)]
+        self.slots |= dict(zip("abc", names, strict=False))
         self.slots["list"] = self.wording.say(f"list_{'two' if len(members) == 2 else 'three'}", self.slots) if len(members) > 1 else self.slots["a"]
         return list(members)
 

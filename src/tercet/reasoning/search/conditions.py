@@ -60,6 +60,8 @@ def tests_of(links: Links, number: Numeric, fact: Fact, neutral: float | None) -
     question, value = links.question, number.run()
     for span in question.quantities[-MAX_CONSTANTS:]:
         bound, used = constant(span, value), links.spoken(span)
+        if span.quantity.unit == "%" and not Number(0, "%").is_like(value) and neutral is None:
+            continue
         traits = {"threshold": 1, **_beside_cue(links, span)}
         yield equality(bound, fact), used, traits | {"equality": 1}
         for direction in links.directions if question.has(*COMPARING) else ():
@@ -71,7 +73,7 @@ def tests_of(links: Links, number: Numeric, fact: Fact, neutral: float | None) -
     for cue in question.cues_for("half"):
         for direction in links.directions:
             yield Condition(sign_for(links, direction), HALF), links.spoken(cue), links.toward(direction)
-    if neutral is not None or question.direction:
+    if question.direction or (neutral is not None and question.has(*COMPARING)):
         level = Constant(Number(neutral or 0, places=0))
         traits = {"against_neutral": 1, "has_neutral": neutral is not None}
         for direction in links.directions:

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from tercet.language.question import Question
 from tercet.reasoning.agreement import asks_movement
 from tercet.reasoning.candidates import Linked, Other, Traits
 from tercet.reasoning.facts import PATH, Tie
@@ -12,7 +13,7 @@ from tercet.reasoning.linking import Links
 from tercet.reasoning.member_programs import Member, Selection, ValueAt
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import Each, IndexGrowth, Program, Quote, Select, value_of
-from tercet.reasoning.search.groups import is_dated_by, mention
+from tercet.reasoning.search.groups import TELLS_APART, is_dated_by
 from tercet.reasoning.search.operands import GROUPS_NESTED, as_asked, plain, positions
 from tercet.reasoning.search.scope import Found, Scope
 from tercet.reasoning.spans import guess_spans
@@ -20,6 +21,9 @@ from tercet.reasoning.spans import guess_spans
 NAMED_FACTS = 6
 PAIRED_FACTS = 6
 MAX_LISTED = 20
+COLOURS = frozenset(("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "grey", "black"))
+"""Keys of the glossary."""
+POSITIONS = ("first", "leftmost", "last", "middle")
 SENTENCES_TRIED = 3
 SENTENCE_BEHIND = 5.0
 """In log odds, behind the likeliest fact of any kind."""
@@ -37,13 +41,10 @@ def values(scope: Scope) -> Found:
         if fact.neutral and asks_movement(scope.question):
             operands.append(operands[0].into(IndexGrowth(operands[0].program), index_growth=1))
         yield from ((Operator.VALUE, each) for operand in operands for each in as_asked(links, operand))
-    for group in scope.numeric_groups[:GROUPS_NESTED] if scope.question.has(*_POSITIONS) or scope.question.numerals else ():
+    for group in scope.numeric_groups[:GROUPS_NESTED] if scope.question.has(*POSITIONS) or scope.question.numerals else ():
         for chosen in positions(links, group) if group.is_open else ():
             yield Operator.VALUE, chosen.into(ValueAt(chosen.program))
             yield Operator.NAME, chosen
-
-
-_POSITIONS = ("first", "leftmost", "last", "middle")
 
 
 def several(scope: Scope) -> Found:
@@ -53,13 +54,33 @@ def several(scope: Scope) -> Found:
     sets: dict[frozenset[int], Traits] = {frozenset(two): {} for two in combinations(scope.facts[:PAIRED_FACTS], 2)}
     sets |= {frozenset(scope.facts[:count]): {} for count in range(3, len(scope.facts) + 1)}
     sets |= {frozenset(g.numbers.tolist()): g.traits for g in scope.groups if len(g.numbers) <= MAX_LISTED}
+    sets |= {rectangle: {} for rectangle in _rectangles(scope) if rectangle not in sets}
     for numbers, traits in sets.items():
+        if len({(links.index.facts[n].origin, links.index.facts[n].id) for n in numbers}) < len(numbers):
+            continue
         ordered = in_order_asked(links, sorted(numbers))
         parts = tuple(_as_listed(links, number) for number in ordered)
         yield Operator.SEVERAL, together(links, ordered, Each(parts)).noting(**traits)
     for pair in scope.pairs if scope.nested else ():
         if pair.traits.get("both_nested") and pair.traits["in_order"] > 0:
             yield Operator.SEVERAL, pair.linked(Each(pair.values))
+
+
+def _rectangles(scope: Scope) -> Iterator[frozenset[int]]:
+    """The cells where the rows and the columns of the likeliest few cross."""
+    facts = scope.links.index.facts
+    for count in (2, 3, 4):
+        corners = [facts[number] for number in scope.facts[:count]]
+        rows, columns = ({fact.place[side] for fact in corners if fact.place} for side in (0, 1))
+        if len(rows) > 1 < len(columns) and len({fact.origin for fact in corners}) == 1:
+            places = scope.links.index.places
+            cells = (places.get((corners[0].origin, (row, column))) for row in rows for column in columns)
+            yield frozenset(number for number in cells if number is not None)
+
+
+def asks_colour(question: Question) -> bool:
+    """Rather than naming one, as "what does the red colour show?" does."""
+    return question.has("colour") and not any(word.concepts & COLOURS for word in question.words)
 
 
 def _as_listed(links: Links, number: int) -> Program:
@@ -70,8 +91,11 @@ def _as_listed(links: Links, number: int) -> Program:
 
 
 def in_order_asked(links: Links, numbers: Sequence[int]) -> list[int]:
-    shared = links.explains[list(numbers)].min(axis=0)
-    return sorted(numbers, key=lambda number: round(mention(links, links.explains[number], shared)[0]))
+    own = links.explains[list(numbers)]
+    lead = own - own.min(axis=0)
+    telling = (lead > TELLS_APART / 2) * lead**3 * (links.weights + 0.1)
+    places = (telling @ np.arange(own.shape[1]) + 1e-6 * own.shape[1]) / (telling.sum(axis=1) + 1e-6)
+    return [numbers[at] for at in np.argsort(places.round(1), kind="stable")]
 
 
 def together(links: Links, numbers: Sequence[int], program: Other) -> Linked[Other]:
@@ -87,7 +111,9 @@ def together(links: Links, numbers: Sequence[int], program: Other) -> Linked[Oth
         "same_column": len(columns) == 1,
         "rectangle": len(rows) * len(columns) == len(numbers),
         "same_role": len({(fact.role, fact.is_header, fact.quantity is None) for fact in facts}) == 1,
-        "first_telling": min(min(mention(links, each, own.min(axis=0))[1] for each in own), 1.5),
+        "first_telling": min(float(((own - own.min(axis=0)) @ (links.weights + 0.1)).min()), 1.5),
+        "repeats": len({(fact.quantity, fact.words) for fact in facts}) < len(facts),
+        "with_total": float(links.index.label_is_total[links.index.slots[list(numbers), 0]].mean()),
     }
     return Linked(program, list(numbers), own.max(axis=0), traits)
 
@@ -114,7 +140,7 @@ def _own_names(links: Links, number: int) -> Iterator[tuple[str, Tie]]:
     yield from ((text, tie) for tie, text in first.items() if fact.origin.modality != "text" or tie == Tie.NAME)
     if fact.period_text and fact.period_text not in first.values():
         yield fact.period_text, Tie.SERIES_GROUP
-    if fact.colour and links.question.has("colour"):
+    if fact.colour and asks_colour(links.question):
         yield fact.colour, Tie.LOOK
 
 

@@ -14,7 +14,7 @@ from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import Quote
 from tercet.reasoning.search.conditions import conditions
 from tercet.reasoning.search.groups import SUPERLATIVES, Group, numeral_beside
-from tercet.reasoning.search.lookups import MAX_LISTED
+from tercet.reasoning.search.lookups import MAX_LISTED, asks_colour
 from tercet.reasoning.search.operands import Pair, as_asked, fact_of
 from tercet.reasoning.search.scope import Found, Scope
 
@@ -63,7 +63,7 @@ def _chosen_traits(links: Links, group: Group, lead: int) -> dict[str, float]:
 
 
 def _colour(links: Links, rank: Linked[Rank]) -> Found:
-    if links.question.has("colour") and (fact := fact_of(links, rank)).colour:
+    if asks_colour(links.question) and (fact := fact_of(links, rank)).colour:
         members = tuple(Member(m.value.leaves()[0].colour, m.value) for m in rank.program.members)
         if fact.colour in (member.name for member in members):
             yield Operator.PICK, rank.into(replace(rank.program, members=members), names_look=1)

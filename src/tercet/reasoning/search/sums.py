@@ -7,10 +7,12 @@ import numpy as np
 from tercet.reasoning.candidates import Linked, Operand
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import Arithmetic, CompoundGrowth, Function, Select
+from tercet.reasoning.search.conditions import COMPARING
 from tercet.reasoning.search.groups import Group
 from tercet.reasoning.search.lookups import together
 from tercet.reasoning.search.operands import GROUPS_NESTED, Pair, as_asked, constant, fact_of
 from tercet.reasoning.search.scope import Found, Scope
+from tercet.reasoning.search.selections import filters_of
 
 ORDERED: dict[Operator, Function] = {
     Operator.DIFFERENCE: "difference",
@@ -62,11 +64,21 @@ def of_groups(scope: Scope) -> Found:
             continue
         found = [_summary(group, function) for group in scope.numeric_groups]
         found += [_summary(group, function) for group in scope.derived if function == "mean"]
+        found += _of_those_that_pass(scope, function)
         for count in range(3, min(len(scope.numbers), MAX_PICKED) + 1):
             picked = scope.numbers[:count]
             program = Arithmetic(function, tuple(operand.program for operand in picked))
             found.append(together(links, [operand.facts[0] for operand in picked], program))
         yield from ((operator, each) for number in found for each in as_asked(links, number))
+
+
+def _of_those_that_pass(scope: Scope, function: Function) -> Iterator[Operand]:
+    tests = scope.question.quantities and scope.question.has(*COMPARING)
+    for group in scope.numeric_groups[:GROUPS_NESTED] if tests else ():
+        for passing in filters_of(scope, group):
+            if len(passing.program.chosen) > 1 and passing.traits.get("beside_cue"):
+                values = tuple(member.value for member in passing.program.chosen)
+                yield passing.into(Arithmetic(function, values), filtered=1)
 
 
 def _summary(group: Group, function: Function) -> Operand:
