@@ -1,0 +1,148 @@
+"""A text as the span reader sees it: words and marks, each with its shape and its vector."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet.language.numbers import find_quantities
+from tercet.language.periods import find_periods
+from tercet.language.text import fold, is_unspaced
+from tercet.language.words import is_stop_word, tokens_of
+from tercet.models.embedder import MAX_TOKENS, WIDTH, Embedder
+
+LONGEST_RUN = 60
+"""Characters; a longer run without a break is cut, so that any word fits in a window."""
+WINDOW_OVERLAP = 16
+"""Words that two windows of a long text share."""
+NUMBER_KNOWLEDGE, WORD_KNOWLEDGE, PIECE_KNOWLEDGE = slice(0, 3), slice(3, 14), slice(14, 17)
+"""Columns of the shapes that need a lexicon, a segmenter or the embedder, which are not always there."""
+CAPITALS = slice(17, 19)
+SHAPES = 35
+
+_MARKS = (",،", ".。!?؟।", ";؛", ":", "、", "([", ")]", "\"“”«»„《》「」'‘", "-/~", "%$€£¥")
+_TAGS = ("n", "v", "p", "u", "c", "d", "m", "r")
+_NAME_TAGS = ("ns", "nr", "nt", "nz")
+_SEGMENTED = "\u3040-\u30ff\u3400-\u9fff"
+_UNSEGMENTED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_COMBINING = "".join(chr(code) for code in range(0x300, 0xE00) if unicodedata.category(chr(code))[0] == "M")
+_WORD = re.compile(
+    rf"(?P<segmented>[{_SEGMENTED}]{{1,{LONGEST_RUN}}})|(?P<unsegmented>[{_UNSEGMENTED}]{{1,{LONGEST_RUN}}})"
+    rf"|(?:[^\W_{_SEGMENTED}{_UNSEGMENTED}]|[{_COMBINING}]|(?<=\d)[.,](?=\d)){{1,{LONGEST_RUN}}}|\S"
+)
+_YEAR = re.compile(r"1\d{3}s?|20\d\ds?")
+
+Matrix = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    """Folded."""
+    start: int
+    end: int
+    tag: str = ""
+
+    @property
+    def is_mark(self) -> bool:
+        return len(self.text) == 1 and unicodedata.category(self.text)[0] in "PSC"
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    words: tuple[Word, ...]
+    shapes: Matrix
+    vectors: Matrix
+    """Zeros without the embedder."""
+
+
+def split_words(text: str, embedder: Embedder | None = None) -> tuple[Word, ...]:
+    folded = fold(text)
+    words = []
+    for found in _WORD.finditer(text):
+        start, run = found.start(), folded[found.start() : found.end()]
+        if found["segmented"]:
+            words += [Word(t.text, start + t.start, start + t.end, t.tag) for t in tokens_of(run)]
+        elif found["unsegmented"] and embedder:
+            words += [Word(run[a:b], start + a, start + b) for a, b in _piece_edges(run, embedder)]
+        else:
+            words.append(Word(run, start, found.end()))
+    return tuple(words)
+
+
+def read_wording(text: str, embedder: Embedder | None, most_words: int) -> Wording:
+    words = split_words(text, embedder)[:most_words]
+    printed = [text[word.start : word.end] for word in words]
+    pieces = [embedder.pieces(word) if embedder else [] for word in printed]
+    text = text[: words[-1].end] if words else ""
+    periods = [(span.start, span.end) for span in find_periods(text)]
+    amounts = [(span.start, span.end) for span in find_quantities(text)]
+    shapes = [
+        [
+            *_number_shape(word, periods, amounts),
+            *_word_shape(word),
+            *_piece_shape(own),
+            *_printed_shape(word, text),
+            place == 0,
+            place == len(words) - 1,
+        ]
+        for place, (word, own) in enumerate(zip(words, pieces, strict=True))
+    ]
+    vectors = _vectors(printed, pieces, embedder) if embedder else np.zeros((len(words), WIDTH), np.float32)
+    return Wording(words, np.array(shapes, np.float32).reshape(-1, SHAPES), vectors)
+
+
+def _piece_edges(run: str, embedder: Embedder) -> Iterator[tuple[int, int]]:
+    """Thai and its neighbours have no segmenter here, so the embedder's pieces stand in for words."""
+    pieces, start = embedder.pieces(run), 0
+    for end in range(1, len(run)):
+        if unicodedata.category(run[end])[0] != "M" and (own := embedder.pieces(run[:end])) == pieces[: len(own)]:
+            yield start, end
+            start = end
+    yield start, len(run)
+
+
+def _vectors(printed: Sequence[str], pieces: Sequence[list[int]], embedder: Embedder) -> Matrix:
+    vectors = np.zeros((len(printed), WIDTH), np.float32)
+    before = np.cumsum([0, *map(len, pieces)])
+    done = 0
+    while done < len(printed):
+        first = max(0, done - WINDOW_OVERLAP, int(np.searchsorted(before, before[done] - MAX_TOKENS // 4)))
+        end = max(done + 1, int(np.searchsorted(before, before[first] + MAX_TOKENS - 2, side="right")) - 1)
+        vectors[done:end] = embedder.in_context(printed[first:end])[done - first :]
+        done = end
+    return vectors
+
+
+def _number_shape(word: Word, periods: Sequence[tuple[int, int]], amounts: Sequence[tuple[int, int]]) -> list[float]:
+    def within(spans: Sequence[tuple[int, int]]) -> bool:
+        return any(start < word.end and word.start < end for start, end in spans)
+
+    return [within(periods), within(amounts) and not within(periods), any(end == word.end for _, end in amounts)]
+
+
+def _word_shape(word: Word) -> list[float]:
+    return [is_stop_word(word.text), bool(word.tag), word.tag[:2] in _NAME_TAGS, *(word.tag[:1] == t for t in _TAGS)]
+
+
+def _piece_shape(pieces: Sequence[int]) -> list[float]:
+    """Pieces are numbered by frequency, so in any language a low number marks a word that says little."""
+    return [1, math.log(max(pieces) + 1) / 4 - 2, math.log(len(pieces))] if pieces else [0, 0, 0]
+
+
+def _printed_shape(word: Word, text: str) -> list[float]:
+    printed = text[word.start : word.end]
+    letters = len(printed) * (3 if is_unspaced(printed) else 1)
+    return [
+        printed[0].isupper(),
+        len(printed) > 1 and printed.isupper(),
+        printed[0].isdigit(),
+        bool(_YEAR.fullmatch(word.text)),
+        math.log(letters) / 2,
+        word.is_mark,
+        *(word.text in marks for marks in _MARKS),
+    ]
