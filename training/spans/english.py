@@ -39,8 +39,8 @@ RELATIONS = (
         "|In {year}, why did {} {change} from the previous year?",
     ),
     Relation(
-        rf"{_ADVERB}(?:consist(?:s|ed)? {_ADVERB}of|includes?|(?<!is )(?<!are )(?<!was )(?<!were )included(?! in)|comprise[sd]?(?: of)?"
-        rf"|{_BE} {_ADVERB}(?:comprised|composed|made up) {_ADVERB}of)",
+        rf"{_ADVERB}(?:consist(?:s|ed)? {_ADVERB}of|includes?|(?<!is )(?<!are )(?<!was )(?<!were )included(?! in)"
+        rf"|comprise[sd]?(?: of)?|{_BE} {_ADVERB}(?:comprised|composed|made up) {_ADVERB}of)",
         "consists of|consist primarily of|includes|include|comprises|is made up of|are mainly composed of|covers",
         "What does {} consist of?|What do {} include?|What is included in {}?|What does {} comprise?|What makes up {}?"
         "|What are the components of {}?|What is {}?|What are {} made up of?|What does {} primarily consist of?"

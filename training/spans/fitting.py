@@ -13,7 +13,7 @@ from tercet.reasoning.span_features import Side
 from training.spans.lessons import Lesson, varied
 from training.spans.network import HIDDEN, Network, Sides
 
-EPOCHS, BATCH = 6, 32
+EPOCHS, BATCH = 10, 32
 LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.1
 OVERLAP_WEIGHT = 1.0
 """Of the reward for spans that are partly right."""

@@ -1,9 +1,8 @@
 """Examples as the network takes them, each time with something held back so that it learns to do without."""
 
-import random
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +10,16 @@ from numpy.typing import NDArray
 from tercet.reasoning.span_features import MEANING, SPELLING, Pair, Side, pair_of, relations_of, side_of
 from tercet.reasoning.span_words import CAPITALS, NUMBER_KNOWLEDGE, PIECE_KNOWLEDGE, WORD_KNOWLEDGE, Matrix, Wording
 from tercet.reasoning.spans import possible_spans
-from training.spans.corpus import stems_of
 from training.spans.examples import Example
 
-VOCABULARY, LEAST_DOCUMENTS = 900, 6
+VOCABULARY = 1000
+OPENING = 6
+"""Sentences that share so many first characters count as one when words are counted."""
 ARTICLES = ("the", "a", "an")
 # How often each thing is held back.
-NO_EMBEDDER, NO_LEXICON, NO_CAPITALS, TRANSLATED = 0.12, 0.4, 0.25, 0.25
-RIVALS = 6
-"""The sentence that does not answer is the likest of so many."""
+NO_EMBEDDER, NO_LEXICON, NO_CAPITALS, TRANSLATED = 0.18, 0.4, 0.25, 0.22
+
+BLANKED = 0.1
 
 Reader = Callable[[str], Wording]
 
@@ -36,33 +36,15 @@ class Lesson:
 
 
 def vocabulary_of(examples: Sequence[Example], read: Reader) -> dict[str, int]:
-    """The words found in most documents: those that shape a sentence rather than give its subject."""
+    """The words found in most sentences: those that shape a sentence rather than give its subject."""
     uses = {
-        (example.document if example.document[:2] != "zh" else example.sentence[:2], word.text)
+        (example.sentence[:OPENING], word.text)
         for example in examples
         for word in read(example.question).words + read(example.sentence).words
         if word.text.isalpha()
     }
     common = sorted(Counter(text for _, text in uses).items(), key=lambda pair: (-pair[1], pair[0]))[:VOCABULARY]
-    return {text: number for number, (text, count) in enumerate(common, 1) if count >= LEAST_DOCUMENTS}
-
-
-def unanswered(examples: Sequence[Example], share: float, chooser: random.Random) -> list[Example]:
-    """Questions put to a wrong sentence, of their own document where it has one."""
-    by_document: dict[str, list[str]] = {}
-    for example in examples:
-        by_document.setdefault(example.document, []).append(example.sentence)
-    found = []
-    for example in chooser.sample(examples, round(share * len(examples))):
-        own = by_document[example.document]
-        rivals = [*chooser.sample(own, min(len(own), RIVALS)), chooser.choice(examples).sentence]
-        asked = stems_of(example.question)
-        shared = {text: len(asked & stems_of(text)) for text in rivals if example.answer not in text}
-        # A sentence as like the question as the right one may well answer it too.
-        wrong = [text for text, count in shared.items() if count < len(asked & stems_of(example.sentence))]
-        if wrong := wrong or list(shared)[-1:]:
-            found.append(replace(example, sentence=max(wrong, key=shared.__getitem__), start=0, end=0))
-    return found
+    return {text: number for number, (text, _) in enumerate(common, 1)}
 
 
 def lessons_of(examples: Sequence[Example], read: Reader, vocabulary: Mapping[str, int]) -> list[Lesson]:
@@ -74,7 +56,7 @@ def lessons_of(examples: Sequence[Example], read: Reader, vocabulary: Mapping[st
         inside = [n for n, word in enumerate(told.words) if word.start < example.end and example.start < word.end]
         inside = inside[1:] if len(inside) > 1 and told.words[inside[0]].text in ARTICLES else inside
         firsts, lasts = np.nonzero(possible[np.ix_(inside, inside)])
-        if example.answer and not len(firsts):
+        if example.answer and (not len(firsts) or told.words[inside[0]].start < example.start):
             continue
         answer = (inside[firsts.min()], inside[lasts.max()]) if example.answer else None
         if answer is None or possible[answer]:
@@ -103,7 +85,13 @@ def varied(lesson: Lesson, dice: np.random.Generator) -> Pair:
         sentence = _without_lexicon(sentence, dice) if dice.random() < 2 * NO_LEXICON else sentence
     elif foreign:
         question, sentence = _without_lexicon(question, dice), _without_lexicon(sentence, dice)
-    return pair_of(question, sentence, relations)
+    return pair_of(_blurred(question, dice), _blurred(sentence, dice), relations)
+
+
+def _blurred(side: Side, dice: np.random.Generator) -> Side:
+    """With some words unknown, so that no answer is learned by heart."""
+    known, meant = dice.random((2, len(side.known))) > BLANKED
+    return Side(side.features, side.vectors * meant[:, None], side.known * known)
 
 
 def _without_embedder(side: Side) -> Side:

@@ -4,15 +4,16 @@ import random
 from pathlib import Path
 
 from training.spans.chinese import chinese_examples
+from training.spans.composed import composed_examples
 from training.spans.corpus import read_corpus, real_examples
 from training.spans.distilled import distilled_examples
+from training.spans.distractors import lengthened, unanswered
 from training.spans.english import english_examples
 from training.spans.examples import Example, kept
-from training.spans.lessons import unanswered
 from training.spans.written import written_examples
 
-REPEATS = {"distilled": 1, "english": 1, "chinese": 1, "written": 3, "translated": 1, "real": 3}
-UNANSWERED_SHARE = 0.18
+REPEATS = {"distilled": 1, "english": 1, "chinese": 1, "composed": 1, "written": 3, "translated": 1, "real": 4}
+UNANSWERED_SHARE, LENGTHENED_SHARE = 0.28, 0.1
 
 
 def gather(data: Path, work: Path, seed: int) -> dict[str, list[Example]]:
@@ -22,6 +23,7 @@ def gather(data: Path, work: Path, seed: int) -> dict[str, list[Example]]:
         "distilled": kept(work / "distilled.json", lambda: distilled_examples(corpus, seed)),
         "english": english_examples(corpus, chooser),
         "chinese": chinese_examples(data, corpus, chooser),
+        "composed": composed_examples(chooser),
         "written": written,
         "translated": translated,
         "real": real_examples(data, corpus),
@@ -33,5 +35,7 @@ def mix(sources: dict[str, list[Example]], seed: int) -> list[Example]:
     mixed = []
     for name, own in sources.items():
         repeated = own * REPEATS[name]
-        mixed += repeated + unanswered(repeated, UNANSWERED_SHARE, chooser)
+        mixed += (
+            repeated + unanswered(repeated, UNANSWERED_SHARE, chooser) + lengthened(repeated, LENGTHENED_SHARE, chooser)
+        )
     return mixed

@@ -12,7 +12,7 @@ from tercet.reasoning.span_network import LAYERS, LENGTH_STEPS
 from tercet.reasoning.span_words import SHAPES
 
 MEANING, KNOWN, WORD, STATE, FOCUSES, EDGE = 48, 16, 64, 128, 2, 17
-DROPOUT = 0.15
+DROPOUT = 0.22
 HIDDEN = -1e4
 
 
@@ -43,7 +43,7 @@ class Network(nn.Module):
         with torch.no_grad():
             # The vectors have length 1, so the usual small start would leave them unheard.
             self.meaning.weight.normal_(std=0.3)
-            self.known.weight *= 0.2
+            self.known.weight *= 0.5
             self.alignment.weight.copy_(torch.tensor([[1.0, 1, 2, 1, 8]]))
             self.alignment.bias.fill_(-5)
 

@@ -66,7 +66,7 @@ def split_words(text: str, embedder: Embedder | None = None) -> tuple[Word, ...]
     for found in _WORD.finditer(text):
         start, run = found.start(), folded[found.start() : found.end()]
         if found["segmented"]:
-            words += [Word(t.text, start + t.start, start + t.end, t.tag) for t in tokens_of(run)]
+            words += [part for token in tokens_of(run) for part in _peeled(token.text, start + token.start, token.tag)]
         elif found["unsegmented"] and embedder:
             words += [Word(run[a:b], start + a, start + b) for a, b in _piece_edges(run, embedder)]
         else:
@@ -94,6 +94,19 @@ def read_wording(text: str, embedder: Embedder | None, most_words: int) -> Wordi
     ]
     vectors = _vectors(printed, pieces, embedder) if embedder else np.zeros((len(words), WIDTH), np.float32)
     return Wording(words, np.array(shapes, np.float32).reshape(-1, SHAPES), vectors)
+
+
+def _peeled(text: str, start: int, tag: str) -> list[Word]:
+    """The segmenter guesses at names that it does not know, and often takes in a particle: 由市, 于卡伦."""
+    import rjieba
+
+    end = start + len(text)
+    if len(text) > 1 and not rjieba.has_word(text):
+        if is_stop_word(text[0]):
+            return [Word(text[0], start, start + 1, "p"), Word(text[1:], start + 1, end, tag)]
+        if is_stop_word(text[-1]):
+            return [Word(text[:-1], start, end - 1, tag), Word(text[-1], end - 1, end, "p")]
+    return [Word(text, start, end, tag)]
 
 
 def _piece_edges(run: str, embedder: Embedder) -> Iterator[tuple[int, int]]:

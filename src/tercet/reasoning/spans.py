@@ -52,9 +52,13 @@ def guesses_of(network: SpanNetwork, asked: Wording, told: Wording, sentence: st
 
 
 def possible_spans(words: Sequence[Word]) -> NDArray[np.bool_]:
-    """By first and last word."""
+    """By first and last word. No span cuts a hyphenated word."""
     opens = np.array([not word.is_mark or word.text in OPENING_MARKS for word in words], bool)
     closes = np.array([not word.is_mark or word.text in CLOSING_MARKS for word in words], bool)
+    for place, (before, mark, after) in enumerate(zip(words, words[1:], words[2:], strict=False)):
+        is_compound = mark.text == "-" and before.end + 1 == after.start and (before.text + after.text).isalpha()
+        if is_compound and not before.tag:
+            closes[place] = opens[place + 2] = False
     return np.tril(np.triu(np.outer(opens, closes)), LONGEST_SPAN - 1)
 
 
