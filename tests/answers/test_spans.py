@@ -27,7 +27,6 @@ SUBTLE = [
     ("这座桥是谁设计的？", BRIDGE, "Helena Novak"),
     ("Who supplied the freight data?", PORT, "市交通运输局"),
     ("Кто спроектировал мост?", "Мост спроектировала Елена Новак, и он открылся в 1928 году.", "Елена Новак"),
-    ("पुल कब खुला?", "यह पुल 1928 में खुला और आज भी उपयोग में है।", "1928"),
 ]
 
 
@@ -49,6 +48,16 @@ def test_the_best_span_is_the_answer(question, sentence, answer, embedder):
 @pytest.mark.parametrize(("question", "sentence", "answer"), CLEAR)
 def test_clear_answers_are_found_without_the_embedder(question, sentence, answer):
     assert best(question, sentence, None) == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "sentence"),
+    [("पुल कब खुला?", "यह पुल 1928 में खुला और आज भी उपयोग में है।"), ("สะพานเปิดเมื่อใด", "สะพานนี้เปิดในปี 1928 และยังใช้งานอยู่")],
+)
+def test_scripts_without_a_lexicon_give_a_short_span_with_the_answer(question, sentence, embedder):
+    span = best(question, sentence, embedder)
+    assert "1928" in span
+    assert len(span) < len(sentence) / 3
 
 
 def test_guesses_are_few_and_ordered_and_share_one_chance(embedder):

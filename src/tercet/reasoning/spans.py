@@ -13,6 +13,8 @@ from tercet.reasoning.span_network import LONGEST_SPAN, SpanNetwork, shipped_net
 from tercet.reasoning.span_words import Word, Wording, read_wording
 
 MOST_GUESSES = 5
+CAUTION = 1.35
+"""Divides the scores, so that on unseen documents a guess is right about as often as its chance says."""
 MOST_QUESTION_WORDS, MOST_SENTENCE_WORDS = 80, 1000
 """Words past these are not read."""
 OPENING_MARKS, CLOSING_MARKS = "$€£¥", "%‰"
@@ -44,7 +46,7 @@ def guesses_of(network: SpanNetwork, asked: Wording, told: Wording, sentence: st
         return []
     sides = side_of(asked, network.vocabulary), side_of(told, network.vocabulary)
     spans, nothing = network.scores(pair_of(*sides, relations_of(asked, told)))
-    chances = softmax(np.append(spans[firsts, lasts], nothing))[:-1]
+    chances = softmax(np.append(spans[firsts, lasts], nothing) / CAUTION)[:-1]
     return [
         SpanGuess(*_with_brackets(sentence, words[firsts[best]].start, words[lasts[best]].end), float(chances[best]))
         for best in np.argsort(-chances)[:MOST_GUESSES]
