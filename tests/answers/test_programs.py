@@ -42,7 +42,9 @@ def test_unlike_units_are_never_added(read):
 
 
 def test_operands_may_come_from_a_sentence_and_a_table(read):
-    document = read("# Trade in 2023\n\nExports were $90 million.\n\n|Item|Value ($ million)|\n|-|-|\n|Imports|60|\n|Aid|5|")
+    document = read(
+        "# Trade in 2023\n\nExports were $90 million.\n\n|Item|Value ($ million)|\n|-|-|\n|Imports|60|\n|Aid|5|"
+    )
     answer = tercet.ask("How much higher were exports than imports?", document)
     assert answer.value == 30
     assert [evidence.modality for evidence in answer.evidence] == ["text", "table"]

@@ -65,7 +65,9 @@ def test_a_close_runner_up_is_offered(read):
 
 
 def chart(**reading):
-    marks = tuple(Mark(category=at, quantity=Quantity(value=v, text=str(v)), **reading) for at, v in enumerate((40, 55)))
+    marks = tuple(
+        Mark(category=at, quantity=Quantity(value=v, text=str(v)), **reading) for at, v in enumerate((40, 55))
+    )
     block = Chart(id="img1", categories=("2021", "2022"), series=(Series(name="Exports", marks=marks),))
     return Document(source="chart", format="image", blocks=(block,))
 

@@ -10,7 +10,8 @@ from random import Random
 
 import tercet
 from tercet.construction.questions import QuestionWriter
-from tercet.document import Document, Table
+from tercet.document import Document, Paragraph, Table
+from tercet.language.text import is_unspaced
 from tercet.readers.formats import read_source
 from tercet.readers.source import Source
 from tercet.reasoning.extraction import facts_of
@@ -20,7 +21,13 @@ from tercet.reasoning.index import FactIndex
 from tercet.reasoning.operators import Operator
 from training.reasoner.gold_sets import Row, lesson_of
 from training.reasoner.invented import invent, vocabulary
-from training.reasoner.lessons import Lesson, from_written
+from training.reasoner.lessons import Lesson, from_written, matcher, number_in
+from training.spans.chinese import chinese_examples
+from training.spans.composed import composed_examples
+from training.spans.corpus import read_corpus
+from training.spans.english import english_examples
+from training.spans.examples import Example
+from training.spans.written import written_examples
 
 
 @dataclass(frozen=True)
@@ -32,17 +39,20 @@ class Recipe:
     """Questions for each document."""
     lookups: float = 0.3
     unanswerable: float = 0.05
+    quotes: int = 0
+    """Questions for each document that a span answers."""
 
 
 RECIPES = {
     "hitab": Recipe("train.jsonl", 1.0, 0.3, lookups=0.1, unanswerable=0.02),
     "tables-multilingual": Recipe("train.jsonl", 1.0, 0.4, lookups=0.1),
-    "tatqa": Recipe("questions.jsonl", 2.5, 7, lookups=0.25, unanswerable=0.03),
-    "zh-reports": Recipe("questions.jsonl", 3.0, 180, lookups=0.45, unanswerable=0.13),
-    "web-pages": Recipe("questions.jsonl", 2.0, 50, lookups=0.4, unanswerable=0.1),
+    "tatqa": Recipe("questions.jsonl", 2.5, 7, lookups=0.25, unanswerable=0.03, quotes=3),
+    "zh-reports": Recipe("questions.jsonl", 3.0, 180, lookups=0.45, unanswerable=0.13, quotes=16),
+    "web-pages": Recipe("questions.jsonl", 2.0, 50, lookups=0.4, unanswerable=0.1, quotes=6),
 }
 INVENTED = {"en": 2600, "zh": 400}
 WRITTEN_FOR_INVENTED = 4
+PROSE_DOCUMENTS, PROSE_SENTENCES, PROSE_QUESTIONS = 120, 8, 4
 WRITTEN_WEIGHT = 0.7
 UNCAPTIONED = 0.15
 """The share of captioned gold tables that lose their caption, as a chart's title often stands outside its image."""
@@ -77,6 +87,8 @@ class Corpus:
     """Labels, by language, to ask other documents about in vain."""
     names: list[Sequence[str]] = field(default_factory=list)
     """Sets of labels from real tables, for invented charts."""
+    quotes: dict[str, list[Example]] = field(default_factory=lambda: defaultdict(list))
+    """The span reader's examples, by sentence."""
 
     def lessons(self, unit: Unit) -> tuple[FactIndex, list[Lesson]]:
         random = Random(unit.seed)
@@ -85,7 +97,12 @@ class Corpus:
             invented = invent(int(seed), language, self.names if language == "en" else ())
             index = FactIndex(facts_of(invented.document))
             writer = QuestionWriter(index, language, random, invented.topic, self.strangers[language])
-            return index, [from_written(each, index, WRITTEN_WEIGHT) for each in writer.write(WRITTEN_FOR_INVENTED, 0.27, 0.035)]
+            return index, [
+                from_written(each, index, WRITTEN_WEIGHT) for each in writer.write(WRITTEN_FOR_INVENTED, 0.27, 0.035)
+            ]
+        if unit.set_name == "prose":
+            index = FactIndex(facts_of(document_of(unit)))
+            return index, self._quoted(index, PROSE_QUESTIONS, random)
         recipe, document = RECIPES[unit.set_name], document_of(unit)
         if unit.html and random.random() < UNCAPTIONED:
             document = document.model_copy(update={"blocks": tuple(map(_uncaptioned, document.blocks))})
@@ -95,7 +112,30 @@ class Corpus:
         lessons = [lesson_of(row, index, recipe.weight) for row in unit.rows]
         if unit.gapped:
             return _with_gaps(index, unit, lessons)
-        return index, lessons + [*self._written(index, document.language, recipe, random)]
+        return index, [
+            *lessons,
+            *self._written(index, document.language, recipe, random),
+            *self._quoted(index, recipe.quotes, random),
+        ]
+
+    def _quoted(self, index: FactIndex, count: int, random: Random) -> list[Lesson]:
+        found = [
+            (n, each)
+            for n, fact in enumerate(index.facts)
+            if fact.is_passage
+            for each in self.quotes.get(fact.words, ())
+        ]
+        return [
+            Lesson(
+                each.question,
+                {Operator.SPAN},
+                matcher([each.answer], (), "en", True),
+                [{n}],
+                {n},
+                weight=WRITTEN_WEIGHT,
+            )
+            for n, each in random.sample(found, min(count, len(found)))
+        ]
 
     def _written(self, index: FactIndex, language: str, recipe: Recipe, random: Random) -> Iterator[Lesson]:
         if len(index.facts) > MAX_FACTS:
@@ -109,7 +149,7 @@ class Corpus:
                 yield from_written(written, index, WRITTEN_WEIGHT)
 
 
-def gather(data: Path, share: float = 1.0, without: str = "") -> Corpus:
+def gather(data: Path, work: Path, share: float = 1.0, without: str = "") -> Corpus:
     """`share` thins out the large sets, for a quick trial. `without` leaves one set out."""
     corpus = Corpus()
     for set_name, recipe in RECIPES.items():
@@ -117,6 +157,7 @@ def gather(data: Path, share: float = 1.0, without: str = "") -> Corpus:
             corpus.units += _units(data / set_name, recipe)
     corpus.units += [Unit("invented", f"{language} {n}") for language, count in INVENTED.items() for n in range(count)]
     _collect_labels(corpus)
+    _collect_quotes(corpus, data, work)
     corpus.units = [unit for unit in corpus.units if unit.document or unit.seed % 1000 < 1000 * share]
     return corpus
 
@@ -158,9 +199,33 @@ def _collect_labels(corpus: Corpus) -> None:
         corpus.strangers["zh"] += sorted(text for text in labels if text.isalpha() and 2 < len(text) < 12)
     for unit in [unit for unit in corpus.units if unit.set_name == "hitab"][::5]:
         for table in document_of(unit).tables:
-            names = list(dict.fromkeys(path[-1] for row in range(table.header_rows, table.height) if (path := table.row_path(row))))
-            names = [name for name in names if 0 < len(naming_words(name)) < 5 and name[0].isalpha() and "total" not in name]
+            names = list(
+                dict.fromkeys(
+                    path[-1] for row in range(table.header_rows, table.height) if (path := table.row_path(row))
+                )
+            )
+            names = [
+                name for name in names if 0 < len(naming_words(name)) < 5 and name[0].isalpha() and "total" not in name
+            ]
             corpus.names += [names[:16]] if len(names) > 3 else []
+
+
+def _collect_quotes(corpus: Corpus, data: Path, work: Path) -> None:
+    """Sentences that stand in no gold document are put together as documents of their own."""
+    random, sentences = Random(0), read_corpus(data, work)
+    made_up = [*composed_examples(random), *(each for own in written_examples() for each in own)]
+    for each in (*english_examples(sentences, random), *chinese_examples(data, sentences, random), *made_up):
+        if each.answer and number_in(each.answer) is None:
+            corpus.quotes[each.sentence].append(each)
+    for is_chinese, count in ((False, PROSE_DOCUMENTS), (True, PROSE_DOCUMENTS // 3)):
+        texts = sorted({each.sentence for each in made_up if is_unspaced(each.sentence) == is_chinese})
+        for number in range(count):
+            blocks = tuple(
+                Paragraph(id=f"p{at}", text=text) for at, text in enumerate(random.sample(texts, PROSE_SENTENCES))
+            )
+            corpus.units.append(
+                Unit("prose", f"{is_chinese} {number}", document=Document(source="prose", format="text", blocks=blocks))
+            )
 
 
 def _with_gaps(index: FactIndex, unit: Unit, lessons: list[Lesson]) -> tuple[FactIndex, list[Lesson]]:
@@ -169,4 +234,6 @@ def _with_gaps(index: FactIndex, unit: Unit, lessons: list[Lesson]) -> tuple[Fac
     chosen = [lesson for at, lesson in enumerate(lookups) if at % GAPPED_COPIES == unit.gapped - 1]
     gone = {index.facts[number].origin.block for lesson in chosen for number in lesson.related}
     rest = FactIndex(fact for fact in index.facts if fact.origin.block not in gone)
-    return rest, [Lesson(lesson.question, lesson.operators, None, weight=lesson.weight / 2) for lesson in chosen if rest.facts]
+    return rest, [
+        Lesson(lesson.question, lesson.operators, None, weight=lesson.weight / 2) for lesson in chosen if rest.facts
+    ]

@@ -58,25 +58,37 @@ def _holding(index: FactIndex, text: str) -> set[int]:
     """The facts that print this."""
     number, words = number_in(text), bare(text)
     found = set(np.flatnonzero(index.sizes == abs(number)).tolist()) if number is not None else set()
-    return found | {n for n, fact in enumerate(index.facts) if not fact.is_passage and fact.words and bare(fact.words) == words}
+    return found | {
+        n for n, fact in enumerate(index.facts) if not fact.is_passage and fact.words and bare(fact.words) == words
+    }
 
 
 def _labelled(index: FactIndex, names: Iterable[str], loosely: bool = False) -> set[int]:
     wanted = [bare(name) for name in names]
-    texts = {text for text in index.label_numbers if any(w == bare(text) or (loosely and w in bare(text)) for w in wanted)}
+    texts = {
+        text for text in index.label_numbers if any(w == bare(text) or (loosely and w in bare(text)) for w in wanted)
+    }
     return {n for n, fact in enumerate(index.facts) if any(tie in PATH and text in texts for text, tie in fact.labels)}
 
 
 def _from_answer(lesson: Lesson, row: Row, index: FactIndex) -> None:
     items, kind = row["answers"][0].split(" | "), row["kind"]
-    printed = [set().union(*(_holding(index, a) for a in (row["answers"] if len(items) == 1 else [item]))) for item in items]
-    quoting = {n for n, fact in enumerate(index.facts) if fact.is_passage and any(bare(a) in bare(fact.words) for a in row["answers"])}
+    printed = [
+        set().union(*(_holding(index, a) for a in (row["answers"] if len(items) == 1 else [item]))) for item in items
+    ]
+    quoting = {
+        n
+        for n, fact in enumerate(index.facts)
+        if fact.is_passage and any(bare(a) in bare(fact.words) for a in row["answers"])
+    }
     is_number = number_in(items[0]) is not None and not re.fullmatch(r"(19|20)\d\d年?|\d+月份?", items[0])
     if row.get("subset") == "imtqa":
         lesson.operators, lesson.slots = {Op.SEVERAL if len(items) > 1 else Op.VALUE}, printed
     elif kind in BY_KIND and kind != "span":
         lesson.operators = {Op.EXTREME, Op.VALUE} if kind == "extreme" and is_number else BY_KIND[kind]
-        lesson.slots = [_labelled(index, row.get("keywords") or items, loosely=True)] if Op.PICK in lesson.operators else []
+        lesson.slots = (
+            [_labelled(index, row.get("keywords") or items, loosely=True)] if Op.PICK in lesson.operators else []
+        )
     elif len(items) > 1:
         lesson.operators = {Op.SEVERAL} if is_number else {Op.NAMES, Op.FILTER}
         lesson.slots = printed if is_number else [_labelled(index, items)]
@@ -99,13 +111,25 @@ def _from_linked_cells(lesson: Lesson, row: Row, index: FactIndex) -> None:
     links, steps = row["evidence"]["linked_cells"], row["evidence"]["aggregation"]
     items = row["answers"][0].split(" | ")
     cells = [_nearest(index, place, value) for place, value in links["quantity_link"].get("[ANSWER]", {}).items()]
-    headers = {_text(value) for side in ("top", "left") for own in links["entity_link"].get(side, {}).values() for value in own.values()}
+    headers = {
+        _text(value)
+        for side in ("top", "left")
+        for own in links["entity_link"].get(side, {}).values()
+        for value in own.values()
+    }
     wanted = set(map(bare, headers))
-    counts = np.array([len({bare(text) for text, tie in fact.labels if tie in (*PATH, Tie.SELF)} & wanted) for fact in index.facts])
+    counts = np.array(
+        [len({bare(text) for text, tie in fact.labels if tie in (*PATH, Tie.SELF)} & wanted) for fact in index.facts]
+    )
     compares = any(cue.key in COMPARING for cue in cues_of(row["question"]))
     counts = counts * index.is_number if compares or "arg" in steps[-1] else counts
     crossing = set(np.flatnonzero(counts == counts.max()).tolist()) if counts.max() else set()
-    stated = [_nearest(index, place, value) for key, own in links["quantity_link"].items() if key != "[ANSWER]" for place, value in own.items()]
+    stated = [
+        _nearest(index, place, value)
+        for key, own in links["quantity_link"].items()
+        if key != "[ANSWER]"
+        for place, value in own.items()
+    ]
     lesson.slots = cells[:6] or [crossing]
     lesson.related = set().union(*cells, *(stated if not cells else ()))
     step = steps[-1]
@@ -132,4 +156,8 @@ def _nearest(index: FactIndex, place: str, value: object) -> set[int]:
     """The reader drops empty rows and title rows, so a cell may stand a little higher than its label says."""
     row, column = map(int, re.findall(r"\d+", place))
     found = [(own, n) for n in _holding(index, _text(value)) if (own := index.facts[n].place)]
-    return {min(found, key=lambda each: (abs(each[0][0] - row) + 1.5 * abs(each[0][1] - column), each[1]))[1]} if found else set()
+    return (
+        {min(found, key=lambda each: (abs(each[0][0] - row) + 1.5 * abs(each[0][1] - column), each[1]))[1]}
+        if found
+        else set()
+    )

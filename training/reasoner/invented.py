@@ -83,10 +83,18 @@ def _data(random: Random, language: str, year: int, names: Sequence[Sequence[str
     categories = _periods(random, language, year, count) if timed else [categories[at] for at in kept]
     series = [""]
     if random.random() < 0.45:
-        series = random.choice(words["series"]) if timed or random.random() < 0.65 else _periods(random, language, year, random.choice((2, 2, 3)))
+        series = (
+            random.choice(words["series"])
+            if timed or random.random() < 0.65
+            else _periods(random, language, year, random.choice((2, 2, 3)))
+        )
     size, places = 60 if unit == "%" else random.choice((4, 20, 90, 700, 40_000)), random.choice((0, 1, 1, 2))
     places = max(places, size < 30) if size < 1000 else 0
-    values = {name: _values(random, len(categories), size, timed, "rowth" in measure) for name in series if name not in categories} or {"": _values(random, len(categories), size, timed, False)}
+    values = {
+        name: _values(random, len(categories), size, timed, "rowth" in measure)
+        for name in series
+        if name not in categories
+    } or {"": _values(random, len(categories), size, timed, False)}
     printed = {name: [f"{value:.{places:d}f}" for value in own] for name, own in values.items()}
     return _Data(measure, unit, random.choice(phrases.split("|")), "" if timed else noun, categories, printed)
 
@@ -111,7 +119,11 @@ def _periods(random: Random, language: str, year: int, count: int) -> list[str]:
     for each in range(count):
         own, part = divmod(last - (count - 1 - each) * (step if per_year == 1 else 1), per_year)
         month = languages()["en"]["months"][str(part + 1)][0]
-        labels.append(form.format(year=own, yy=f"{own % 100:02}", next=f"{(own + 1) % 100:02}", q=part + 1, month=month, short=month[:3]))
+        labels.append(
+            form.format(
+                year=own, yy=f"{own % 100:02}", next=f"{(own + 1) % 100:02}", q=part + 1, month=month, short=month[:3]
+            )
+        )
     if form == "{year}" and random.random() < 0.15:
         labels[-1] += random.choice("*FE")
     return labels[::-1] if random.random() < 0.08 else labels
@@ -164,9 +176,16 @@ def _table(random: Random, data: _Data, captioned: bool) -> str:
     rows = [[data.noun, *columns], *map(list, zip(data.categories, *columns.values(), strict=True))]
     if data.noun and data.unit != "%" and random.random() < 0.4:
         totals = [f"{sum(map(float, own)) / (len(own) if '%' in name else 1):.1f}" for name, own in columns.items()]
-        rows.insert(random.choice((1, len(rows))), ["Total" if data.measure.isascii() else random.choice(("合计", "全市")), *totals])
+        rows.insert(
+            random.choice((1, len(rows))),
+            ["Total" if data.measure.isascii() else random.choice(("合计", "全市")), *totals],
+        )
     caption = f"<caption>{data.measure}</caption>" if captioned else ""
-    return f"<table>{caption}" + "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows) + "</table>"
+    return (
+        f"<table>{caption}"
+        + "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+        + "</table>"
+    )
 
 
 def _sentences(random: Random, data: _Data, language: str, year: int) -> str:
@@ -176,15 +195,24 @@ def _sentences(random: Random, data: _Data, language: str, year: int) -> str:
     def moved() -> str:
         size, up = f"{random.uniform(0.2, 14):.1f}", random.random() < 0.7
         if language == "zh":
-            return ("增长" if up else "下降") + size + "%" if data.unit != "%" else ("提高" if up else "下降") + size + "个百分点"
+            return (
+                ("增长" if up else "下降") + size + "%"
+                if data.unit != "%"
+                else ("提高" if up else "下降") + size + "个百分点"
+            )
         return f"{'up' if up else 'down'} {size}{' percentage points' if data.unit == '%' else '%'}"
 
     def amount(text: str) -> str:
         unit = data.unit
-        return f"${text}{unit[1:]}" if unit[:1] == "$" else text + " " * (unit[:1].isascii() and unit[:1].isalpha()) + unit
+        return (
+            f"${text}{unit[1:]}" if unit[:1] == "$" else text + " " * (unit[:1].isascii() and unit[:1].isalpha()) + unit
+        )
 
     if language == "zh":
         details = "；".join(f"{name}{amount(value)}，{moved()}" for name, value in zip(parts, values, strict=False))
         return f"全年{data.measure}{amount(values[-1])}，比上年{moved()}。" + (f"其中，{details}。" if details else "")
-    details = " ".join(f"{name} {random.choice(('stood at', 'reached', 'was'))} {amount(value)}, {moved()}." for name, value in zip(parts, values, strict=False))
+    details = " ".join(
+        f"{name} {random.choice(('stood at', 'reached', 'was'))} {amount(value)}, {moved()}."
+        for name, value in zip(parts, values, strict=False)
+    )
     return f"{data.measure} {random.choice(('was', 'reached', 'came to'))} {amount(values[-1])}{random.choice(('', f' in {year}'))}, {moved()}. {details}"

@@ -53,8 +53,10 @@ class Lesson:
         if isinstance(candidate.result, Verdict) or candidate.operator == Operator.COUNT:
             # Half of all programs give the right yes or no.
             return set(leaves) == set(wanted) and _skeleton(candidate.program) == _skeleton(self.program)
-        return set(leaves) == set(wanted) or (len(leaves) == len(wanted) and leaves[0].origin != wanted[0].origin) or (
-            len(wanted) > 2 and leaves[0] is wanted[0]
+        return (
+            set(leaves) == set(wanted)
+            or (len(leaves) == len(wanted) and leaves[0].origin != wanted[0].origin)
+            or (len(wanted) > 2 and leaves[0] is wanted[0])
         )
 
 
@@ -96,7 +98,9 @@ def _twins(number: int, index: FactIndex) -> set[int]:
 
 def _same(wanted: Result, given: Result) -> bool:
     if isinstance(wanted, Number) and isinstance(given, Number):
-        return math.isclose(wanted.value * wanted.scale, given.value * given.scale, rel_tol=1e-6) or wanted.same_as(given)
+        return math.isclose(wanted.value * wanted.scale, given.value * given.scale, rel_tol=1e-6) or wanted.same_as(
+            given
+        )
     if isinstance(wanted, Several) and isinstance(given, Several):
         return len(wanted.items) == len(given.items) and all(map(_same, wanted.items, given.items))
     return wanted.same_as(given)
@@ -123,12 +127,21 @@ def matcher(answers: Sequence[str], keywords: Sequence[str], language: str, orde
     def is_item(gold: tuple[str, float | None], said: Result | str) -> bool:
         if isinstance(said, Number) and gold[1] is not None:
             readings = (said.value, said.value / 100) if said.unit == "%" else (said.value,)
-            return any(math.isclose(value, gold[1], rel_tol=2e-5, abs_tol=0.0051 * (abs(gold[1]) > 1 or value == said.value)) for value in readings)
+            return any(
+                math.isclose(value, gold[1], rel_tol=2e-5, abs_tol=0.0051 * (abs(gold[1]) > 1 or value == said.value))
+                for value in readings
+            )
         text = said if isinstance(said, str) else said.say(language)
         return bare(text) == gold[0] or (gold[1] is not None and number_in(text) == gold[1])
 
     def gives(result: Result) -> bool:
-        items = result.items if isinstance(result, Several) else [result] if isinstance(result, Number) else result.say(language).split(" | ")
+        items = (
+            result.items
+            if isinstance(result, Several)
+            else [result]
+            if isinstance(result, Number)
+            else result.say(language).split(" | ")
+        )
         for gold in (own for own in golds if len(own) == len(items)):
             if all(map(is_item, gold, items)) or (not ordered and all(any(is_item(g, s) for s in items) for g in gold)):
                 return True

@@ -23,8 +23,8 @@ from training.reasoner.torch_network import TorchNetwork
 
 LIKELY_FACTS, OTHER_FACTS = 44, 8
 """Of a document's facts, those that a lesson keeps besides its own: the best by a rough score, and some by lot."""
-LINKER_EPOCHS, LINKER_BATCH, LINKER_RATE = 4, 16, 5e-3
-CLASSIFIER_EPOCHS, CLASSIFIER_BATCH, CLASSIFIER_RATE = 5, 64, 3e-3
+LINKER_EPOCHS, LINKER_BATCH, LINKER_RATE = 4, 16, 4e-3
+CLASSIFIER_EPOCHS, CLASSIFIER_BATCH, CLASSIFIER_RATE = 6, 64, 3e-3
 WITHOUT_VECTORS = 0.1
 """The share of lessons taught without the embedder, which a user may lack."""
 SMOOTHING = 0.01
@@ -35,7 +35,6 @@ _BY_WORD = {"vectors": 1, "tokens": 1, "mask": 1, "likeness": 1, "inside": 1, "d
 @dataclass
 class Example:
     unit: int
-    set_name: str
     given: LinkInputs
     slots: np.ndarray
     """Slots by facts."""
@@ -56,7 +55,6 @@ def examples_of(corpus: Corpus, unit: Unit, embedder: Embedder) -> list[Example]
         examples.append(
             Example(
                 unit.seed,
-                unit.set_name + " (written)" * bool(lesson.program),
                 _subset(given, kept),
                 slots[slots.any(axis=1)],
                 np.isin(kept, list(lesson.related)),
@@ -78,13 +76,19 @@ def _shortlist(given: LinkInputs, lesson: Lesson, random: Random) -> np.ndarray:
     in_labels = np.maximum(np.maximum.reduceat(alike, starts), given.inside)
     unasked = np.add.reduceat(given.use_traits[:, 1] * (1 - alike.max(axis=1)), starts)
     strengths = np.array([STRENGTHS[tie] for tie in SLOT_TIES], np.float32)
-    explains = reduce(np.maximum, (in_labels[own] * strength for own, strength in zip(given.slots.T, strengths, strict=True)), given.dated)
+    explains = reduce(
+        np.maximum,
+        (in_labels[own] * strength for own, strength in zip(given.slots.T, strengths, strict=True)),
+        given.dated,
+    )
     rough = explains @ given.tokens[0, :, 0] - 0.15 * unasked[given.slots[:, strengths > 0.92]].sum(axis=1).clip(0, 3)
     rough -= 0.2 * given.fact_traits[:, -len(CLASHES) :].sum(axis=1)
     own = [each for slot in lesson.slots for each in sorted(slot, key=lambda number: -rough[number])[:8]]
     # Each word keeps its best fact, so that what can be explained stays as it is.
     best = (explains + 0.001 * rough[:, None]).argmax(axis=0)
-    return np.unique([*np.argsort(-rough, kind="stable")[:LIKELY_FACTS], *best, *own, *random.sample(range(count), OTHER_FACTS)])
+    return np.unique(
+        [*np.argsort(-rough, kind="stable")[:LIKELY_FACTS], *best, *own, *random.sample(range(count), OTHER_FACTS)]
+    )
 
 
 def _subset(given: LinkInputs, kept: np.ndarray) -> LinkInputs:
@@ -129,8 +133,12 @@ def _collated(batch: Sequence[Example], blind: bool) -> LinkInputs:
             for each in fields(LinkInputs)
         }
     )
-    given.uses += torch.repeat_interleave(given.word_counts.cumsum(0) - given.word_counts, torch.tensor([len(e.given.uses) for e in batch]))
-    given.slots += torch.repeat_interleave(given.label_counts.cumsum(0) - given.label_counts, given.fact_counts)[:, None]
+    given.uses += torch.repeat_interleave(
+        given.word_counts.cumsum(0) - given.word_counts, torch.tensor([len(e.given.uses) for e in batch])
+    )
+    given.slots += torch.repeat_interleave(given.label_counts.cumsum(0) - given.label_counts, given.fact_counts)[
+        :, None
+    ]
     if blind:
         given.vectors, given.word_vectors = given.vectors * 0, given.word_vectors * 0
         given.likeness[..., COSINE : COSINE + 2] = 0
@@ -182,10 +190,14 @@ def train_classifier(examples: Sequence[Example], seed: int) -> Network:
 
     def loss_of(batch: list[Example]) -> torch.Tensor:
         width = max(example.given.mask.shape[1] for example in batch)
-        vectors, tokens, mask = (_stacked([getattr(e.given, name) for e in batch], width) for name in ("vectors", "tokens", "mask"))
+        vectors, tokens, mask = (
+            _stacked([getattr(e.given, name) for e in batch], width) for name in ("vectors", "tokens", "mask")
+        )
         # Taught now without its vectors and now without its cues, it can do with either.
         chances = torch.rand(len(batch), 1, 1)
-        scores = classify(net, vectors * (chances > WITHOUT_VECTORS), tokens * (torch.rand(*mask.shape, 1) > 0.08), mask)
+        scores = classify(
+            net, vectors * (chances > WITHOUT_VECTORS), tokens * (torch.rand(*mask.shape, 1) > 0.08), mask
+        )
         wanted = torch.tensor([[operator in example.operators for operator in Operator] for example in batch])
         chances = scores[:, :-1].log_softmax(1)
         losses = -chances.masked_fill(~wanted, -1e4).logsumexp(1) - SMOOTHING * chances.mean(1)
@@ -193,7 +205,10 @@ def train_classifier(examples: Sequence[Example], seed: int) -> Network:
         losses = losses + upward.abs() * torch.nn.functional.softplus(-upward * scores[:, -1])
         return losses @ torch.tensor([example.weight for example in batch]) / len(batch)
 
-    report("classifier", net.fit([*_batches(examples, CLASSIFIER_BATCH, CLASSIFIER_EPOCHS, random)], loss_of, CLASSIFIER_RATE, 0.1))
+    report(
+        "classifier",
+        net.fit([*_batches(examples, CLASSIFIER_BATCH, CLASSIFIER_EPOCHS, random)], loss_of, CLASSIFIER_RATE, 0.1),
+    )
     return net.exported()
 
 

@@ -17,7 +17,7 @@ from tercet.reasoning.networks import Network
 from tercet.reasoning.ranker import score_rows
 from tercet.reasoning.search import search
 from tercet.reasoning.similarity import Matcher
-from training.reasoner.corpus import Corpus, Unit
+from training.reasoner.corpus import WRITTEN_WEIGHT, Corpus, Unit
 from training.reasoner.lessons import LUCKY, RIGHT, WRONG
 from training.reasoner.linking import report
 from training.reasoner.torch_network import TorchNetwork
@@ -38,12 +38,16 @@ class Contest:
     weight: float
 
 
-def contests_of(corpus: Corpus, linker: Network, classifiers: Sequence[Network], unit: Unit, embedder: Embedder) -> list[Contest]:
+def contests_of(
+    corpus: Corpus, linker: Network, classifiers: Sequence[Network], unit: Unit, embedder: Embedder
+) -> list[Contest]:
     """Each document gets the classifier that has not seen it, so that the ranker learns how far to trust one."""
     index, lessons = corpus.lessons(unit)
     matcher, contests = Matcher(index, embedder) if lessons else None, []
     for lesson in lessons:
-        links = Links(parse_question(tidy(lesson.question)), index, matcher, linker, classifiers[unit.seed % len(classifiers)])
+        links = Links(
+            parse_question(tidy(lesson.question)), index, matcher, linker, classifiers[unit.seed % len(classifiers)]
+        )
         modalities = dict.fromkeys(origin.modality for origin in index.origins.values)
         candidates = [each for modality in modalities for each in search(links, index.of_modality(modality))]
         marks = lesson.judge(candidates, index)
@@ -54,7 +58,7 @@ def contests_of(corpus: Corpus, linker: Network, classifiers: Sequence[Network],
         rough = rows[:, :3].sum(axis=1) + 100 * (marks == RIGHT) - 100 * (marks == LUCKY)
         kept = [*np.argsort(-rough[:-NULLS], kind="stable")[:MAX_CANDIDATES], -2, -1]
         weight = lesson.weight * (MISSED_WEIGHT if marks[-1] else 1)
-        name = unit.set_name + " (written)" * bool(lesson.program) if answerable else "unanswerable"
+        name = unit.set_name + " (written)" * (lesson.weight == WRITTEN_WEIGHT) if answerable else "unanswerable"
         contests.append(Contest(name, lesson.question, rows[kept].astype(np.float16), marks[kept], weight))
     return contests
 
@@ -66,7 +70,9 @@ def train_ranker(contests: Sequence[Contest], seed: int) -> Network:
         scores = score_rows(net, torch.from_numpy(np.concatenate([contest.rows for contest in batch])).float())
         padded = torch.nn.utils.rnn.pad_sequence(scores.split([len(contest.rows) for contest in batch]), True, -1e4)
         marks = torch.nn.utils.rnn.pad_sequence([torch.from_numpy(c.marks) for c in batch], True, WRONG)[..., None]
-        losses = padded.masked_fill(marks == LUCKY, -1e4).logsumexp(1) - padded.masked_fill(marks != RIGHT, -1e4).logsumexp(1)
+        losses = padded.masked_fill(marks == LUCKY, -1e4).logsumexp(1) - padded.masked_fill(
+            marks != RIGHT, -1e4
+        ).logsumexp(1)
         return losses.mean(1) @ torch.tensor([contest.weight for contest in batch]) / len(batch)
 
     shuffled = [contest for _ in range(EPOCHS) for contest in random.sample(contests, len(contests))]

@@ -56,7 +56,9 @@ class TorchNetwork(Network):
     def total(self, rows: Array, counts: Array) -> Array:
         return rows.new_zeros(len(counts), *rows.shape[1:]).index_add(0, torch.repeat_interleave(counts), rows)
 
-    def fit(self, batches: Sequence[object], loss_of: Callable[[object], Array], rate: float, decay: float) -> Iterable[float]:
+    def fit(
+        self, batches: Sequence[object], loss_of: Callable[[object], Array], rate: float, decay: float
+    ) -> Iterable[float]:
         """Yields each batch's loss."""
         loss_of(batches[0])
         optimiser = torch.optim.AdamW(self.weights.values(), rate, weight_decay=decay, fused=True)

@@ -47,7 +47,9 @@ def lacking_words(links: Links, only_sure: bool = False) -> list[str]:
     lacking += [
         (span.start, span.end)
         for span in question.periods
-        if not only_sure and span.year_offset is None and links.reachable[question.places(span)].min(initial=1) < MATCHED
+        if not only_sure
+        and span.year_offset is None
+        and links.reachable[question.places(span)].min(initial=1) < MATCHED
     ]
     return [question.text[start:end] for start, end in sorted(lacking)]
 
@@ -58,7 +60,9 @@ def _mismatches(links: Links, outcome: Outcome) -> Iterator[str]:
         yield f"The document does not mention {', '.join(f'“{word}”' for word in lacking)}."
     question, number = links.question, outcome.best.linked.facts[0]
     fact = links.index.facts[number]
-    printed = all(outcome.best.linked.explains[question.places(span)].min(initial=1) > MATCHED for span in question.periods)
+    printed = all(
+        outcome.best.linked.explains[question.places(span)].min(initial=1) > MATCHED for span in question.periods
+    )
     if any(span.period.year for span in question.periods) and not (fact.period and fact.period.year) and not printed:
         yield "The document does not say which year this figure is for."
     elif question.periods and not printed and links.clashes[number, CLASHES.index("moment")] > OTHER_PERIOD:

@@ -69,7 +69,9 @@ def _unread(documents: Sequence[Document]) -> tuple[str, ...]:
 def _alternatives(ranked: Sequence[Outcome], language: str) -> tuple[Alternative, ...]:
     close = [each for each in ranked[1:] if each.chance > CLOSE_RUNNER_UP * ranked[0].chance][:MAX_ALTERNATIVES]
     return tuple(
-        Alternative(answer=each.best.result.say(language) if each.candidates else None, probability=round(each.chance, 3))
+        Alternative(
+            answer=each.best.result.say(language) if each.candidates else None, probability=round(each.chance, 3)
+        )
         for each in close
     )
 

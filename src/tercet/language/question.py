@@ -62,7 +62,12 @@ class Question:
 
     def places(self, *spans: Span | None) -> list[int]:
         """Which of the words these spans cover."""
-        return [at for span in spans if span for at in range(bisect_right(self._ends, span.start), bisect_left(self._starts, span.end))]
+        return [
+            at
+            for span in spans
+            if span
+            for at in range(bisect_right(self._ends, span.start), bisect_left(self._starts, span.end))
+        ]
 
     @property
     def direction(self) -> int:
@@ -144,7 +149,9 @@ def _overlaps(start: int, end: int, spans: list[tuple[int, int]]) -> bool:
 
 
 def _numerals(folded: str, taken: list[tuple[int, int]]) -> tuple[Numeral, ...]:
-    ordinals = [found.span() for name, pattern in _patterns() if name == "ordinal" for found in pattern.finditer(folded)]
+    ordinals = [
+        found.span() for name, pattern in _patterns() if name == "ordinal" for found in pattern.finditer(folded)
+    ]
     numerals = []
     for found in re.finditer(rf"(?<![.,]){count_pattern()}(?![.,]\d|%)", folded):
         ordinal = next((span for span in ordinals if _overlaps(*found.span(), [span])), None)
@@ -176,7 +183,10 @@ def _type_word(words: tuple[Word, ...], cues: list[Cue]) -> int | None:
         at
         for cue in asking
         for at, word in enumerate(words)
-        if word.weight and 0 <= word.start - cue.end <= 1 and word.tag[:1] != "v" and (cue.key != "amount" or not word.tag)
+        if word.weight
+        and 0 <= word.start - cue.end <= 1
+        and word.tag[:1] != "v"
+        and (cue.key != "amount" or not word.tag)
     )
     return next(following, None)
 

@@ -115,5 +115,3 @@ def _dated_categories(categories: Sequence[str]) -> list[Header]:
             header = replace(header, period=header.period.model_copy(update={"year": year}))
         headers.append(header)
     return headers
-
-

@@ -48,14 +48,18 @@ def choose(reasoner: Reasoner, links: Links, ranked: Sequence[Outcome], options:
         total = sum(math.exp(each.score - outcome.candidates[0].score) for each in outcome.candidates)
         for each in outcome.candidates:
             chance = outcome.chance * math.exp(each.score - outcome.candidates[0].score) / total
-            found += [(at, chance * fit, _with(each, program)) for at, fit, program in _supported(each.candidate, options)]
+            found += [
+                (at, chance * fit, _with(each, program)) for at, fit, program in _supported(each.candidate, options)
+            ]
     totals = [sum(chance for own, chance, _ in found if own == at) for at in range(len(options))]
     whole = sum(totals) + UNSUPPORTED * len(options)
     chosen = []
     for at, option in enumerate(options):
         if totals[at] > MIN_SUPPORT:
             best = max((each for each in found if each[0] == at), key=lambda each: each[1])[2]
-            chosen.append(Outcome((_with(best, Choice(option, best.candidate.program)),), (totals[at] + UNSUPPORTED) / whole))
+            chosen.append(
+                Outcome((_with(best, Choice(option, best.candidate.program)),), (totals[at] + UNSUPPORTED) / whole)
+            )
     return sorted(chosen, key=lambda outcome: -outcome.chance) or [Outcome((), 1 / len(options))]
 
 
@@ -67,10 +71,16 @@ def _with(scored: Scored, program: Program) -> Scored:
 def _is_statement(option: str, links: Links) -> bool:
     claims = any(cue.key in (*_MOVES, "more", "less", "greatest", "least") for cue in cues_of(option))
     is_label = squeezed(option) in links.index.labels
-    return claims and not is_label and len(re.findall(r"\w+", option)) + (not option.isascii()) * len(option) // 3 >= STATEMENT_WORDS
+    return (
+        claims
+        and not is_label
+        and len(re.findall(r"\w+", option)) + (not option.isascii()) * len(option) // 3 >= STATEMENT_WORDS
+    )
 
 
-def _true_statements(reasoner: Reasoner, links: Links, options: Sequence[str], places: Sequence[int]) -> Iterator[Support]:
+def _true_statements(
+    reasoner: Reasoner, links: Links, options: Sequence[str], places: Sequence[int]
+) -> Iterator[Support]:
     question = links.question
     named = [word for word in question.words if word.weight and links.reachable[question.words.index(word)] > 0.6]
     for at in places:
@@ -132,7 +142,13 @@ def _fit(option: str, result: Result) -> float:
         return _same_course(option, result)
     if isinstance(result, Times) and [period for period, _ in result.periods] == [parse_period(option)]:
         return 1.0
-    names = result.items if isinstance(result, Words) else [name for _, name in result.periods] if isinstance(result, Times) else ()
+    names = (
+        result.items
+        if isinstance(result, Words)
+        else [name for _, name in result.periods]
+        if isinstance(result, Times)
+        else ()
+    )
     likeness = _likeness(option, " ".join(names))
     return (likeness / 100) ** 3 if likeness >= MIN_LIKENESS else 0
 

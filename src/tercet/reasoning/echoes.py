@@ -31,7 +31,9 @@ def conflicting_with(links: Links, outcome: Outcome) -> list[Fact]:
     """Figures of another modality with the same name, period and unit, but another value."""
     fact = _looked_up(outcome)
     others = _namesakes(links, fact, fact.role) if fact else ()
-    return [o for o in others if fact and o.origin.modality != fact.origin.modality and _is_repeat(fact, o, agrees=False)][:1]
+    return [
+        o for o in others if fact and o.origin.modality != fact.origin.modality and _is_repeat(fact, o, agrees=False)
+    ][:1]
 
 
 def other_growth(links: Links, outcome: Outcome) -> Numeric | None:
@@ -45,7 +47,9 @@ def other_growth(links: Links, outcome: Outcome) -> Numeric | None:
     if _looked_up(outcome) and fact.role == "growth" and fact.baseline != "month":
         levels = list(_namesakes(links, fact, "level", anywhere=True))
         for later in (level for level in levels if level.period == fact.period):
-            for earlier in (level for level in levels if level.origin == later.origin and _is_year_before(level, later)):
+            for earlier in (
+                level for level in levels if level.origin == later.origin and _is_year_before(level, later)
+            ):
                 with suppress(IllTyped):
                     rate = Arithmetic("growth", (Select(later), Select(earlier)))
                     return rate if abs(rate.amount - fact.amount) > OTHER_BASIS else None
@@ -86,7 +90,9 @@ def _within(fact: Fact, other: Fact) -> bool:
     """Whether all that qualifies one, such as "exports" for the row "Japan", is said of the other too."""
     said = {word.stem for label in other.labels if label.tie <= Tie.LINE for word in naming_words(label.text)}
     needed = (word for label in fact.labels if label.tie <= Tie.TITLE for word in naming_words(label.text))
-    return fact.origin.modality != "text" and all(word.stem in said for word in needed if word.weight > 0.5 and word.concepts - {"sector", "product"})
+    return fact.origin.modality != "text" and all(
+        word.stem in said for word in needed if word.weight > 0.5 and word.concepts - {"sector", "product"}
+    )
 
 
 def _is_year_before(earlier: Fact, later: Fact) -> bool:

@@ -104,7 +104,11 @@ class FactIndex:
         rows = [
             (
                 *_kind_traits(fact),
-                *((a == b for a, b in zip(fact.place * 2, corners[fact.origin], strict=True)) if fact.place and fact.origin in corners else [0] * 4),
+                *(
+                    (a == b for a, b in zip(fact.place * 2, corners[fact.origin], strict=True))
+                    if fact.place and fact.origin in corners
+                    else [0] * 4
+                ),
                 (fact.origin, fact.id) in wholes,
                 number in latest,
             )

@@ -38,7 +38,9 @@ def link_inputs(question: Question, index: FactIndex, matcher: Matcher) -> LinkI
         if is_unspaced(word.text) and len(word.text) > 1 and not likeness[:, at, SAME].any():
             inside[:, at] = [word.text in label for label in index.labels]
     spelled = [_is_spelled(word.text, text, question) for word in index.words.values]
-    verbatim = [bool(label) and (label in text if is_unspaced(label) else f" {label} " in f" {text} ") for label in index.labels]
+    verbatim = [
+        bool(label) and (label in text if is_unspaced(label) else f" {label} " in f" {text} ") for label in index.labels
+    ]
     label_traits = np.column_stack([verbatim, index.label_is_total, np.log1p(index.label_lengths) / 3])
     in_verbatim = np.bincount(index.words.codes, np.repeat(verbatim, index.label_lengths), len(likeness)) > 0
     spoken = [question.text[word.start : word.end] for word in words]
@@ -87,7 +89,13 @@ def _token_traits(question: Question) -> Floats:
             cues[question.places(cue) or [0], CUES.index(cue.key)] = 1
     ordinals = [numeral for numeral in question.numerals if numeral.is_ordinal]
     spans = np.zeros((len(words), 5), np.float32)
-    kinds: list[Sequence[Span]] = [question.periods, question.base_periods, question.quantities, question.numerals, ordinals]
+    kinds: list[Sequence[Span]] = [
+        question.periods,
+        question.base_periods,
+        question.quantities,
+        question.numerals,
+        ordinals,
+    ]
     for kind, own in enumerate(kinds):
         spans[question.places(*own), kind] = 1
     places = np.arange(len(words))
@@ -117,7 +125,9 @@ def _dated(question: Question, index: FactIndex) -> Floats:
         )
         places = question.places(span)
         if span.period.last_year and span in question.periods:
-            agrees = np.maximum(agrees, IN_RUN * index.periods.map(lambda d: bool(d[0]) and agreement.within(d[0], question, d[3])))
+            agrees = np.maximum(
+                agrees, IN_RUN * index.periods.map(lambda d: bool(d[0]) and agreement.within(d[0], question, d[3]))
+            )
         elif span not in (*question.periods, *question.base_periods):
             agrees = agrees * 0.9
         dated[:, places] = np.maximum(dated[:, places], agrees[:, None])

@@ -98,7 +98,9 @@ def _labels(net: Network, given: LinkInputs, tokens: Array, weights: Array) -> t
     xp, lengths = net.xp, given.label_lengths
     words = net.dense("word_vector", net.dropout(given.word_vectors, 0.3) * 4, 24)
     words = net.layer("word", net.join(words, given.word_traits), 32)
-    affinity = net.spread(net.dense("query", tokens, 16, 0.3), given.word_counts) @ net.dense("key", words, 16)[..., None]
+    affinity = (
+        net.spread(net.dense("query", tokens, 16, 0.3), given.word_counts) @ net.dense("key", words, 16)[..., None]
+    )
     adjusted = net.dense("alike", net.layer("likeness", given.likeness, 12), 1, 0.1) + affinity / 4
     alike = net.sigmoid(7 * given.likeness[..., PRIOR] - 4 + 2 * adjusted[..., 0])
     is_word = given.use_traits[:, 0]

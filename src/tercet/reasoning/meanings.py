@@ -57,5 +57,3 @@ def with_implied_unit(quantity: Quantity, meaning: Meaning) -> Quantity:
 
 def spaced_unit(unit: str) -> str:
     return f" {unit}" if unit[:1].isascii() and unit[:1].isalpha() else unit
-
-

@@ -148,7 +148,9 @@ class IsChosen(_OfSelection, Program):
         return Verdict.of(bool(chosen) if self.who == "any" else len(chosen) == len(self.among.members))
 
     def explain(self) -> str:
-        return f"is {self.who.name if isinstance(self.who, Member) else self.who + ' one'} among the {super().explain()}?"
+        return (
+            f"is {self.who.name if isinstance(self.who, Member) else self.who + ' one'} among the {super().explain()}?"
+        )
 
 
 @dataclass(frozen=True)

@@ -211,7 +211,9 @@ class Arithmetic(Numeric):
         first, last, unit = values[0], values[-1], parse_unit(kept.unit)
         match self.function:
             case "difference":
-                return replace(kept, value=first - last, unit=POINTS_UNIT if unit and unit.kind == PERCENT else kept.unit)
+                return replace(
+                    kept, value=first - last, unit=POINTS_UNIT if unit and unit.kind == PERCENT else kept.unit
+                )
             case "sum":
                 return replace(kept, value=math.fsum(values))
             case "mode":

@@ -171,7 +171,10 @@ def _labels(subject: str, whole_list: str, kind: tuple[str, str], topic: _Topic)
     name = named if naming_words(named) else subject if share and not topic.subject else topic.subject
     labels = [Label(name, Tie.NAME), Label(subject[share.start :] if share else "", Tie.GROUP)]
     if whole_list:
-        labels += [Label(_head(whole_list), Tie.GROUP), Label(whole_list, Tie.NEARBY if name in whole_list else Tie.GROUP)]
+        labels += [
+            Label(_head(whole_list), Tie.GROUP),
+            Label(whole_list, Tie.NEARBY if name in whole_list else Tie.GROUP),
+        ]
     for lead in filter(None, (topic.lead, topic.segment_lead)):
         # In 采矿业利润…；制造业…, the second is a profit too, but is not about mining.
         alike = topic.kinds.get(lead) == kind or _head(lead) == _head(name)

@@ -32,4 +32,6 @@ class Reasoner:
         """Over all modalities at once."""
         links = self.link(question)
         modalities = dict.fromkeys(origin.modality for origin in self.index.origins.values)
-        return links, self.outcomes(links, [each for modality in modalities for each in self.candidates(links, modality)])
+        return links, self.outcomes(
+            links, [each for modality in modalities for each in self.candidates(links, modality)]
+        )

@@ -83,7 +83,12 @@ class _Panel:
                 heads = self._is_numeric and (index < table.header_rows or not any(c.quantity for c in cells))
                 if heads and index >= table.header_rows and not row.cells and cell.column_span > 1:
                     self._head_anew(cell)
-                if not (is_missing(cell.text) or listed or (is_header and cell.row != index) or (heads and (is_header or not row.cells))):
+                if not (
+                    is_missing(cell.text)
+                    or listed
+                    or (is_header and cell.row != index)
+                    or (heads and (is_header or not row.cells))
+                ):
                     yield self._fact(cell, row, wordy, around, is_header)
 
     def _head_anew(self, band: Cell) -> None:

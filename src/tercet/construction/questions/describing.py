@@ -93,7 +93,9 @@ class Describer:
         period = fact.period
         assert period
         foreign = is_unspaced(fact.period_text) != (self._wording.language == "zh")
-        if fact.period_text and (period.last_month or period.last_year or (not foreign and self._random.random() < 0.7)):
+        if fact.period_text and (
+            period.last_month or period.last_year or (not foreign and self._random.random() < 0.7)
+        ):
             if foreign and not fact.period_text.isascii():
                 raise Unsayable
             return fact.period_text
@@ -104,7 +106,9 @@ class Describer:
     def run(self, period: Period) -> str:
         if period.last_year:
             raise Unsayable
-        first, last = (period_words(Period(month=m), self._wording.language, False) for m in (period.month, period.last_month))
+        first, last = (
+            period_words(Period(month=m), self._wording.language, False) for m in (period.month, period.last_month)
+        )
         return self._wording.say("months", first=first, last=last)
 
     def reword(self, label: str) -> str:
@@ -133,7 +137,8 @@ class Describer:
         """Whether another figure answers to the same words."""
         own = {label.text for label in fact.labels if label.tie in PATH}
         return any(
-            (other.period, other.role, other.baseline, other.is_header) == (fact.period, fact.role, fact.baseline, False)
+            (other.period, other.role, other.baseline, other.is_header)
+            == (fact.period, fact.role, fact.baseline, False)
             and unit_kind(other.quantity) == unit_kind(fact.quantity)
             and (other.quantity, other.words) != (fact.quantity, fact.words)
             and {label.text for label in other.labels if label.tie in OWN} <= {*labels, *own, *_undated(other)}

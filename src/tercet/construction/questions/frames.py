@@ -63,14 +63,18 @@ def ranked(scene: Scene, members: tuple[Member, ...], place: int = 1) -> Rank:
     rank = Rank(members, scene.toward(scene.sign) > 0, place)
     scene.need(place <= len(members) and len(rank.chosen) == 1)
     if place > 1:
-        scene.slots["most"] = scene.wording.say("nth", n=scene.wording.say(f"ordinal_{'xxabc'[place]}"), most=scene.slots["most"])
+        scene.slots["most"] = scene.wording.say(
+            "nth", n=scene.wording.say(f"ordinal_{'xxabc'[place]}"), most=scene.slots["most"]
+        )
     return rank
 
 
 def position(scene: Scene) -> AtPosition:
     scene.need(scene.is_drawn and len(scene.members) > 2 and scene.family.kind != "across")
     middle = {"middle": len(scene.members) // 2} if len(scene.members) % 2 else {}
-    name, at = scene.random.choice([*{"start": 0, "end": -1, "second": 1, "third": 2, "second_last": -2, **middle}.items()])
+    name, at = scene.random.choice(
+        [*{"start": 0, "end": -1, "second": 1, "third": 2, "second_last": -2, **middle}.items()]
+    )
     scene.slots["at"] = scene.wording.say(f"at_{name}")
     return AtPosition(scene.members, at)
 
@@ -93,7 +97,12 @@ def pick(scene: Scene) -> Drawn:
     if scene.description.role == "growth" and rank.place == 1 and scene.random.random() < 0.7:
         fell = scene.sign < 0 and rank.chosen[0].value.amount < 0
         return "pick_growing" if scene.sign > 0 else "pick_falling" if fell else "pick_lagging", Operator.PICK, rank
-    if scene.sign > 0 and rank.place == 1 and rank.members == scene.members and scene.random.random() < 0.2 * (not scene.in_time):
+    if (
+        scene.sign > 0
+        and rank.place == 1
+        and rank.members == scene.members
+        and scene.random.random() < 0.2 * (not scene.in_time)
+    ):
         return "pick_leader", Operator.PICK, rank
     return "pick_time" if scene.in_time else "pick", Operator.PICK, rank
 
@@ -120,7 +129,11 @@ def pick_others(scene: Scene) -> Drawn:
 
 @frame(4)
 def extreme(scene: Scene) -> Drawn:
-    return "extreme", Operator.EXTREME, ValueAt(ranked(scene, stretch(scene, 0.25), scene.random.choice((1, 1, 1, 1, 2))))
+    return (
+        "extreme",
+        Operator.EXTREME,
+        ValueAt(ranked(scene, stretch(scene, 0.25), scene.random.choice((1, 1, 1, 1, 2)))),
+    )
 
 
 @frame(4)
@@ -170,7 +183,9 @@ def change(scene: Scene) -> Drawn:
     in_percent = scene.fact.quantity is not None and scene.fact.quantity.unit == "%"
     growth = of("growth", (later, earlier))
     if chance < 0.3:
-        return ("change", Operator.DIFFERENCE, gap) if in_percent or chance < 0.15 else ("growth", Operator.GROWTH, growth)
+        return (
+            ("change", Operator.DIFFERENCE, gap) if in_percent or chance < 0.15 else ("growth", Operator.GROWTH, growth)
+        )
     sign = scene.toward(1 if gap.amount > 0 else -1)
     if chance < 0.65 or in_percent:
         size = of("difference", (later, earlier)[::sign])
@@ -185,7 +200,9 @@ def change(scene: Scene) -> Drawn:
 def quotient(scene: Scene) -> Drawn:
     chance = scene.random.random()
     if chance < 0.25:
-        scene.need(not scene.in_time and scene.fact.role == "level" and scene.fact.quantity and scene.fact.quantity.unit != "%")
+        scene.need(
+            not scene.in_time and scene.fact.role == "level" and scene.fact.quantity and scene.fact.quantity.unit != "%"
+        )
         fact = scene.fact_of(part := scene.pick(1)[0])
         whole = scene.index.numbers.get((fact.origin, fact.whole))
         scene.need(whole is None)
@@ -224,7 +241,9 @@ def summary_of_some(scene: Scene) -> Drawn:
 
 
 def _steps_over(scene: Scene) -> tuple[Member, ...]:
-    scene.slots["span"] = scene.wording.say("span", first=scene.name(scene.members[0]), last=scene.name(scene.members[-1]))
+    scene.slots["span"] = scene.wording.say(
+        "span", first=scene.name(scene.members[0]), last=scene.name(scene.members[-1])
+    )
     return scene.steps()
 
 
@@ -252,7 +271,11 @@ def count(scene: Scene) -> Drawn:
     chance = scene.random.random()
     if chance < 0.3:
         scene.need(scene.fact.origin.modality != "text")
-        return "count_series" if scene.family.kind == "across" else "count_all", Operator.COUNT, Count(Selection(scene.members))
+        return (
+            "count_series" if scene.family.kind == "across" else "count_all",
+            Operator.COUNT,
+            Count(Selection(scene.members)),
+        )
     if chance < 0.38:
         figure = scene.figure(scene.random.choice(scene.members).value.run())
         return "count_equal", Operator.COUNT, Count(Filter(scene.members, Condition("=", figure)))
@@ -274,7 +297,11 @@ def several(scene: Scene) -> Drawn:
     if scene.random.random() < 0.3:
         scene.need(len(scene.members) < 8 and scene.fact.origin.modality != "text")
         return "names_time" if scene.in_time else "names", Operator.NAMES, Selection(scene.members)
-    return "several", Operator.SEVERAL, Each(tuple(member.value for member in scene.pick(scene.random.choice((2, 2, 3)))))
+    return (
+        "several",
+        Operator.SEVERAL,
+        Each(tuple(member.value for member in scene.pick(scene.random.choice((2, 2, 3))))),
+    )
 
 
 @frame(6)

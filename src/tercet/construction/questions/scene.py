@@ -20,13 +20,17 @@ MAX_NAME_WORDS = 8
 
 
 class Scene:
-    def __init__(self, index: FactIndex, family: Family, describer: Describer, wording: Wording, random: Random) -> None:
+    def __init__(
+        self, index: FactIndex, family: Family, describer: Describer, wording: Wording, random: Random
+    ) -> None:
         self.index, self.family, self.describer, self.wording, self.random = index, family, describer, wording, random
         self.facts = [index.facts[number] for number in family.members]
         self.fact, self.in_time = self.facts[0], family.kind == "period"
         if len(set(family.names)) < len(family.names) or not all(family.names) or self.fact.quantity is None:
             raise Unsayable
-        self.need(self.in_time or len({fact.period for fact in self.facts}) == 1 or self.fact.origin.modality == "chart")
+        self.need(
+            self.in_time or len({fact.period for fact in self.facts}) == 1 or self.fact.origin.modality == "chart"
+        )
         self.members = self.members_of(family)
         self.is_drawn = self.fact.origin.modality == "chart"
         self.sign = random.choice((1, 1, -1))
@@ -90,14 +94,20 @@ class Scene:
         if len(members) == 2 and self.random.random() < WITH_VALUES:
             names = [f"{name} ({member.value.run().digits})" for name, member in zip(names, members, strict=True)]
         self.slots |= dict(zip("abc", names, strict=False))
-        self.slots["list"] = self.wording.say(f"list_{'two' if len(members) == 2 else 'three'}", self.slots) if len(members) > 1 else self.slots["a"]
+        self.slots["list"] = (
+            self.wording.say(f"list_{'two' if len(members) == 2 else 'three'}", self.slots)
+            if len(members) > 1
+            else self.slots["a"]
+        )
         return list(members)
 
     def toward(self, sign: int) -> int:
         """Fills the slots that say which way it goes."""
         self.sign = self.upward = sign
         way = "up" if sign > 0 else "down"
-        self.slots |= {key: self.wording.say(f"{key}_{way}") for key in ("most", "more", "above", "rise", "rose", "rising")}
+        self.slots |= {
+            key: self.wording.say(f"{key}_{way}") for key in ("most", "more", "above", "rise", "rose", "rising")
+        }
         return sign
 
     def threshold(self, members: Sequence[Member]) -> Constant:
@@ -143,7 +153,12 @@ class Scene:
         own = [[text for text in path if text not in other] for path, other in (paths, paths[::-1])]
         self.need(all(len(texts) == 1 for texts in own))
         self.slots |= {slot: self.describer.reword(texts[0]) for slot, texts in zip("pq", own, strict=True)}
-        if self.is_drawn and facts[0].colour != facts[1].colour and self._colour_tells() and self.random.random() < BY_COLOUR:
+        if (
+            self.is_drawn
+            and facts[0].colour != facts[1].colour
+            and self._colour_tells()
+            and self.random.random() < BY_COLOUR
+        ):
             for slot, fact in zip("pq", facts, strict=True):
                 self.slots[slot] = self.wording.say("coloured", self.slots, colour=self.describer.reword(fact.colour))
         return list(zip(self.members, self.members_of(family), strict=True))

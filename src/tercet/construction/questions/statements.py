@@ -42,7 +42,9 @@ def moved(scene: Scene) -> Drawn:
         figures = _claimed(scene, earlier.value, "v", 0.9), _claimed(scene, later.value, "w", 0.8)
         return _verdict("moved_from_to", AllHold((claim, *figures)))
     if chance < 0.25:
-        return _verdict("moved_by", AllHold((claim, _claimed(scene, Magnitude(of("difference", (later, earlier))), "v"))))
+        return _verdict(
+            "moved_by", AllHold((claim, _claimed(scene, Magnitude(of("difference", (later, earlier))), "v")))
+        )
     return _verdict("did_move", claim)
 
 

@@ -66,7 +66,13 @@ class QuestionWriter:
         """At most `count`. The two shares say how many ask for one printed figure, and how many ask in vain."""
         for _ in range(count if self._numbers else 0):
             chance = self._random.random()
-            draw = self._in_vain if chance < unanswerable else self._lookup if chance < unanswerable + lookups else self._computed
+            draw = (
+                self._in_vain
+                if chance < unanswerable
+                else self._lookup
+                if chance < unanswerable + lookups
+                else self._computed
+            )
             for _ in range(TRIES):
                 with suppress(Unsayable, IllTyped):
                     written = draw()
@@ -87,14 +93,20 @@ class QuestionWriter:
         parts = [fact for fact in self._index.facts if fact.origin.modality == "chart" and fact.is_header]
         if parts and self._random.random() < 0.06:
             part = self._random.choice(parts)
-            return Written(self._wording.say("part", part=self._describer.reword(part.mark)), Operator.VALUE, value_of(part))
+            return Written(
+                self._wording.say("part", part=self._describer.reword(part.mark)), Operator.VALUE, value_of(part)
+            )
         fact = self._random.choice(self._random.choice(self._numbers))
         return self._about(fact, self._describer.describe(fact))
 
     def _about(self, fact: Fact, description: Description) -> Written:
         say, phrase, chance = self._wording.say, self._describer.phrase, self._random.random()
         assert fact.quantity
-        slots = {"x": phrase(description), "plain": phrase(description, with_role=False), "base": say(f"base_{fact.baseline}".lower())}
+        slots = {
+            "x": phrase(description),
+            "plain": phrase(description, with_role=False),
+            "base": say(f"base_{fact.baseline}".lower()),
+        }
         Scene.need(slots["x"])
         if fact.neutral is not None and description.parts and (chance < 0.75 or (fact.neutral == 0 and chance < 0.85)):
             return self._about_change(fact, slots)
@@ -102,7 +114,13 @@ class QuestionWriter:
             return Written(say("value_share", slots), Operator.VALUE, Select(fact))
         unit = parse_unit(fact.quantity.unit)
         is_own = unit and (fact.quantity.unit.isascii() == (self._wording.language == "en")) and unit.kind != PERCENT
-        name = "value_in" if is_own and chance > 0.7 else "value_percent" if unit_kind(fact.quantity) == PERCENT and chance > 0.6 else "value"
+        name = (
+            "value_in"
+            if is_own and chance > 0.7
+            else "value_percent"
+            if unit_kind(fact.quantity) == PERCENT and chance > 0.6
+            else "value"
+        )
         undated = phrase(description, dated=False)
         if description.when and undated and name == "value" and self._random.random() < 0.4:
             name, slots = "value_when", {"x": undated, "when": description.when}
@@ -116,7 +134,12 @@ class QuestionWriter:
         sign = self._random.choice((1, -1)) if chance < 0.3 else 1 if change.amount >= 0 else -1
         slots |= {key: say(f"{key}_{'up' if sign > 0 else 'down'}") for key in ("rise", "rose", "rising")}
         if chance < 0.3:
-            return Written(say("did_change", slots), Operator.VERDICT, Holds(change, Condition(">" if sign > 0 else "<", ZERO)), sign)
+            return Written(
+                say("did_change", slots),
+                Operator.VERDICT,
+                Holds(change, Condition(">" if sign > 0 else "<", ZERO)),
+                sign,
+            )
         if chance < 0.42:
             return Written(say("value_change", slots), Operator.VALUE, change)
         unit = fact.quantity.unit if fact.quantity and fact.role == "change" else ""
@@ -135,7 +158,11 @@ class QuestionWriter:
             Scene.need(description.place and self._lacks(place))
             description = replace(description, place=place if self._wording.language == "zh" else romanised(place))
         else:
-            Scene.need(self._strangers and description.parts and any(label.tie == Tie.NAME and label.text == description.parts[-1] for label in fact.labels))
+            Scene.need(
+                self._strangers
+                and description.parts
+                and any(label.tie == Tie.NAME and label.text == description.parts[-1] for label in fact.labels)
+            )
             qualified = say("qualified", what=description.parts[-1]) if chance > 0.88 and not self._topic else ""
             subject = qualified or random.choice(self._strangers)
             Scene.need(self._lacks(subject))
@@ -162,7 +189,12 @@ class QuestionWriter:
         index, wanted = self._index, [word for word in naming_words(subject) if word.weight > 0.5]
         labels = [set[object]() for _ in index.labels]
         for own, text in zip(labels, index.label_numbers, strict=True):
-            own.update(at for at, want in enumerate(wanted) if want.text in text.lower() or any(want.concepts & word.concepts or want.stem == word.stem for word in naming_words(text)))
+            own.update(
+                at
+                for at, want in enumerate(wanted)
+                if want.text in text.lower()
+                or any(want.concepts & word.concepts or want.stem == word.stem for word in naming_words(text))
+            )
         near = index.slots[:, : FIRST_SLOT[Tie.DISTANT]].tolist()
         return bool(wanted) and all(len(set().union(*(labels[n] for n in slots))) < len(wanted) for slots in near)
 

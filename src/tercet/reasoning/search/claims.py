@@ -52,7 +52,11 @@ def verdicts(scope: Scope) -> Found:
         return
     links = scope.links
     denials = scope.question.cues_for("not")
-    for claim in (*_of_numbers(scope), *(each for pair in scope.pairs for each in _of_pair(links, pair)), *_of_groups(scope)):
+    for claim in (
+        *_of_numbers(scope),
+        *(each for pair in scope.pairs for each in _of_pair(links, pair)),
+        *_of_groups(scope),
+    ):
         denied = bool(denials) and claim.explains[scope.question.places(*denials)].max() < MATCHED
         yield Operator.VERDICT, claim.into(Negation(claim.program), links.spoken(*denials)) if denied else claim
 

@@ -85,7 +85,9 @@ def tests_of(links: Links, number: Numeric, fact: Fact, neutral: float | None) -
 def equality(bound: Constant, fact: Fact) -> Condition:
     """Up to the rounding of the question's number, and the bound of a measured value."""
     rounding = 0.5 * 10.0 ** -(bound.number.places or 0) * bound.number.scale
-    return Condition("=", bound, max(rounding * 0.999, (fact.bound or 0) * (fact.quantity.scale if fact.quantity else 1)))
+    return Condition(
+        "=", bound, max(rounding * 0.999, (fact.bound or 0) * (fact.quantity.scale if fact.quantity else 1))
+    )
 
 
 def _beside_cue(links: Links, span: QuantitySpan) -> Traits:

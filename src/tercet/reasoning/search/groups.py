@@ -208,11 +208,18 @@ def _used(links: Links, *keys: str) -> Floats:
 def _functions(links: Links) -> list[Function]:
     question = links.question
     relative = question.has("rate", "percent", "fastest", "slowest", "share") or "%" in question.text
-    return ["difference", "growth"] if relative or any("percent" in w.concepts for w in question.words) else ["difference"]
+    return (
+        ["difference", "growth"] if relative or any("percent" in w.concepts for w in question.words) else ["difference"]
+    )
 
 
 def _combined(
-    group: Group, function: Function, operands: Sequence[Sequence[Member]], first: int, explains: Floats, **traits: float
+    group: Group,
+    function: Function,
+    operands: Sequence[Sequence[Member]],
+    first: int,
+    explains: Floats,
+    **traits: float,
 ) -> Iterator[Group]:
     """Each new member is named after the last of its operands, from which the first is taken."""
     members = []

@@ -41,7 +41,9 @@ def values(scope: Scope) -> Found:
         if fact.neutral and asks_movement(scope.question):
             operands.append(operands[0].into(IndexGrowth(operands[0].program), index_growth=1))
         yield from ((Operator.VALUE, each) for operand in operands for each in as_asked(links, operand))
-    for group in scope.numeric_groups[:GROUPS_NESTED] if scope.question.has(*POSITIONS) or scope.question.numerals else ():
+    for group in (
+        scope.numeric_groups[:GROUPS_NESTED] if scope.question.has(*POSITIONS) or scope.question.numerals else ()
+    ):
         for chosen in positions(links, group) if group.is_open else ():
             yield Operator.VALUE, chosen.into(ValueAt(chosen.program))
             yield Operator.NAME, chosen
@@ -129,7 +131,9 @@ def names(scope: Scope) -> Found:
         for text, tie in _own_names(links, number):
             label = links.index.label_numbers.get(text, 0)
             period = fact.period if is_dated_by(fact, text) else None
-            program = Selection((Member(text, Select(fact), period),)) if period and fact.quantity else Quote(fact, (text,))
+            program = (
+                Selection((Member(text, Select(fact), period),)) if period and fact.quantity else Quote(fact, (text,))
+            )
             traits = {f"names_{tie.name.lower()}": 1, "name_asked": links.asked[label], "kinship": links.kinship[label]}
             yield Operator.NAME, Linked(program, [number], explains, traits)
 

@@ -161,7 +161,9 @@ def _likeliest(links: Links, couples: list[tuple[Operand, Operand]], count: int)
         explained = np.maximum(a.explains, b.explains)
         related = not set(index.families_of[a.facts[0]]).isdisjoint(index.families_of[b.facts[0]])
         own = sum(float(links.scores[each.facts[:50]].max()) for each in couple)
-        uses = float((explained == 1) @ cued.astype(float)) - sum(abs(o.traits.get("cue_distance", 0)) for o in couple) / 2
+        uses = (
+            float((explained == 1) @ cued.astype(float)) - sum(abs(o.traits.get("cue_distance", 0)) for o in couple) / 2
+        )
         return 2 * float(links.weights @ explained) + own / 2 + 2 * related + 2 * uses - 3 * _interleaved(a, b)
 
     return sorted(couples, key=fit, reverse=True)[:count]

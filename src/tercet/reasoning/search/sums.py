@@ -46,7 +46,10 @@ def of_pairs(scope: Scope) -> Found:
 
 def _of_pair(scope: Scope, pair: Pair, operator: Operator) -> Iterator[Operand]:
     if operator == Operator.COMPOUND:
-        years = [(period.year or 0) if (period := fact_of(scope.links, each).period) else 0 for each in (pair.first, pair.second)]
+        years = [
+            (period.year or 0) if (period := fact_of(scope.links, each).period) else 0
+            for each in (pair.first, pair.second)
+        ]
         if all(years):
             yield pair.linked(CompoundGrowth(*pair.values, years[0] - years[1]))
         return
