@@ -9,8 +9,8 @@ import numpy as np
 from tercet.document import Box
 from tercet.vision.bars import TOUCHING, Bars
 from tercet.vision.canvas import SAME_COLOUR, Colour, distinct, typical
-from tercet.vision.legend import SWATCH_COLOUR
 from tercet.vision.plot import Glyph, Slot, Trace
+from tercet.vision.swatches import SWATCH_COLOUR
 
 MIN_UNNAMED = 5
 """Pixels. A colour that no legend names and that is never longer is an outline, a shadow or a crossing line."""
@@ -103,10 +103,15 @@ def _with_unseen(trace: Trace, traces: Sequence[Trace], slots: Sequence[Slot], b
     if bars.baseline is None or any(glyph.floats for glyph in everything):
         return Trace("bar", trace.colour, tuple(sorted(trace.glyphs, key=lambda glyph: glyph.slot)))
     stacked = any(glyph.start is not None for glyph in everything) or not trace.glyphs
-    half = everything[0].box.width / 2
+    half, offset = everything[0].box.width / 2, _offset(trace.glyphs or everything, slots)
+    if not trace.glyphs and len(traces) == 2 and not bars.horizontal:
+        # Bars that stand to one side of their labels have their unseen partners on the other.
+        aside = [g.box.center_x - label.box.center_x for g in everything for label in slots[g.slot].phrases[:1]]
+        if aside and abs(median(aside)) > 0.7 * half:
+            stacked, offset = False, offset - 2 * median(aside)
     glyphs = list(trace.glyphs)
     for index in set(range(len(slots))) - {glyph.slot for glyph in glyphs}:
-        x = slots[index].position + _offset(trace.glyphs or everything, slots)
+        x = slots[index].position + offset
         ends = [bars.baseline, *(g.end for g in everything if stacked and g.slot == index)]
         # Without any bar of its own, the series may lie anywhere in the stack.
         below = [g.end for other in traces[: traces.index(trace)] for g in other.glyphs if stacked and g.slot == index]

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from tercet.document import Box, Mark, Quantity
@@ -115,7 +115,11 @@ class Binder:
         if scale:
             # Near zero almost any repair would agree, so it would prove nothing.
             repairable = abs(measure(glyph, scale)) > 2 * AGREEMENT_PIXELS * scale.per_pixel(glyph.end)
-            for quantity in (number.quantity, *(_repairs(number.quantity) if repairable else ())):
+            readings = [number.quantity, *(_repairs(number.quantity) if repairable else ())]
+            flipped = next(_repairs(number.quantity))
+            if _misfit(number.quantity, glyph, scale) > 1.5 and _misfit(flipped, glyph, scale) < 0.5 and glyph.seen:
+                readings.insert(0, flipped)
+            for quantity in readings:
                 # The tip of a sharp turn is less sure than the end of a bar.
                 if (off := _misfit(quantity, glyph, scale)) <= (
                     LINE_SLACK if trace.shape == "line" and quantity is number.quantity else 1
@@ -125,6 +129,8 @@ class Binder:
                     return cost + off + REPAIR_COST * repaired - detail + (number.phrase in self.unconfirmed), Binding(
                         number, quantity, agrees=True
                     )
+        if scale and _is_total(number, glyph, box, scale):
+            return None
         if away > MAX_BLIND_GAP or (scale and not glyph.seen) or number.phrase in self.unconfirmed:
             return None
         return cost + DISAGREEMENT_COST, Binding(number, number.quantity, agrees=False)
@@ -182,6 +188,16 @@ def measure(glyph: Glyph, scale: Scale) -> float:
 def image_box(box: Box, horizontal: bool) -> Box:
     """From the plot's frame to the image's."""
     return transpose(box) if horizontal else box
+
+
+def _is_total(number: Number, glyph: Glyph, box: Box, scale: Scale) -> bool:
+    """Whether it stands past a segment's end and gives the height of the whole stack."""
+    return (
+        glyph.start is not None
+        and not glyph.floats
+        and not holds(glyph.box, box)
+        and _misfit(number.quantity, replace(glyph, start=None), scale) <= 1
+    )
 
 
 def _misfit(quantity: Quantity, glyph: Glyph, scale: Scale) -> float:

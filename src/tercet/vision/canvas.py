@@ -27,9 +27,12 @@ SAME_AS_BACKGROUND = 7
 SAME_COLOUR = 12
 STROKE = 5
 GREY_CHROMA = 12
+DARK, LIGHT, SHADE = 45, 55, 8
+"""Lightness, and the least difference in it that tells two shades apart."""
+DOMINANT = 0.5
 _ONES = np.ones(3, np.float32)
 _FROM_BYTES = np.array([[100 / 255, 0, 0, 0], [0, 1, 0, -128], [0, 0, 1, -128]], np.float32)
-_HUES = {15: "red", 42: "orange", 68: "yellow", 165: "green", 190: "teal", 255: "blue", 300: "purple", 345: "pink"}
+_HUES = {15: "red", 42: "orange", 62: "yellow", 165: "green", 190: "teal", 255: "blue", 300: "purple", 345: "pink"}
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,18 @@ def colour_name(colour: Colour) -> str:
     return "brown" if name == "orange" and colour[0] < 45 else name
 
 
+def colour_names(colours: Sequence[Colour]) -> list[str]:
+    """Where several have one name, the darkest and the lightest of them say so."""
+    plain = [colour_name(colour) for colour in colours]
+    names = []
+    for colour, name in zip(colours, plain, strict=True):
+        others = [other[0] for other, own in zip(colours, plain, strict=True) if own == name and other is not colour]
+        dark = others and colour[0] < min(DARK, min(others) - SHADE)
+        light = others and colour[0] > max(LIGHT, max(others) + SHADE)
+        names.append(f"dark {name}" if dark else f"light {name}" if light else name)
+    return names
+
+
 def components(mask: Mask, connectivity: int = 8) -> tuple[NDArray[Any], list[tuple[Box, int]]]:
     """The mask's connected parts, numbered from 1, with each one's box and area."""
     _, numbers, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8), connectivity=connectivity)
@@ -146,6 +161,8 @@ def _backgrounds(smooth: Lab, text: Sequence[Box]) -> tuple[Colour, ...]:
 
     wide_rim = any(math.dist(colour, rim) < SAME_AS_BACKGROUND and share > WIDE_RIM for colour, share in shares)
     page = rim if wide_rim or text_on(rim) > MIN_TEXT_ON_PAGE * len(text) else max([*large, rim], key=text_on)
+    if shares[0][1] > DOMINANT and text_on(shares[0][0]) > text_on(page) and not wide_rim:
+        page = shares[0][0]
     page = next((colour for colour in large if math.dist(colour, page) < SAME_AS_BACKGROUND), page)
     near = [
         c for c in (*large, rim) if 2 < math.dist(c, page) < NEAR_PAGE and abs(c[0] - page[0]) < NEAR_PAGE_LIGHTNESS

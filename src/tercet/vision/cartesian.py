@@ -4,21 +4,23 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tercet.document import Chart, Series, ValueAxis
+from tercet.document import Box, Chart, Series, ValueAxis
 from tercet.language.numbers import with_unit
 from tercet.language.periods import parse_period
 from tercet.language.units import split_unit
 from tercet.models.ocr import Phrase, crop
 from tercet.vision.binding import Binding, image_box, marks_of
-from tercet.vision.canvas import SAME_COLOUR, colour_name, is_grey
-from tercet.vision.geometry import gap, holds, pad, pair_off, rounded
+from tercet.vision.canvas import SAME_COLOUR, Colour, colour_name, colour_names
+from tercet.vision.geometry import enclose, pad, rounded
 from tercet.vision.kinds import kind_of
 from tercet.vision.labels import numbers_among
 from tercet.vision.layout import Layout, Scene, layouts
-from tercet.vision.legend import ink_of, match_legend
+from tercet.vision.legend import match_legend
+from tercet.vision.naming import name_series
 from tercet.vision.plot import Glyph, Trace
 from tercet.vision.scale import Axis, Scale
 from tercet.vision.titles import AxisTitle, read_axis_title, read_titles
+from tercet.vision.totals import total_series
 from tercet.vision.values import read_values
 
 MIN_MARKS = 2
@@ -29,8 +31,6 @@ SLIGHT = 0.4
 """What is left of the support for bars that are not prominent."""
 PROMINENT = 0.025
 """Of the image."""
-END_LABEL_GAP = 2.5
-"""In text heights, from a line's end to its name."""
 
 
 def read_cartesian(scene: Scene) -> Chart | None:
@@ -98,15 +98,17 @@ def _is_prominent(chart: Chart, scene: Scene) -> bool:
 def _read_chart(scene: Scene, layout: Layout) -> Chart | None:
     free = [phrase for phrase in scene.words if not layout.is_furniture(phrase)]
     listed = match_legend(scene.legend, [trace.colour for trace in layout.traces])
-    traces, scales, bindings = read_values(scene.canvas, layout, free, {at: entry.name for at, entry in listed.items()})
-    layout = replace(layout, traces=traces)
-    labels = {binding.number.phrase for bound in bindings for binding in bound.values()}
-    names, legend = _names(scene, layout, [phrase for phrase in free if phrase not in labels])
-    free = [phrase for phrase in free if phrase not in labels and phrase not in legend]
     titles: dict[Scale | None, AxisTitle] = {
-        axis.scale: read_axis_title(axis, free, scene.canvas.pixels, layout.height) for axis in layout.axes
+        axis.scale: read_axis_title(axis, _wordy(free), scene.canvas.pixels, layout.height) for axis in layout.axes
     }
     free = [phrase for phrase in free if all(phrase not in title.phrases for title in titles.values())]
+    traces, scales, bindings = read_values(
+        scene.canvas, layout, free, {at: entry.name for at, entry in listed.items()}, list(titles.values())
+    )
+    layout = replace(layout, traces=traces)
+    labels = {binding.number.phrase for bound in bindings for binding in bound.values()}
+    names, legend = name_series(scene, layout, [phrase for phrase in free if phrase not in labels])
+    free = [phrase for phrase in free if phrase not in labels and phrase not in legend]
     only_title = next(iter(titles.values())) if len(titles) == 1 else AxisTitle()
     series = [
         _series(
@@ -119,48 +121,40 @@ def _read_chart(scene: Scene, layout: Layout) -> Chart | None:
         )
         for index, (trace, bound, scale) in enumerate(zip(layout.traces, bindings, scales, strict=True))
     ]
+    drawn = [trace for trace, each in zip(layout.traces, series, strict=True) if each.marks]
     series = [each for each in series if each.marks]
     if sum(len(each.marks) for each in series) < MIN_MARKS:
         return None
-    values = {number.phrase for number in numbers_among(free) if not parse_period(number.phrase.text)}
-    around = read_titles([phrase for phrase in free if phrase not in values], layout.plot)
+    series = _with_shades(series, [trace.colour for trace in drawn])
+    kind, total = kind_of(layout, series), total_series(layout, series, numbers_among(free))
+    around = read_titles(_wordy(free), _drawn_area(layout), scene.canvas)
     return Chart(
         number=around.number,
         caption=around.caption,
         notes=around.notes,
-        visual_kind=kind_of(layout, series),
+        visual_kind=kind,
         categories=tuple(slot.name for slot in layout.slots),
-        series=tuple(series),
+        series=(*series, total) if total else tuple(series),
         axes=tuple(value_axis(axis, titles[axis.scale]) for axis in layout.axes),
     )
 
 
-def _names(scene: Scene, layout: Layout, free: Sequence[Phrase]) -> tuple[dict[int, str], list[Phrase]]:
-    """From the legend; for a line that it does not name, from the words at the line's end or in its colour."""
-    entries = [
-        entry for entry in scene.legend if not layout.is_furniture(entry.phrases[0]) or entry in scene.sure_legend
+def _wordy(phrases: Sequence[Phrase]) -> list[Phrase]:
+    values = {number.phrase for number in numbers_among(phrases) if not parse_period(number.phrase.text)}
+    return [phrase for phrase in phrases if phrase not in values]
+
+
+def _drawn_area(layout: Layout) -> Box:
+    """The plot from its highest mark or tick down; the room left above those may hold the title."""
+    marks = [image_box(glyph.box, layout.horizontal) for trace in layout.traces for glyph in trace.glyphs]
+    return layout.plot._replace(top=enclose([*marks, *(axis.box for axis in layout.axes)]).top)
+
+
+def _with_shades(series: Sequence[Series], colours: Sequence[Colour]) -> list[Series]:
+    return [
+        each.model_copy(update={"colour": each.colour and name})
+        for each, name in zip(series, colour_names(colours), strict=True)
     ]
-    matched = (
-        match_legend(entries, [trace.colour for trace in layout.traces]) if layout.traces[0].shape != "box" else {}
-    )
-    names = {index: entry.name for index, entry in matched.items()}
-    used = [phrase for entry in matched.values() for phrase in entry.phrases]
-    numbers = {number.phrase for number in numbers_among(free) if not parse_period(number.phrase.text)}
-    words = [p for p in free if p not in used and p not in numbers and len(p.text) > 1 and not p.angle]
-    costs = []
-    for index, trace in enumerate(layout.traces):
-        for number, phrase in enumerate(words) if index not in names and trace.shape == "line" else ():
-            apart = math.dist(ink_of(scene.canvas, phrase.box), trace.colour) / SAME_COLOUR
-            from_end = gap(phrase.box, trace.glyphs[-1].box) / layout.height
-            at_end = from_end < END_LABEL_GAP and phrase.box.left > trace.glyphs[-1].box.left and len(layout.axes) < 2
-            if at_end or (
-                apart < 2 and holds(pad(layout.plot, layout.height), phrase.box) and not is_grey(trace.colour)
-            ):
-                costs.append((min(apart, 4) + min(from_end, END_LABEL_GAP), index, number))
-    for index, number in pair_off(costs).items():
-        names[index] = words[number].text.lstrip(" •·-—’'")
-        used.append(words[number])
-    return names, used
 
 
 def _series(

@@ -18,7 +18,9 @@ WRAP_GAP = 0.35
 """In text heights, between the lines of one label."""
 MAX_DEPTH = 2.5
 """In text heights, from the plot to its labels."""
-MAX_SKIPPED = 6
+MAX_SKIPPED = 10
+EVEN_PITCH = 0.7
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 DATE_AXIS = 0.7
 """Of the labels: how many must be periods for the rest to be taken as misread ones."""
 
@@ -67,6 +69,7 @@ def labels_beside(phrases: Sequence[Phrase], centres: Sequence[float], plot: Box
     left = [phrase for phrase in phrases if phrase.box.right < plot.left + 0.6 * height and not phrase.angle]
     column = [phrase for phrase in left if plot.top - height < phrase.box.center_y < plot.bottom + height]
     edge = max((phrase.box.right for phrase in column if _is_name(phrase)), default=plot.left)
+    edge = min(edge, plot.left + 0.6 * height)
     positions = list(centres)
     # Bars too short to see still have their labels, and those go on at the same pitch.
     flush = [phrase.box for phrase in left if abs(phrase.box.right - edge) < 0.6 * height]
@@ -83,6 +86,7 @@ def labels_beside(phrases: Sequence[Phrase], centres: Sequence[float], plot: Box
             for phrase in own
             if phrase.box.right < edge + 0.6 * height
             and (_is_name(phrase) or len(own) == 1 or phrase.box.right > edge - height)
+            and (_is_name(phrase) or not any(_is_name(p) and p.box.right < phrase.box.left - height for p in own))
         ] or own
         if words:
             slots.append(Slot(position, joined_text(words), tuple(words)))
@@ -115,15 +119,40 @@ def with_gaps(slots: Sequence[Slot], plot: Box) -> list[Slot]:
     return sorted([*slots, *gaps], key=lambda slot: slot.position)
 
 
-def with_skipped(slots: Sequence[Slot]) -> list[Slot]:
-    """Adds the years or numbers that an axis skips between its labels."""
+def are_years(slots: Sequence[Slot]) -> bool:
+    return all(_YEAR.fullmatch(slot.name) for slot in slots)
+
+
+def level_with(slots: Sequence[Slot], centres: Sequence[float], thickness: float) -> int:
+    """How many of the horizontal bars have a label that is centred on them."""
+    middles = [enclose(phrase.box for phrase in slot.phrases).center_y for slot in slots]
+    return sum(any(abs(middle - centre) < 0.3 * thickness for middle in middles) for centre in centres)
+
+
+def with_skipped(slots: Sequence[Slot], plot: Box) -> list[Slot]:
+    """Adds the years or numbers that an axis skips between its labels, and the years before and after them."""
+    usual = median(b.position - a.position for a, b in pairwise(slots))
+    pitch = median(
+        [
+            (b.position - a.position) / abs(last - first)
+            for a, b in pairwise(slots)
+            if (first := _count(a.name)) is not None and (last := _count(b.name)) is not None and first != last
+        ]
+        or [usual]
+    )
     filled = list(slots[:1])
     for before, after in pairwise(slots):
         first, last = _count(before.name), _count(after.name)
         steps = abs(last - first) if first is not None and last is not None and abs(last - first) <= MAX_SKIPPED else 1
+        # An axis may leap over years for which it has no data.
+        steps = steps if steps and (after.position - before.position) / steps > EVEN_PITCH * pitch else 1
         places = [before.position + (after.position - before.position) * step / steps for step in range(1, steps)]
         filled += [*(Slot(place, counted_name([before, after], place)) for place in places), after]
-    return filled
+    if are_years(slots):
+        beyond = range(1, min(MAX_SKIPPED, round(usual / pitch)))
+        places = [at for step in beyond for at in (slots[0].position - step * pitch, slots[-1].position + step * pitch)]
+        filled += [Slot(place, counted_name(slots, place)) for place in places if plot.left < place < plot.right]
+    return sorted((slot for slot in filled if slot.name), key=lambda slot: slot.position)
 
 
 def with_outer_level(slots: Sequence[Slot], phrases: Sequence[Phrase], height: float) -> list[Slot]:
@@ -194,6 +223,7 @@ def _with_wrapped_lines(first: Phrase, row: Sequence[Phrase], phrases: Sequence[
         beneath = other.box.center_y > last.bottom and gap(last, other.box) < WRAP_GAP * height
         if (
             beneath
+            and (_is_name(other) or not parse_period(first.text) or other.text.isdecimal())
             and abs(other.box.center_x - last.center_x) < 0.5 * height
             and sum(overlap_x(p.box, other.box) > 2 for p in row) <= 1
         ):
@@ -218,8 +248,18 @@ def _without_strays(slots: list[Slot]) -> list[Slot]:
             slot = Slot(part_of(first, 0, length).box.center_x, first.text[:length], (first,))
         elif slot not in periods and slot.name.isdecimal():
             slot = replace(slot, name=counted_name(periods, slot.position) or slot.name)
+        elif (slot not in periods and first.box.center_y > median(p.phrases[0].box.bottom for p in periods)) or (
+            slot not in periods and slot is slots[-1] and not any(map(str.isdigit, slot.name)) and not _in_step(slots)
+        ):
+            continue
         cleaned.append(slot)
     return cleaned
+
+
+def _in_step(slots: Sequence[Slot]) -> bool:
+    """Whether the last label is set like the others, as a closing "Total" is and a credit line is not."""
+    last, before = slots[-1].phrases[0].box, slots[-2].phrases[0].box
+    return abs(last.center_y - before.center_y) < 0.25 * before.height
 
 
 def _groups_share_labels(labelled: Sequence[Slot], centres: Sequence[float]) -> bool:

@@ -3,19 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tercet.document import Box, Quantity
 from tercet.language.numbers import infer_decimal_mark, parse_quantity
 from tercet.language.periods import find_periods, parse_period
 from tercet.language.units import parse_unit
 from tercet.models.ocr import Phrase
-from tercet.vision.geometry import part_of, text_height
+from tercet.vision.geometry import overlap_x, overlap_y, part_of, text_height
 
 MAX_LETTER = 2.2
 """In text heights."""
-_NUMBER_WORD = re.compile(r"[-−]?[\d.,]*\d%?")
+_NUMBER_WORD = re.compile(r"[-−+]?[$€£]?[\d.,]*\d%?")
+_DATED = re.compile(r"(?<=\S) ?\((?:19|20)\d\d\)$")
+"""After a value, the year that it is from."""
+_RULED = re.compile(r"(.+?) ?\| ?([\d.,]*\d.{0,3})")
+"""A label and a value, with the axis between them."""
+_O_FOR_ZERO = re.compile(r"\b\d[\doO]*[oO][\doO]*\b")
 _WITH_WORD = re.compile(r"[-−$€£(]*[\d.,]*\d ?([^\W\d]{1,8})")
+MIN_ECHO = 0.25
 MIN_SAME_UNIT = 3
 _STRAY_MARKS = " .,·:'\"`|_*"
 
@@ -44,6 +50,10 @@ def part_runs(phrases: Sequence[Phrase]) -> list[Phrase]:
             phrase.box.height > MAX_LETTER * height or not (phrase.text.isalnum() or parse_unit(phrase.text))
         ):
             continue
+        phrase = replace(phrase, text=_O_FOR_ZERO.sub(lambda found: re.sub("[oO]", "0", found[0]), phrase.text))
+        if not phrase.angle and (ruled := _RULED.fullmatch(phrase.text)):
+            parted += [part_of(phrase, *ruled.span(1)), part_of(phrase, *ruled.span(2))]
+            continue
         spans = [(span.start, span.end) for span in find_periods(phrase.text)]
         if sum(end - start for start, end in spans) < len(phrase.text.replace(" ", "")):
             spans = [found.span() for found in re.finditer(r"\S+", phrase.text)]
@@ -52,7 +62,16 @@ def part_runs(phrases: Sequence[Phrase]) -> list[Phrase]:
         if re.fullmatch(r"(?:(?:19|20)\d\d){2,}", phrase.text):
             spans = [(start, start + 4) for start in range(0, len(phrase.text), 4)]
         parted += [part_of(phrase, *span) for span in spans] if len(spans) > 1 and not phrase.angle else [phrase]
-    return parted
+    return [phrase for phrase in parted if not _is_echo(phrase, parted)]
+
+
+def _is_echo(phrase: Phrase, phrases: Sequence[Phrase]) -> bool:
+    """Whether it is a digit or two of its neighbours, read once more."""
+    box = phrase.box
+    if len(phrase.text) > 2 or not phrase.text.isdecimal():
+        return False
+    longer = [p.box for p in phrases if len(p.text) > 3 and not p.angle and overlap_y(p.box, box) > 0.8 * box.height]
+    return sum(max(0, overlap_x(other, box)) for other in longer) > MIN_ECHO * box.width
 
 
 def numbers_among(phrases: Sequence[Phrase]) -> list[Number]:
@@ -65,6 +84,7 @@ def numbers_among(phrases: Sequence[Phrase]) -> list[Number]:
         text = re.sub(
             r"(?<=\d[.,]) (?=\d)|(?<=\d) (?=[.,]\d)", "", phrase.text.strip(_STRAY_MARKS).lstrip("[").rstrip("-—")
         )
+        text = _DATED.sub("", text)
         if quantity := parse_quantity("0" if text in ("O", "o") else text, decimal_mark):
             numbers.append(Number(phrase, quantity))
         elif (

@@ -8,13 +8,14 @@ from itertools import pairwise
 from statistics import median
 
 from tercet.document import Box
+from tercet.language.periods import parse_period
 from tercet.models.ocr import Phrase
 from tercet.vision import categories
 from tercet.vision.areas import find_areas
 from tercet.vision.bar_series import bar_traces
 from tercet.vision.bars import Bars, find_bars, group_centres, with_slivers
 from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, Mask, distinct
-from tercet.vision.geometry import holds, pad, text_height, transpose, within
+from tercet.vision.geometry import cluster, holds, pad, text_height, transpose, within
 from tercet.vision.gridlines import on_tick_marks, snapped
 from tercet.vision.labels import Number, numbers_among
 from tercet.vision.legend import Entry, find_legend, in_one_block
@@ -25,6 +26,7 @@ from tercet.vision.rectangles import Rectangle, find_outlined, find_rectangles, 
 from tercet.vision.rereading import parted_at_slots, reread_categories
 from tercet.vision.scale import Axis, find_axes
 from tercet.vision.spreads import box_traces, with_spread
+from tercet.vision.swatches import SWATCH_COLOUR
 
 MIN_HISTOGRAM_BINS = 4
 LABEL_EACH = 0.75
@@ -126,17 +128,22 @@ def _with_bars(scene: Scene, bars: Bars, *traits: str) -> Layout | None:
     axes = find_axes(outside, height, horizontal)[: 1 if horizontal else 2]
     plot = transpose(extent) if horizontal else _upright_plot(scene.canvas, axes, extent)
     free = [phrase for phrase in scene.words if not any(holds(axis.box, phrase.box) for axis in axes)]
-    centres = group_centres(bars)
+    centres, lanes = group_centres(bars), [lane[0].box.center_x for lane in bars.lanes]
     if horizontal:
         left = min([plot.left, *(axis.box.left + height for axis in axes if bars.baseline is None)])
         labelled = categories.labels_beside(free, centres, plot._replace(left=left), height)
+        if len(centres) < len(lanes) and not _repeats_colours(bars, len(centres)):
+            # Gaps may part the rows into sections; then each bar still has a label level with it.
+            own = categories.labels_beside(free, lanes, plot._replace(left=left), height)
+            if categories.level_with(own, lanes, bars.lanes[0][0].box.width) > LABEL_EACH * len(lanes):
+                labelled = own
     else:
         free = parted_at_slots(free, centres, plot.bottom, scene.canvas)
         labelled = categories.labels_below(
             free, plot, bars.baseline or plot.bottom, centres, height, plot.bottom + 2 * height * (not axes)
         )
-    if len({slot.phrases for slot in labelled}) > LABEL_EACH * len(bars.lanes):
-        centres = [lane[0].box.center_x for lane in bars.lanes]
+    if sum(lanes[0] - height < slot.position < lanes[-1] + height for slot in labelled) > LABEL_EACH * len(lanes):
+        centres = lanes
     if bins := _bins(bars, labelled, scene):
         slots, traits = bins, (*traits, "histogram")
     elif _group_under(labelled, bars):
@@ -165,6 +172,13 @@ def _with_bars(scene: Scene, bars: Bars, *traits: str) -> Layout | None:
         return layout if traces else None
     lined = _with_lines(scene, layout, [bar.box for lane in bars.lanes for bar in lane])
     return lined if lined is None or lined.line_pixels is not None else replace(lined, traces=[*lined.traces, *points])
+
+
+def _repeats_colours(bars: Bars, groups: int) -> bool:
+    """Whether every group shows the same few colours in the same order."""
+    colours, size = [lane[0].colour for lane in bars.lanes], len(bars.lanes) // groups
+    regular = all(math.dist(a, b) < SAME_COLOUR for a, b in zip(colours, colours[size:], strict=False))
+    return regular and len(distinct(colours)) == size > 1
 
 
 def _point_traces(scene: Scene, slots: Sequence[Slot], plot: Box, taken: Sequence[Colour]) -> list[Trace]:
@@ -209,34 +223,55 @@ def _without_bars(scene: Scene) -> Layout | None:
     free = [phrase for phrase in scene.words if not any(holds(axis.box, phrase.box) for axis in axes)]
     values = [number.box for number in scene.numbers if "." in number.quantity.text or number.quantity.unit]
     if not axes and len(values) < 3:
-        return None
+        return _over_periods(scene)
     plot = (
         _upright_plot(canvas, axes, None)
         if axes
         else Box(0, min(box.top for box in values) - 2 * height, canvas.box.right, max(box.bottom for box in values))
     )
     zero = axes[0].scale.position_of(0) if axes else plot.bottom
-    slots = categories.labels_below(
-        free,
-        plot,
-        zero,
-        [],
-        height,
-        reach=canvas.box.bottom if not axes else plot.bottom + plot.height / len(axes[0].ticks),
-    )
+    reach = canvas.box.bottom if not axes else plot.bottom + plot.height / len(axes[0].ticks)
+    return _over_labels(scene, plot, axes, categories.labels_below(free, plot, zero, [], height, reach), free)
+
+
+def _over_periods(scene: Scene) -> Layout | None:
+    """Lines without a value axis, whose whole numbers are told from labels by standing above a row of periods."""
+    dated = [phrase for phrase in scene.words if parse_period(phrase.text)]
+    row = max(cluster(dated, lambda phrase: phrase.box.top, 0.4 * scene.height), key=len, default=[])
+    floor = min((phrase.box.top for phrase in row), default=0)
+    values = [number.box for number in scene.numbers if number.box.bottom < floor]
+    if len(row) < 2 or len(values) < 3:
+        return None
+    plot = Box(0, min(box.top for box in values) - scene.height, scene.canvas.box.right, floor - scene.height / 2)
+    slots = categories.labels_below(scene.words, plot, plot.bottom, [], scene.height)
+    return _over_labels(scene, plot, [], slots, scene.words)
+
+
+def _over_labels(scene: Scene, plot: Box, axes: list[Axis], slots: list[Slot], free: Sequence[Phrase]) -> Layout | None:
+    height, canvas = scene.height, scene.canvas
     if len(slots) < 2:
         return None
     floor = min(phrase.box.top for slot in slots for phrase in slot.phrases)
     plot = plot._replace(bottom=max(plot.bottom, floor - 0.5 * height))
-    slots = [
-        slot for slot in reread_categories(categories.with_gaps(slots, plot), canvas, plot, False, height) if slot.name
-    ]
+    years = categories.are_years(slots)
+    slots = reread_categories(categories.with_gaps(slots, plot), canvas, plot, False, height)
+    slots = [slot for slot in slots if slot.name and (not years or categories.are_years([slot]))]
     slots = on_tick_marks(categories.with_outer_level(slots, free, height), canvas, floor, height)
-    if sum(holds(plot, number.box) for number in scene.numbers) > len(slots):
-        slots = categories.with_skipped(slots)
+    if categories.are_years(slots) or sum(holds(plot, number.box) for number in scene.numbers) > len(slots):
+        slots = categories.with_skipped(slots, plot)
     axes = [snapped(axis, canvas, plot, False, height) for axis in axes]
     layout = Layout(False, plot, axes, slots, find_areas(canvas, plot, slots) if axes else [], height)
-    return layout if layout.traces else _with_lines(scene, layout, [])
+    lined = layout if layout.traces else _with_lines(scene, layout, [])
+    return lined and _without_empty_ends(lined)
+
+
+def _without_empty_ends(layout: Layout) -> Layout:
+    """Years are counted on to the plot's edges, which the lines may not reach."""
+    kept = [glyph.slot for trace in layout.traces for glyph in trace.glyphs]
+    kept += [index for index, slot in enumerate(layout.slots) if slot.phrases]
+    first = min(kept)
+    traces = [replace(t, glyphs=tuple(replace(g, slot=g.slot - first) for g in t.glyphs)) for t in layout.traces]
+    return replace(layout, slots=layout.slots[first : max(kept) + 1], traces=traces)
 
 
 def _with_lines(scene: Scene, layout: Layout, bars: Sequence[Box]) -> Layout | None:
@@ -244,18 +279,24 @@ def _with_lines(scene: Scene, layout: Layout, bars: Sequence[Box]) -> Layout | N
     top = plot.top - (1.5 * height if layout.axes else plot.height)
     reach = Box(plot.left, top, plot.right, plot.bottom + 0.2 * height)
     swatches = [pad(entry.swatch, 2) for entry in scene.sure_legend]
-    lines, pixels, stepped = find_lines(
-        scene.canvas, reach, layout.slots, [phrase.box for phrase in scene.phrases], bars, swatches
-    )
-    lines = [line for line in lines if all(math.dist(line.colour, bar.colour) > SAME_COLOUR for bar in layout.traces)]
+    lines, pixels, stepped = find_lines(scene.canvas, reach, layout.slots, scene.phrases, bars, swatches)
+    drawn = [trace.colour for trace in layout.traces if any(glyph.seen for glyph in trace.glyphs)]
+    lines = [line for line in lines if all(math.dist(line.colour, colour) > SAME_COLOUR for colour in drawn)]
     floors = (plot.bottom, *(axis.scale.position_of(0) for axis in layout.axes))
     lines = [
         line
         for line in lines
         if not any(median(abs(glyph.end - floor) for glyph in line.glyphs) < ON_AXIS for floor in floors)
     ]
+    # A sample with a large marker looks like a patch, and so promised bars that are not there.
+    filled = [
+        trace
+        for trace in layout.traces
+        if any(glyph.seen for glyph in trace.glyphs)
+        or all(math.dist(trace.colour, line.colour) > SWATCH_COLOUR for line in lines)
+    ]
     traces, traits = [], {"steps"} if stepped else set()
-    for trace in (*layout.traces, *lines):
+    for trace in (*filled, *lines):
         alone = not bars or (not lines and all(glyph.start is None for each in layout.traces for glyph in each.glyphs))
         trace, spread = with_spread(trace, scene.canvas, plot) if alone and layout.axes and not stepped else (trace, "")
         traces.append(trace)

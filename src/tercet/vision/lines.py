@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.document import Box
-from tercet.models.ocr import Pixels, crop
+from tercet.models.ocr import Phrase, Pixels, crop
 from tercet.vision.canvas import (
     Canvas,
     Colour,
@@ -43,8 +43,12 @@ MIN_SPAN = 0.3
 """Of the distance from the first category to the last."""
 SAME_PATH, SHADOW = 4, 9
 """Pixels. A line's blurred rim and its grey shadow run this close to it."""
+MIN_JUMP = 12
+MAX_STRAY = 0.15
+MIN_RIM = 0.6
 MARKER_RADIUS = 5
 FIT_REACH = 30
+HIDDEN_STRETCH = 100
 BLACK = 30
 """Lightness. Grid lines are paler, so they are removed more readily."""
 FLOOR = 14
@@ -57,7 +61,12 @@ Path = NDArray[np.float64]
 
 
 def find_lines(
-    canvas: Canvas, plot: Box, slots: Sequence[Slot], text: Sequence[Box], bars: Sequence[Box], swatches: Sequence[Box]
+    canvas: Canvas,
+    plot: Box,
+    slots: Sequence[Slot],
+    text: Sequence[Phrase],
+    bars: Sequence[Box],
+    swatches: Sequence[Box],
 ) -> tuple[list[Trace], Mask, bool]:
     """The lines, the pixels that they cover, and whether they go in steps."""
     first, last = slots[0].position, slots[-1].position
@@ -75,10 +84,14 @@ def find_lines(
     lengths = strokes.sum(axis=1)
     on_floor = np.arange(len(strokes)) > plot.bottom - FLOOR
     strokes[(lengths > last - first + FIT_REACH) | (on_floor & (lengths > 0.9 * (last - first)))] = False
-    lettering = canvas.mask_of(text)
+    lettering = canvas.mask_of([phrase.box for phrase in text])
+    # A name in the line's colour would carry the line on past its end.
+    names = canvas.mask_of([pad(phrase.box, -2) for phrase in text if sum(map(str.isalpha, phrase.text)) > 2])
     cores = strokes & ~lettering & (contrast > 0.8 * cv2.dilate(contrast, np.ones((3, 3), np.uint8)))
     found: list[tuple[Colour, Path]] = []
     covered = np.zeros_like(strokes)
+    beside: list[Mask] = []
+    blots: list[Mask] = []
     samples = canvas.lab[strokes]
     tried = common_colours(canvas.lab[cores], COLOURS_TRIED, step=14) if cores.any() else []
     # A line's rim and shadow are weaker than the line, so the strong colours choose first.
@@ -92,13 +105,22 @@ def find_lines(
             continue
         mask = np.zeros_like(strokes)
         mask[strokes] = _resembles(samples, colour)
+        inked = mask.copy()
+        mask &= ~names
         left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
         window = pad(Box(left, top, left + width, top + height), WINDOW_MARGIN)
         crop(mask, window)[:] = _without_furniture(crop(mask, window), colour, crop(lettering, window), last - first)
         mask &= ~covered
         if mask.sum() < MIN_CORE * (last - first):
             continue
+        if any(_is_rim(mask, colour, near, other) for (other, _), near in zip(found, beside, strict=True)):
+            continue
         path, ambiguous = _path(mask)
+        if ambiguous >= MAX_AMBIGUOUS and not is_grey(colour):
+            # Two lines may differ only in shade.
+            mask[mask] = distance(canvas.lab[mask], colour) < LINE_COLOUR / 2
+            path, ambiguous = _path(mask)
+        path = _without_strays(path, last - first)
         is_line = (
             ambiguous < MAX_AMBIGUOUS
             and _is_line(path, last - first, may_be_level=not bars and (_is_stepped(path) or not is_grey(colour)))
@@ -106,9 +128,14 @@ def find_lines(
         )
         if is_line and not any(_alongside(path, other, SHADOW if is_grey(colour) else SAME_PATH) for _, other in found):
             found.append((colour, path))
+            blots.append(inked & ~lettering)
             covered |= mask
+            beside.append(grown(mask, SAME_PATH))
     stepped = bool(found) and all(_is_stepped(path) for _, path in found)
-    traces = [Trace("line", colour, _points(path, slots, colour)) for colour, path in found]
+    traces = [
+        Trace("line", colour, _points(path, slots, colour, own))
+        for (colour, path), own in zip(found, blots, strict=True)
+    ]
     return [trace for trace in traces if len(trace.glyphs) > 1], covered, stepped
 
 
@@ -116,6 +143,12 @@ def erase(pixels: Pixels, covered: Mask) -> Pixels:
     """The image without its lines, for reading the labels that they cross."""
     dark = pixels.max(axis=2) < 70
     return np.asarray(cv2.inpaint(pixels, (grown(covered, 1) & ~dark).astype(np.uint8), 2, cv2.INPAINT_TELEA), np.uint8)
+
+
+def _is_rim(mask: Mask, colour: Colour, beside_line: Mask, line: Colour) -> bool:
+    """Whether it is a darker or paler edge of a line that is already found."""
+    turn = abs(np.angle(complex(*colour[1:]) * complex(*line[1:]).conjugate()))
+    return bool((is_grey(colour) or turn < 2 * SAME_HUE) and beside_line[mask].mean() > MIN_RIM)
 
 
 def _strength(colour: Colour, canvas: Canvas) -> float:
@@ -167,6 +200,19 @@ def _path(mask: Mask) -> tuple[Path, float]:
     return path, float((counts > 1).sum() / max(1, (counts > 0).sum()))
 
 
+def _without_strays(path: Path, span: float) -> Path:
+    """A short level stroke of the line's colour past either end, such as a logo's, is not joined to it."""
+    columns = np.flatnonzero(~np.isnan(path))
+    if len(columns) < 2 or _is_stepped(path):
+        return path
+    jumps = np.abs(np.diff(path[columns])) > MIN_JUMP + np.diff(columns) / 2
+    pieces, kept = np.split(columns, np.flatnonzero(jumps) + 1), path.copy()
+    for piece in (pieces[0], pieces[-1]) if len(pieces) > 1 else ():
+        if np.ptp(piece) < MAX_STRAY * span and np.ptp(path[piece]) < 3:
+            kept[piece] = np.nan
+    return kept
+
+
 def _is_line(path: Path, span: float, may_be_level: bool) -> bool:
     columns = np.flatnonzero(~np.isnan(path))
     if len(columns) < 10 or np.ptp(columns) < MIN_SPAN * span or len(columns) < MIN_COVERAGE * np.ptp(columns):
@@ -198,17 +244,45 @@ def _alongside(path: Path, other: Path, reach: float) -> bool:
     return len(shared) > 0 and bool((shared < reach).mean() > 0.65)
 
 
-def _points(path: Path, slots: Sequence[Slot], colour: Colour) -> tuple[Glyph, ...]:
+def _points(path: Path, slots: Sequence[Slot], colour: Colour, inked: Mask) -> tuple[Glyph, ...]:
     pitch = min(b.position - a.position for a, b in pairwise(slots))
     reach = max(MARKER_RADIUS + 4, min(FIT_REACH, 0.8 * pitch))
     glyphs = []
     for index, slot in enumerate(slots):
         x, y = slot.position, _height_at(path, slot.position, reach)
+        if y is None:
+            y = _marker_past_end(path, x, pitch, inked)
+        elif not slot.phrases and not _reaches(path, x, pitch):
+            continue
         if y is not None:
             glyphs.append(
                 Glyph(index, Box(x - MARKER_RADIUS, y - MARKER_RADIUS, x + MARKER_RADIUS, y + MARKER_RADIUS), y, colour)
             )
     return tuple(glyphs)
+
+
+def _reaches(path: Path, x: float, pitch: float) -> bool:
+    """Whether the line is drawn up to a place that has no label, and does not merely point at it."""
+    offsets = np.flatnonzero(~np.isnan(path)) - x
+    if offsets[0] < -pitch / 2 and offsets[-1] > pitch / 2:
+        return True
+    return bool(np.abs(offsets).min() < min(MARKER_RADIUS, pitch / 2) and (np.abs(offsets) < pitch).sum() > pitch / 2)
+
+
+def _marker_past_end(path: Path, x: float, pitch: float, inked: Mask) -> float | None:
+    """The last point, where the line's name hides the stretch that leads to it."""
+    end = int(np.flatnonzero(~np.isnan(path))[-1])
+    if not 0 < x - end < max(pitch, HIDDEN_STRETCH):
+        return None
+    window = Box(
+        x - MARKER_RADIUS, max(0, round(path[end] - (x - end) / 2)), x + MARKER_RADIUS, path[end] + (x - end) / 2
+    )
+    rows = np.nonzero(crop(inked, window))[0]
+    return (
+        window.top + float(rows.mean()) + 0.5
+        if len(rows) > MARKER_RADIUS and np.ptp(rows) < 3 * MARKER_RADIUS
+        else None
+    )
 
 
 def _height_at(path: Path, x: float, reach: float) -> float | None:

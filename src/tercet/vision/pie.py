@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -15,7 +15,7 @@ from tercet.language.periods import find_periods
 from tercet.language.units import split_unit
 from tercet.models.ocr import Phrase
 from tercet.vision.binding import CONFIDENCE, measured_mark
-from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, Mask, closed, colour_name, opened, typical
+from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, Mask, closed, colour_name, distance, opened, typical
 from tercet.vision.geometry import enclose, gap, joined_text, overlap_x, pair_off, part_of, rounded, text_height
 from tercet.vision.labels import Number
 from tercet.vision.layout import Scene
@@ -25,6 +25,9 @@ from tercet.vision.titles import read_titles
 MIN_DISC = 0.2
 """The diameter, as a share of the image's shorter side."""
 MIN_ROUNDNESS = 0.93
+MIN_RIM = 0.85
+"""Of the directions: in how many the outline must follow the circle."""
+FAINT = 3
 STEPS = 1440
 RINGS = (0.72, 0.8, 0.86, 0.9, 0.94)
 MIN_SLICE = 0.004
@@ -50,6 +53,10 @@ class Slice:
 def read_pie(scene: Scene) -> Chart | None:
     canvas, phrases = scene.canvas, scene.phrases
     disc = find_disc(canvas.filled)
+    if disc is None:
+        # A slice may be almost as pale as the page.
+        canvas = replace(canvas, filled=distance(canvas.smooth, canvas.backgrounds[0]) > FAINT)
+        disc = _inscribed_disc(canvas.filled)
     slices = find_slices(canvas, disc, [phrase.box for phrase in phrases]) if disc else []
     if disc is None or len(slices) < 2:
         return None
@@ -93,6 +100,20 @@ def find_disc(filled: Mask) -> Box | None:
         if large and min(width, height) > MIN_ROUNDNESS * max(width, height) and on_rim.mean() > 0.75:
             return Box(x - radius, y - radius, x + radius, y + radius)
     return None
+
+
+def _inscribed_disc(filled: Mask) -> Box | None:
+    """For a disc that leader lines join to its labels."""
+    outlines, _ = cv2.findContours(closed(filled, 5).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    if not outlines:
+        return None
+    outline = max(outlines, key=cv2.contourArea)
+    solid = cv2.drawContours(np.zeros(filled.shape, np.uint8), [outline], -1, 1, cv2.FILLED)
+    _, radius, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(solid, cv2.DIST_L2, 5))
+    offsets = (outline[:, 0] - (x, y)) @ np.array([1, 1j])
+    degrees = np.angle(offsets[np.abs(np.abs(offsets) - radius) < 0.05 * radius], deg=True) // 5
+    round_enough = len(set(degrees)) > MIN_RIM * 72 and 2 * radius > MIN_DISC * min(filled.shape)
+    return Box(x - radius, y - radius, x + radius, y + radius) if round_enough else None
 
 
 def find_slices(canvas: Canvas, disc: Box, text: Sequence[Box]) -> list[Slice]:

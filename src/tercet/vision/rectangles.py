@@ -1,5 +1,6 @@
 """Pixels to the rectangles that may be bars."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -20,7 +21,7 @@ from tercet.vision.canvas import (
     opened,
     typical,
 )
-from tercet.vision.geometry import pad, within
+from tercet.vision.geometry import gap, pad, transpose, within
 
 EDGE_CONTRAST = 5
 """Between neighbouring pixels. A gradient stays under it, so a shaded bar is one region."""
@@ -36,6 +37,7 @@ COMMON = 0.15
 CROSSING = 13
 """Pixels: the widest line or marker that a bar is joined across."""
 OUTLINE_CONTRAST = 35
+MIN_SLOPE = 0.3
 MIN_STEPS = 3
 
 
@@ -63,7 +65,26 @@ def find_rectangles(canvas: Canvas, phrases: Sequence[Phrase]) -> list[Rectangle
             if not several_bars and not any(within(whole.box, pad(each.box, 2)) for each in found):
                 found = [each for each in found if each not in parts] + [whole]
     found = [step for each in found for step in _steps(each, canvas)]
-    return [each for each in found if not any(within(each.box, pad(phrase.box, 1)) for phrase in phrases)]
+    clear = [each for each in found if not any(within(each.box, pad(phrase.box, 1)) for phrase in phrases)]
+    return [
+        each
+        for each in found
+        if each in clear or any(_in_line(each.box, other.box) or _in_rank(each, other) for other in clear)
+    ]
+
+
+def _in_line(part: Box, bar: Box) -> bool:
+    """Whether it goes on from the bar's end, as a short segment under its own label does and a letter does not."""
+    return any(
+        b.width > CROSSING and abs(a.left - b.left) <= 2 and abs(a.right - b.right) <= 2 and gap(a, b) < 2 * b.width
+        for a, b in ((part, bar), (transpose(part), transpose(bar)))
+    )
+
+
+def _in_rank(part: Rectangle, bar: Rectangle) -> bool:
+    """Whether it stands on the bar's baseline, with its width and colour."""
+    alike = abs(part.box.width - bar.box.width) <= 2 and math.dist(part.colour, bar.colour) < FLAT_COLOUR
+    return alike and abs(part.box.bottom - bar.box.bottom) <= 2 and bar.box.height > bar.box.width > CROSSING
 
 
 def find_outlined(canvas: Canvas) -> list[Rectangle]:
@@ -104,9 +125,18 @@ def _rectangles_in(mask: Mask, canvas: Canvas) -> list[Rectangle]:
             side.mean() > 0.6 for side in (region[inset], region[-1 - inset], region[:, inset], region[:, -1 - inset])
         ]
         solid = sum(straight) >= MIN_STRAIGHT_SIDES and region.mean() >= MIN_FILL
-        if solid or (straight[1] and _step_edges(region)):
+        if (solid and not _is_side_face(region)) or (straight[1] and _step_edges(region)):
             rectangles.append(Rectangle(box, typical(crop(canvas.smooth, box)[region][:: 1 + area // 500])))
     return rectangles
+
+
+def _is_side_face(region: Mask) -> bool:
+    """Whether its top slopes evenly, as the side of a 3-D bar does, or a wall behind it."""
+    columns = region.shape[1]
+    if columns < CROSSING:
+        return False
+    tops = region.argmax(axis=0)[np.linspace(2, columns - 3, 5).round().astype(int)]
+    return bool((np.diff(tops) < -MIN_SLOPE * columns / 5).all())
 
 
 def _step_edges(region: Mask) -> list[int]:

@@ -7,6 +7,7 @@ from tercet.document import Box
 from tercet.models.ocr import crop
 from tercet.vision.binding import Binding, image_box
 from tercet.vision.canvas import SAME_COLOUR, Canvas, distance
+from tercet.vision.geometry import holds
 from tercet.vision.labels import Number
 from tercet.vision.layout import Layout
 from tercet.vision.plot import Glyph, Trace
@@ -65,6 +66,23 @@ def with_hidden_segments(
                 else total
             )
     return [replace(trace, glyphs=tuple(own.values())) for trace, own in zip(layout.traces, glyphs, strict=True)], bound
+
+
+def without_totals(layout: Layout, bindings: Sequence[Bound]) -> list[Bound]:
+    """A number past a short segment is the stack's total if it is no less than all the longer segments together."""
+    bars = [
+        pair for trace, own in zip(layout.traces, bindings, strict=True) if trace.shape == "bar" for pair in own.items()
+    ]
+
+    def is_total(glyph: Glyph, binding: Binding) -> bool:
+        if binding.agrees or glyph.start is None or glyph.floats:
+            return False
+        below = [(g, b) for g, b in bars if g.slot == glyph.slot and g is not glyph]
+        outside = not holds(glyph.box, image_box(binding.number.box, layout.horizontal))
+        short = glyph.box.height < sum(g.box.height for g, _ in below) / 2
+        return outside and short and binding.quantity.value >= sum(b.quantity.value for _, b in below)
+
+    return [{glyph: binding for glyph, binding in own.items() if not is_total(glyph, binding)} for own in bindings]
 
 
 def _next_label(numbers: Sequence[Number], glyph: Glyph, total: float, scale: Scale, layout: Layout) -> Number | None:

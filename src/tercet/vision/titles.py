@@ -1,5 +1,6 @@
 """The words around a plot: its caption, its notes, and the titles of its axes."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,11 +10,15 @@ from tercet.document import Box
 from tercet.language.layout import is_note, parse_caption
 from tercet.language.units import parse_unit, split_unit
 from tercet.models.ocr import SURE, Phrase, Pixels, crop, read_boxes
+from tercet.vision.canvas import Canvas, typical
 from tercet.vision.geometry import enclose, gap, joined_text, lines_of, overlap_x, overlap_y
 from tercet.vision.scale import Axis
 
 AXIS_TITLE_GAP = 2.5
 """In text heights, from the tick labels."""
+BADGE_CONTRAST = 40
+BADGE_WIDTH = 0.12
+"""Of the image."""
 BLANK = 4
 """The spread of pixel values in a patch without ink."""
 MAX_HEAD_WIDTH = 7
@@ -34,12 +39,15 @@ class AxisTitle:
     phrases: tuple[Phrase, ...] = ()
 
 
-def read_titles(phrases: Sequence[Phrase], plot: Box) -> Titles:
+def read_titles(phrases: Sequence[Phrase], plot: Box, canvas: Canvas | None = None) -> Titles:
     level = [phrase for phrase in phrases if not phrase.angle and len(phrase.text) > 1]
-    above = joined_text(phrase for phrase in level if phrase.box.center_y < plot.top)
+    head = [phrase for phrase in level if phrase.box.center_y < plot.top]
+    sources = [phrase.text for phrase in head[1:] if is_note(phrase.text) and phrase.box.left > plot.center_x]
+    head = [phrase for phrase in head if phrase.text not in sources]
+    above = joined_text(_without_badges(head, canvas) if canvas and head else head)
     below = [joined_text(line) for line in lines_of(phrase for phrase in level if phrase.box.center_y > plot.bottom)]
     caption = next(filter(None, map(parse_caption, [above, *below])), None)
-    notes = tuple(filter(is_note, below))
+    notes = (*sources, *filter(is_note, below))
     return Titles(caption.number, caption.text, notes) if caption else Titles("", above, notes)
 
 
@@ -67,6 +75,19 @@ def read_axis_title(axis: Axis, phrases: Sequence[Phrase], pixels: Pixels, heigh
     return AxisTitle(name, tick_unit or unit, tuple(own))
 
 
+def _without_badges(head: Sequence[Phrase], canvas: Canvas) -> list[Phrase]:
+    """A logo's words are few, and stand to one side on a ground of their own."""
+    grounds = {phrase: typical(crop(canvas.smooth, phrase.box)) for phrase in head}
+    title = max(head, key=lambda phrase: phrase.box.width)
+    return [
+        phrase
+        for phrase in head
+        if math.dist(grounds[phrase], grounds[title]) < BADGE_CONTRAST
+        or phrase.box.width > BADGE_WIDTH * canvas.box.width
+        or abs(phrase.box.center_x - canvas.box.center_x) < canvas.box.width / 3
+    ]
+
+
 def _sideways(box: Box, pixels: Pixels) -> str:
     """The detector parts turned text at its spaces, so a title along an axis is read again as one."""
     if min(crop(pixels, box).shape[:2]) < 0.6 * min(box.width, box.height) or crop(pixels, box).std() < BLANK:
@@ -81,6 +102,7 @@ def _sideways(box: Box, pixels: Pixels) -> str:
 def _heads(phrase: Phrase, axis: Box, height: float) -> bool:
     short = phrase.box.width < MAX_HEAD_WIDTH * height and not parse_caption(phrase.text)
     level_with_top = phrase.box.center_y < axis.top + height and bool(parse_unit(phrase.text))
+    short = short and not (phrase.text[:1].islower() and phrase.text.endswith("."))
     return short and overlap_x(phrase.box, axis) > -height and (phrase.box.center_y < axis.top or level_with_top)
 
 

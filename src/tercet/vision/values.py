@@ -3,40 +3,51 @@
 from collections.abc import Sequence
 from statistics import median
 
+from rapidfuzz import fuzz
+
 from tercet.document import Box
 from tercet.language.layout import axis_side
 from tercet.models.ocr import Phrase, Pixels, crop, read_boxes
 from tercet.vision.binding import Binder, image_box
 from tercet.vision.canvas import Canvas
 from tercet.vision.geometry import holds, transpose
-from tercet.vision.labels import numbers_among
+from tercet.vision.labels import Number, numbers_among
 from tercet.vision.layout import Layout
 from tercet.vision.lines import erase
 from tercet.vision.plot import Trace
 from tercet.vision.scale import Scale
-from tercet.vision.stacks import Bound, with_hidden_segments
-from tercet.vision.titles import BLANK
+from tercet.vision.stacks import Bound, with_hidden_segments, without_totals
+from tercet.vision.titles import BLANK, AxisTitle
 
+MIN_AMOUNTS = 1000
 MIN_LABELLED = 0.3
 """Of the glyphs. With fewer labels, a series is taken to print none, and no second reading is tried."""
 MAX_REREADS = 12
+SAME_WORDS = 85
+"""Of 100: how like an axis title the name of its series is."""
 
 
 def read_values(
-    canvas: Canvas, layout: Layout, free: Sequence[Phrase], legend: dict[int, str]
+    canvas: Canvas, layout: Layout, free: Sequence[Phrase], legend: dict[int, str], titles: Sequence[AxisTitle]
 ) -> tuple[list[Trace], list[Scale | None], list[Bound]]:
-    binder = Binder(numbers_among(free), layout.height, layout.horizontal)
+    binder = Binder(_values_among(free, layout), layout.height, layout.horizontal)
     offered = [axis.scale for axis in layout.axes]
     filled = [trace for trace in layout.traces if trace.shape not in ("line", "point")]
     lines = [trace for trace in layout.traces if trace.shape == "line"]
     # Bars share one axis, usually the left; a line beside them usually has the other.
-    shared = binder.choose_scale(filled, offered) if filled else None
+    mirrored = [] if offered else _mirrored(filled, binder)
+    shared = binder.choose_scale([each for each in filled if each not in mirrored], offered) if filled else None
     of_lines = binder.choose_scale(lines, offered) if lines and not filled and len(offered) < 2 else None
-    scales = []
+    scales: list[Scale | None] = []
+    sides = _sides(layout, legend, titles)
+    one_unit = not offered and len({number.quantity.unit for number in binder.numbers} - {""}) < 2
     for index, trace in enumerate(layout.traces):
-        side = axis_side(legend.get(index, "")) or ("right" if filled else "left")
+        side = sides.get(index) or ("right" if filled else "left")
         own = None if trace in filled else binder.choose_scale([trace], offered[::-1] if side == "right" else offered)
-        scales.append(shared if trace in filled else own or of_lines)
+        if shared and trace in mirrored:
+            scales.append(Scale(-shared.slope, -shared.intercept))
+        else:
+            scales.append(shared if trace in filled else of_lines or own if one_unit else own or of_lines)
     bindings = binder.bind(layout.traces, scales)
     places = [
         box
@@ -47,16 +58,54 @@ def read_values(
         pixels = canvas.pixels if layout.line_pixels is None else erase(canvas.pixels, layout.line_pixels)
         confirmed = [binding.number.box for bound in bindings for binding in bound.values() if binding.is_clean]
         again = _reread(pixels, [box for box in places if not any(holds(other, box) for other in confirmed)])
-        binder = Binder(numbers_among([*free, *again]), layout.height, layout.horizontal, unconfirmed=frozenset(again))
+        binder = Binder(
+            _values_among([*free, *again], layout), layout.height, layout.horizontal, unconfirmed=frozenset(again)
+        )
         bindings = binder.bind(layout.traces, scales)
-    traces = layout.traces
+    traces, bindings = layout.traces, without_totals(layout, bindings)
     if (
         shared
+        and not mirrored
         and len(filled) > 1
         and any(glyph.start is not None and glyph.seen for trace in filled for glyph in trace.glyphs)
     ):
         traces, bindings = with_hidden_segments(canvas, layout, shared, binder.numbers, bindings)
     return traces, scales, bindings
+
+
+def _mirrored(bars: Sequence[Trace], binder: Binder) -> list[Trace]:
+    """The series that grow away from the others, back to back, where no value is negative."""
+
+    def backwards(trace: Trace) -> set[bool]:
+        return {(g.end < g.box.center_y) == binder.horizontal for g in trace.glyphs if g.seen and not g.floats}
+
+    turned = [trace for trace in bars if backwards(trace) == {True}]
+    opposed = any(backwards(trace) == {False} for trace in bars)
+    return turned if opposed and all(number.value >= 0 for number in binder.numbers) else []
+
+
+def _sides(layout: Layout, legend: dict[int, str], titles: Sequence[AxisTitle]) -> dict[int, str]:
+    """The axis of each series whose name tells it: in so many words, by the axis's title, or by a percent sign."""
+    sides = {}
+    percent = [title.unit == "%" for title in titles]
+    for index, name in legend.items():
+        fits = [fuzz.token_set_ratio(name.lower(), title.name.lower()) > SAME_WORDS for title in titles]
+        if sum(fits) != 1 and any("%" in other for other in legend.values()):
+            fits = [own == ("%" in name) for own in percent]
+        told = ("left", "right")[fits.index(True)] if len(layout.axes) == 2 and sum(fits) == 1 else ""
+        sides[index] = axis_side(name) or told
+    return sides
+
+
+def _values_among(phrases: Sequence[Phrase], layout: Layout) -> list[Number]:
+    """Percentages on the bars of an axis that runs into the thousands are rates of change, not their values."""
+    numbers = numbers_among(phrases)
+    only_bars = all(trace.shape == "bar" for trace in layout.traces)
+    large = bool(layout.axes) and all(
+        max(axis.values) >= MIN_AMOUNTS and all(tick.quantity.unit != "%" for tick in axis.ticks)
+        for axis in layout.axes
+    )
+    return [number for number in numbers if not (only_bars and large and number.quantity.unit == "%")]
 
 
 def _reread(pixels: Pixels, boxes: Sequence[Box]) -> list[Phrase]:

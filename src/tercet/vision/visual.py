@@ -27,6 +27,7 @@ Visual = Chart | PicturedTable | Picture
 WORKING_SIDE = (520, 1100)
 """Charts are measured at a size in this range, for which the thresholds in pixels hold."""
 MIN_PHRASES = 3
+FEW_NUMBERS = 12
 MAX_PANEL_DEPTH = 2
 PHOTO_FLATNESS = 0.3
 """Of a thumbnail's pixels: how many at least equal their neighbour in anything drawn."""
@@ -75,10 +76,19 @@ def _read_panels(pixels: Pixels, phrases: Sequence[Phrase], depth: int) -> list[
                 return panels
     chart = read_pie(scene) or read_heatmap(scene)
     if chart is None and looks_like_table(pixels, phrases) and (table := read_pictured_table(pixels, phrases)):
-        return [table]
+        # A few labelled bars stand in rows and columns too, but no table's cells are as long as their values.
+        chart = read_cartesian(scene) if len(scene.numbers) <= FEW_NUMBERS else None
+        if chart is None or not _is_confirmed(chart):
+            return [table]
     chart = chart or read_cartesian(scene) or read_scatter(scene)
     visual = _moved_chart(chart, 1 / factor) if chart else read_pictured_table(pixels, phrases)
     return [visual] if visual else []
+
+
+def _is_confirmed(chart: Chart) -> bool:
+    marks = [mark for series in chart.series for mark in series.marks]
+    sure = all(mark.confidence == 1 for mark in marks) and all(series.shape == "bar" for series in chart.series)
+    return sure and len({mark.quantity.value for mark in marks}) > MIN_PHRASES
 
 
 def _read_side(pixels: Pixels, phrases: Sequence[Phrase], box: Box, depth: int) -> list[Visual]:

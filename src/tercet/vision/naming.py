@@ -1,0 +1,131 @@
+"""The name of each series: from the legend, or from words that stand with it or share its colour."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tercet.document import Box
+from tercet.language.layout import is_note
+from tercet.language.periods import parse_period
+from tercet.models.ocr import Phrase, crop
+from tercet.vision.binding import image_box
+from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, is_grey, typical
+from tercet.vision.geometry import enclose, gap, holds, joined_text, overlap_x, overlap_y, pad, pair_off
+from tercet.vision.labels import numbers_among
+from tercet.vision.layout import Layout, Scene
+from tercet.vision.legend import match_legend
+from tercet.vision.plot import Trace
+from tercet.vision.swatches import ink_of
+
+END_LABEL_GAP = 2.5
+"""In text heights, from a line's end to its name."""
+HEADING_GAP = 1.6
+"""In text heights, from a bar to the words above or beside it."""
+WRAP_GAP = 0.2
+SAME_INK = 2
+"""In multiples of the distance within which colours are the same. Thin letters are paler than their series."""
+MAX_NAME_WIDTH = 0.7
+"""Of the image. Anything wider is a title."""
+
+
+@dataclass(frozen=True)
+class _Label:
+    phrases: tuple[Phrase, ...]
+    ink: Colour
+    ground: Colour
+
+    @property
+    def box(self) -> Box:
+        return enclose(phrase.box for phrase in self.phrases)
+
+
+def name_series(scene: Scene, layout: Layout, free: Sequence[Phrase]) -> tuple[dict[int, str], list[Phrase]]:
+    """The names by the index of their trace, and the phrases that they use up."""
+    entries = [
+        entry for entry in scene.legend if not layout.is_furniture(entry.phrases[0]) or entry in scene.sure_legend
+    ]
+    matched = (
+        match_legend(entries, [trace.colour for trace in layout.traces]) if layout.traces[0].shape != "box" else {}
+    )
+    names = {index: entry.name for index, entry in matched.items()}
+    used = [phrase for entry in matched.values() for phrase in entry.phrases]
+    unnamed = {index: trace for index, trace in enumerate(layout.traces) if index not in names}
+    if not unnamed or (len(layout.traces) == 1 and layout.traces[0].shape != "line"):
+        return names, used
+    numbers = {number.phrase for number in numbers_among(free) if not parse_period(number.phrase.text)}
+    words = [
+        phrase
+        for phrase in free
+        if phrase not in used
+        and phrase not in numbers
+        and len(phrase.text) > 1
+        and not (phrase.angle or is_note(phrase.text))
+        and phrase.box.width < MAX_NAME_WIDTH * scene.canvas.box.width
+    ]
+    labels = _labels(words, scene.canvas, layout)
+    costs = [
+        (cost, index, number)
+        for index, trace in unnamed.items()
+        for number, label in enumerate(labels)
+        for cost in (_line_costs if trace.shape == "line" else _bar_costs)(trace, label, layout)
+    ]
+    for index, number in pair_off(costs).items():
+        names[index] = joined_text(labels[number].phrases).lstrip(" •·-—’'")
+        used += labels[number].phrases
+    return names, used
+
+
+def _labels(words: Sequence[Phrase], canvas: Canvas, layout: Layout) -> list[_Label]:
+    """The words, with the wrapped lines of one name joined."""
+    labels: list[_Label] = []
+    # Names at the ends of lines stand as close as wrapped lines do, but each has a colour of its own.
+    lined = layout.traces[0].shape == "line"
+    for word in sorted(words, key=lambda word: word.box.top):
+        ink, ground = ink_of(canvas, word.box), typical(crop(canvas.smooth, word.box)[[0, -1]])
+        for index, label in enumerate(labels):
+            last = label.phrases[-1].box
+            under = overlap_x(last, word.box) > 0.6 * min(last.width, word.box.width)
+            close = -overlap_y(last, word.box) < WRAP_GAP * layout.height and word.box.center_y > last.bottom
+            alike = math.dist(ink, label.ink) < SAME_INK * SAME_COLOUR and not (lined and is_grey(ink))
+            if under and close and alike:
+                labels[index] = _Label((*label.phrases, word), label.ink, label.ground)
+                break
+        else:
+            labels.append(_Label((word,), ink, ground))
+    return labels
+
+
+def _line_costs(trace: Trace, label: _Label, layout: Layout) -> Iterator[float]:
+    """A name stands at the line's end, or anywhere in the plot in the line's colour."""
+    box, end = label.box, trace.glyphs[-1].box
+    apart, from_end = math.dist(label.ink, trace.colour) / SAME_COLOUR, gap(box, end) / layout.height
+    at_end = from_end < END_LABEL_GAP and box.right > end.left - layout.height and len(layout.axes) < 2
+    in_plot = holds(pad(layout.plot, layout.height), box)
+    if at_end or (apart < SAME_INK and in_plot and not is_grey(trace.colour)):
+        yield min(apart, 4) + min(from_end, END_LABEL_GAP)
+
+
+def _bar_costs(trace: Trace, label: _Label, layout: Layout) -> Iterator[float]:
+    """A name heads the first row or stands beside an outer stack; or it is set in the series' colour, or on it."""
+    seen = [glyph for glyph in trace.glyphs if glyph.seen]
+    if not seen or trace.shape == "box":
+        return
+    box, height = image_box(label.box, layout.horizontal), layout.height
+    bars = enclose(glyph.box for each in layout.traces for glyph in each.glyphs if each.shape == trace.shape)
+    before, after = box.center_x < bars.left, box.center_x > bars.right and not layout.horizontal
+    outer = seen[-1].box if after else seen[0].box
+    off = abs(box.center_y - outer.center_y) / height
+    heads = (
+        (before or after)
+        and -overlap_x(box, bars) < HEADING_GAP * height
+        and overlap_y(box, outer) > 0
+        and (layout.horizontal or any(glyph.start is not None for each in layout.traces for glyph in each.glyphs))
+    )
+    apart = math.dist(label.ink, trace.colour) / SAME_COLOUR
+    near = gap(box, bars) < 2 * HEADING_GAP * height
+    if heads:
+        yield min(apart, SAME_INK) / SAME_INK + off / (off + 3)
+    elif near and apart < SAME_INK and not is_grey(label.ink):
+        yield 1 + apart
+    elif near and math.dist(label.ground, trace.colour) < SAME_COLOUR / 2 and not holds(bars, box):
+        yield 3
