@@ -24,6 +24,7 @@ DISAGREEMENT_COST = 6
 REPAIR_COST = 3
 MIN_AGREEING = 0.5
 """Of a series' labels, for its scale to overrule the others."""
+TOTAL_SLACK = 0.08
 CLEARLY_READ = 0.9
 MEASURING_PIXELS = 2
 CONFIDENCE = {"agrees": 1.0, "repaired": 0.9, "unchecked": 0.8, "measured": 0.7, "overruled": 0.5, "disputed": 0.5}
@@ -81,7 +82,14 @@ class Binder:
         best = max(offered, key=agreeing, default=None)
         if best and agreeing(best) >= MIN_AGREEING * seen:
             return best
-        implied = self._implied_scale(traces)
+        # Labels of another unit near these glyphs may be another series'.
+        units = {number.quantity.unit for number in self.numbers} - {""}
+        kinds = [[number for number in self.numbers if number.quantity.unit == unit] for unit in sorted(units)]
+        binders = [
+            self,
+            *(replace(self, numbers=own) for own in kinds if 1 < len(own) < len(self.numbers) and len(units) > 1),
+        ]
+        implied = max(filter(None, (binder._implied_scale(traces) for binder in binders)), key=agreeing, default=None)
         if implied and agreeing(implied) >= (max(3, 0.7 * seen) if best else max(2, 0.4 * seen)):
             return implied
         return best if not best or agreeing(best) > 1 else offered[0]
@@ -96,6 +104,14 @@ class Binder:
         points = [
             (glyph.end if glyph.start is None else base + glyph.end - glyph.start, b.quantity.value)
             for glyph, b in bound
+        ]
+        # A label past a segment's end may be the whole stack's.
+        points += [
+            (glyph.end, b.quantity.value)
+            for glyph, b in bound
+            if glyph.start is not None
+            and not glyph.floats
+            and not holds(glyph.box, image_box(b.number.box, self.horizontal))
         ]
         stacked = any(glyph.start is not None for glyph, _ in bound)
         fitted = fit_scale([(base, 0)] * 3 * stacked + points, AGREEMENT_PIXELS)
@@ -112,6 +128,8 @@ class Binder:
             return None
         anchor = glyph.end if glyph.start is None else glyph.box.center_y
         cost = away + (aside + 0.1 * abs(box.center_y - anchor)) / self.height / 2
+        if scale and _is_total(number, glyph, box, scale):
+            return None
         if scale:
             # Near zero almost any repair would agree, so it would prove nothing.
             repairable = abs(measure(glyph, scale)) > 2 * AGREEMENT_PIXELS * scale.per_pixel(glyph.end)
@@ -129,8 +147,6 @@ class Binder:
                     return cost + off + REPAIR_COST * repaired - detail + (number.phrase in self.unconfirmed), Binding(
                         number, quantity, agrees=True
                     )
-        if scale and _is_total(number, glyph, box, scale):
-            return None
         if away > MAX_BLIND_GAP or (scale and not glyph.seen) or number.phrase in self.unconfirmed:
             return None
         return cost + DISAGREEMENT_COST, Binding(number, number.quantity, agrees=False)
@@ -196,7 +212,8 @@ def _is_total(number: Number, glyph: Glyph, box: Box, scale: Scale) -> bool:
         glyph.start is not None
         and not glyph.floats
         and not holds(glyph.box, box)
-        and _misfit(number.quantity, replace(glyph, start=None), scale) <= 1
+        and _misfit(number.quantity, glyph, scale) > 1
+        and abs(number.value - scale.value_at(glyph.end)) < TOTAL_SLACK * abs(number.value)
     )
 
 

@@ -29,6 +29,8 @@ STROKE = 5
 GREY_CHROMA = 12
 DARK, LIGHT, SHADE = 45, 55, 8
 """Lightness, and the least difference in it that tells two shades apart."""
+SLATE_CHROMA = 16
+DEEP_PINK = 325
 DOMINANT = 0.5
 _ONES = np.ones(3, np.float32)
 _FROM_BYTES = np.array([[100 / 255, 0, 0, 0], [0, 1, 0, -128], [0, 0, 1, -128]], np.float32)
@@ -105,12 +107,14 @@ def is_grey(colour: Colour) -> bool:
 
 
 def colour_name(colour: Colour) -> str:
-    if is_grey(colour):
+    if is_grey(colour) or (math.hypot(*colour[1:]) < SLATE_CHROMA and DARK - SHADE < colour[0] < LIGHT):
         return "black" if colour[0] < 25 else "white" if colour[0] > 95 else "grey"
     rgb = cv2.cvtColor(np.array([[colour]], np.float32), cv2.COLOR_Lab2RGB)[0, 0]
     hue = 360 * colorsys.rgb_to_hls(*map(float, rgb))[0]
     name = next((name for limit, name in _HUES.items() if hue < limit), "red")
-    return "brown" if name == "orange" and colour[0] < 45 else name
+    if colour[0] < DARK and name == "pink" and hue < DEEP_PINK:
+        return "purple"
+    return "brown" if name in ("orange", "yellow") and colour[0] < (DARK if name == "orange" else LIGHT) else name
 
 
 def colour_names(colours: Sequence[Colour]) -> list[str]:

@@ -80,13 +80,18 @@ def labels_beside(phrases: Sequence[Phrase], centres: Sequence[float], plot: Box
             positions.append(block.center_y)
     slots = []
     for position in sorted(positions):
-        own = [phrase for phrase in left if abs(phrase.box.center_y - position) < min(pitch / 2, 2.5 * height)]
+        own = [
+            phrase
+            for phrase in left
+            if abs(phrase.box.center_y - position) < min(max(pitch / 2, 0.7 * height), 2.5 * height)
+            and position == min(positions, key=lambda other: abs(other - phrase.box.center_y))
+        ]
         words = [
             phrase
             for phrase in own
             if phrase.box.right < edge + 0.6 * height
             and (_is_name(phrase) or len(own) == 1 or phrase.box.right > edge - height)
-            and (_is_name(phrase) or not any(_is_name(p) and p.box.right < phrase.box.left - height for p in own))
+            and (_is_name(phrase) or not any(_is_name(p) and p.box.right < phrase.box.left - height / 2 for p in own))
         ] or own
         if words:
             slots.append(Slot(position, joined_text(words), tuple(words)))
@@ -102,7 +107,9 @@ def merge_slots(labelled: Sequence[Slot], centres: Sequence[float]) -> list[Slot
     for centre in centres:
         nearest = min(labelled, key=lambda slot: abs(slot.position - centre), default=None)
         if nearest and abs(nearest.position - centre) < 0.5 * pitch:
-            slots.append(replace(nearest, position=centre))
+            # A stray shape beside a bar does not get the bar's label too.
+            if centre == min(centres, key=lambda other: abs(other - nearest.position)):
+                slots.append(replace(nearest, position=centre))
         else:
             slots.append(Slot(centre, counted_name(labelled, centre)))
     return sorted(slots, key=lambda slot: slot.position)

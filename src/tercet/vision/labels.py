@@ -23,7 +23,7 @@ _O_FOR_ZERO = re.compile(r"\b\d[\doO]*[oO][\doO]*\b")
 _WITH_WORD = re.compile(r"[-−$€£(]*[\d.,]*\d ?([^\W\d]{1,8})")
 MIN_ECHO = 0.25
 MIN_SAME_UNIT = 3
-_STRAY_MARKS = " .,·:'\"`|_*"
+_STRAY_MARKS = " ●•.,·:'\"`|_*"
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,9 @@ def _is_echo(phrase: Phrase, phrases: Sequence[Phrase]) -> bool:
 def numbers_among(phrases: Sequence[Phrase]) -> list[Number]:
     decimal_mark = infer_decimal_mark(phrase.text for phrase in phrases)
     endings = Counter(
-        found[1] for phrase in phrases if (found := _WITH_WORD.fullmatch(phrase.text)) and not parse_period(phrase.text)
+        found[1]
+        for phrase in phrases
+        if (found := _WITH_WORD.fullmatch(phrase.text.rstrip("."))) and not parse_period(phrase.text)
     )
     numbers = []
     for phrase in phrases:
@@ -95,3 +97,9 @@ def numbers_among(phrases: Sequence[Phrase]) -> list[Number]:
             # A word that follows many of the numbers is their unit, known to us or not.
             numbers.append(Number(phrase, quantity.model_copy(update={"unit": f"{quantity.unit} {found[1]}".strip()})))
     return numbers
+
+
+def as_first_read(part: str, whole: str) -> str:
+    """A tight crop is read with stray spaces."""
+    found = re.search(" ?".join(map(re.escape, part.replace(" ", ""))), whole)
+    return found[0] if found and found[0].count(" ") < part.count(" ") else part

@@ -14,7 +14,7 @@ from tercet.vision import categories
 from tercet.vision.areas import find_areas
 from tercet.vision.bar_series import bar_traces
 from tercet.vision.bars import Bars, find_bars, group_centres, with_slivers
-from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, Mask, distinct
+from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, Mask, distinct, is_grey
 from tercet.vision.geometry import cluster, holds, pad, text_height, transpose, within
 from tercet.vision.gridlines import on_tick_marks, snapped
 from tercet.vision.labels import Number, numbers_among
@@ -282,11 +282,13 @@ def _with_lines(scene: Scene, layout: Layout, bars: Sequence[Box]) -> Layout | N
     lines, pixels, stepped = find_lines(scene.canvas, reach, layout.slots, scene.phrases, bars, swatches)
     drawn = [trace.colour for trace in layout.traces if any(glyph.seen for glyph in trace.glyphs)]
     lines = [line for line in lines if all(math.dist(line.colour, colour) > SAME_COLOUR for colour in drawn)]
+    lines = [line for line in lines if not bars or len(line.glyphs) > min(2, len(layout.slots) / 2)]
     floors = (plot.bottom, *(axis.scale.position_of(0) for axis in layout.axes))
     lines = [
         line
         for line in lines
         if not any(median(abs(glyph.end - floor) for glyph in line.glyphs) < ON_AXIS for floor in floors)
+        or (not bars and not is_grey(line.colour) and _rise(line) > 2 * ON_AXIS)
     ]
     # A sample with a large marker looks like a patch, and so promised bars that are not there.
     filled = [
@@ -306,6 +308,10 @@ def _with_lines(scene: Scene, layout: Layout, bars: Sequence[Box]) -> Layout | N
         if traces
         else None
     )
+
+
+def _rise(line: Trace) -> float:
+    return max(glyph.end for glyph in line.glyphs) - min(glyph.end for glyph in line.glyphs)
 
 
 def _upright_plot(canvas: Canvas, axes: Sequence[Axis], bars: Box | None) -> Box:

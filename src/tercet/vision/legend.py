@@ -14,7 +14,8 @@ from tercet.language.text import is_unspaced
 from tercet.models.ocr import Phrase, read_boxes
 from tercet.vision.canvas import Canvas, Colour, is_grey
 from tercet.vision.geometry import gap, joined_text, lines_of, pad, pair_off, within
-from tercet.vision.swatches import LOOKALIKES, PATCH_GLYPHS, SWATCH_COLOUR, find_swatches
+from tercet.vision.labels import as_first_read
+from tercet.vision.swatches import LOOKALIKES, MIN_TINT_LIGHTNESS, PATCH_GLYPHS, SWATCH_COLOUR, find_swatches
 
 _SWATCH_GLYPHS = f" {PATCH_GLYPHS}•·-—–_|="
 
@@ -42,7 +43,7 @@ def find_legend(canvas: Canvas, phrases: Sequence[Phrase]) -> list[Entry]:
     in_order = [phrase for line in lines_of(level) for phrase in line]
     entries.sort(key=lambda entry: in_order.index(entry.phrases[0]))
     # The end of a neighbouring word is no swatch.
-    words = [phrase for phrase in level if sum(map(str.isalnum, phrase.text)) > 2]
+    words = [phrase for phrase in level if sum(map(str.isalpha, phrase.text)) > 2]
     entries = [e for e in entries if not any(p not in e.phrases and within(e.swatch, pad(p.box, 1)) for p in words)]
     # A swatch belongs to the name that follows it most closely.
     entries = [
@@ -83,25 +84,39 @@ def _apart(colour: Colour, entry: Entry) -> float:
 
 def _entries(canvas: Canvas, phrase: Phrase) -> list[Entry]:
     swatches = find_swatches(canvas, phrase)
-    entries = []
-    for index, (box, colour, is_line) in enumerate(swatches):
-        end = swatches[index + 1].box.left if index + 1 < len(swatches) else phrase.box.right
-        text = phrase.text
-        if len(swatches) > 1 or box.center_x > phrase.box.left or (is_line and text[0] in LOOKALIKES):
-            text = read_boxes(canvas.pixels, [Box(box.right, phrase.box.top, end, phrase.box.bottom)])[0].text
-        name = text.strip(_SWATCH_GLYPHS)
-        if name[:1].islower() and phrase.text[1:] == name and phrase.text[0].isupper():
-            # The swatch touches the capital, which was cut off with it.
-            name = phrase.text
-        if (len(name) > 1 or is_unspaced(name)) and sum(map(str.isalnum, name)) > len(name) / 3:
-            entries.append(Entry(name, colour, box, is_line, (phrase,)))
-    return entries
+    if not swatches:
+        return []
+    box, first = phrase.box, swatches[0]
+    texts = [phrase.text]
+    if len(swatches) > 1 or first.box.center_x > box.left or (first.is_line and phrase.text[0] in LOOKALIKES):
+        ends = [*(swatch.box.left for swatch in swatches[1:]), box.right]
+        places = [box._replace(left=swatch.box.right, right=end) for swatch, end in zip(swatches, ends, strict=True)]
+        texts = [as_first_read(part.text, phrase.text) for part in read_boxes(canvas.pixels, places)]
+    lost = sum(map(str.isalpha, phrase.text.lstrip(LOOKALIKES))) - sum(map(str.isalpha, "".join(texts)))
+    inky = all(is_grey(swatch.colour) or swatch.colour[0] < MIN_TINT_LIGHTNESS for swatch in swatches)
+    if lost > len(swatches) or (lost > 0 and inky and first.box.left > box.left and first.box.width < 0.6 * box.height):
+        # What was taken for a swatch is bold lettering.
+        return []
+    if texts == [phrase.text[1:]] and phrase.text[0].isupper() and (texts[0][:1].islower() or first.is_line):
+        # The swatch touches the capital, which was cut off with it.
+        texts = [phrase.text]
+    return [
+        Entry(name, swatch.colour, swatch.box, swatch.is_line, (phrase,))
+        for swatch, name in zip(swatches, (text.strip(_SWATCH_GLYPHS) for text in texts), strict=True)
+        if (len(name) > 1 or is_unspaced(name)) and sum(map(str.isalnum, name)) > len(name) / 3
+    ]
 
 
 def _with_wrapped_lines(entry: Entry, others: Sequence[Phrase]) -> Entry:
     first = entry.phrases[0].box
-    beneath = [p for p in others if p.box.center_y > first.bottom and gap(first, p.box) < 0.15 * first.height]
-    wrapped = [phrase for phrase in beneath if abs(phrase.box.left - first.left) < 0.4 * first.height]
+    wrapped: list[Phrase] = []
+    last = first
+    for other in sorted(others, key=lambda phrase: phrase.box.top):
+        flush = -0.4 < (other.box.left - max(first.left, entry.swatch.right)) / first.height < 0.5
+        beneath = other.box.center_y > last.bottom and gap(last, other.box) < 0.15 * first.height
+        if flush and beneath and any(map(str.isalpha, other.text)):
+            wrapped.append(other)
+            last = other.box
     end = first
     for other in sorted(others, key=lambda phrase: phrase.box.left):
         if (

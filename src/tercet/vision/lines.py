@@ -116,7 +116,7 @@ def find_lines(
         if any(_is_rim(mask, colour, near, other) for (other, _), near in zip(found, beside, strict=True)):
             continue
         path, ambiguous = _path(mask)
-        if ambiguous >= MAX_AMBIGUOUS and not is_grey(colour):
+        if ambiguous >= MAX_AMBIGUOUS and not is_grey(colour) and not bars:
             # Two lines may differ only in shade.
             mask[mask] = distance(canvas.lab[mask], colour) < LINE_COLOUR / 2
             path, ambiguous = _path(mask)
@@ -226,7 +226,7 @@ def _is_line(path: Path, span: float, may_be_level: bool) -> bool:
 
 def _is_stepped(path: Path) -> bool:
     rises = np.abs(np.diff(path[~np.isnan(path)]))
-    return bool((rises < 0.3).mean() > 0.85 and rises[rises > 3].sum() > 0.8 * rises.sum() > 20)
+    return bool(len(rises) and (rises < 0.3).mean() > 0.85 and rises[rises > 3].sum() > 0.8 * rises.sum() > 20)
 
 
 def _between_bars(path: Path, slots: Sequence[Slot], bars: Sequence[Box]) -> bool:

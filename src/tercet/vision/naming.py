@@ -15,12 +15,14 @@ from tercet.vision.labels import numbers_among
 from tercet.vision.layout import Layout, Scene
 from tercet.vision.legend import match_legend
 from tercet.vision.plot import Trace
+from tercet.vision.rereading import parted_at_spaces
 from tercet.vision.swatches import ink_of
 
 END_LABEL_GAP = 2.5
 """In text heights, from a line's end to its name."""
 HEADING_GAP = 1.6
 """In text heights, from a bar to the words above or beside it."""
+HEADING_ROWS = 4
 WRAP_GAP = 0.2
 SAME_INK = 2
 """In multiples of the distance within which colours are the same. Thin letters are paler than their series."""
@@ -53,16 +55,14 @@ def name_series(scene: Scene, layout: Layout, free: Sequence[Phrase]) -> tuple[d
     if not unnamed or (len(layout.traces) == 1 and layout.traces[0].shape != "line"):
         return names, used
     numbers = {number.phrase for number in numbers_among(free) if not parse_period(number.phrase.text)}
-    words = [
-        phrase
-        for phrase in free
-        if phrase not in used
-        and phrase not in numbers
-        and len(phrase.text) > 1
-        and not (phrase.angle or is_note(phrase.text))
-        and phrase.box.width < MAX_NAME_WIDTH * scene.canvas.box.width
-    ]
-    labels = _labels(words, scene.canvas, layout)
+    words = [p for p in free if p not in used and p not in numbers and not (p.angle or is_note(p.text))]
+    wholes = {
+        part: word
+        for word in words
+        for part in (parted_at_spaces(word, scene.canvas) if _is_over_bars(word.box, layout) else [word])
+        if any(map(str.isalnum, part.text[1:])) and part.box.width < MAX_NAME_WIDTH * scene.canvas.box.width
+    }
+    labels = _labels(list(wholes), scene.canvas, layout)
     costs = [
         (cost, index, number)
         for index, trace in unnamed.items()
@@ -71,8 +71,13 @@ def name_series(scene: Scene, layout: Layout, free: Sequence[Phrase]) -> tuple[d
     ]
     for index, number in pair_off(costs).items():
         names[index] = joined_text(labels[number].phrases).lstrip(" •·-—’'")
-        used += labels[number].phrases
+        used += [wholes[part] for part in labels[number].phrases]
     return names, used
+
+
+def _is_over_bars(box: Box, layout: Layout) -> bool:
+    above = 0 < layout.plot.top - box.center_y < HEADING_ROWS * layout.height
+    return layout.horizontal and above and box.left > layout.plot.left - HEADING_ROWS * layout.height
 
 
 def _labels(words: Sequence[Phrase], canvas: Canvas, layout: Layout) -> list[_Label]:
@@ -99,7 +104,8 @@ def _line_costs(trace: Trace, label: _Label, layout: Layout) -> Iterator[float]:
     """A name stands at the line's end, or anywhere in the plot in the line's colour."""
     box, end = label.box, trace.glyphs[-1].box
     apart, from_end = math.dist(label.ink, trace.colour) / SAME_COLOUR, gap(box, end) / layout.height
-    at_end = from_end < END_LABEL_GAP and box.right > end.left - layout.height and len(layout.axes) < 2
+    level = abs(box.center_y - end.center_y) < 1.5 * layout.height
+    at_end = from_end < END_LABEL_GAP and (box.left > end.left or level) and len(layout.axes) < 2
     in_plot = holds(pad(layout.plot, layout.height), box)
     if at_end or (apart < SAME_INK and in_plot and not is_grey(trace.colour)):
         yield min(apart, 4) + min(from_end, END_LABEL_GAP)

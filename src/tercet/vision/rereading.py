@@ -1,6 +1,7 @@
 """Second looks at labels that the detector missed or ran together, once geometry says where they must be."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
@@ -12,12 +13,16 @@ from tercet.language.text import is_unspaced
 from tercet.models.ocr import Phrase, Pixels, crop, read_boxes, read_upright
 from tercet.vision.canvas import Canvas, Mask, components, distance, opened, typical
 from tercet.vision.geometry import gap, pad, text_height
+from tercet.vision.labels import as_first_read
 from tercet.vision.plot import Slot
 
 INK_CONTRAST = 25
 SURE = 0.8
 SURE_WORD = 0.65
 """Doubt between a letter's two cases lowers a word's confidence without making it wrong."""
+MAX_LABEL_ROWS = 4.5
+WIDE_SPACE = 0.33
+"""Of a phrase's height. A space between words is narrower."""
 MAX_SLOTS = 60
 MAX_MISSED = 20
 STROKE_CONTRAST = 45
@@ -63,16 +68,43 @@ def parted_at_slots(phrases: Sequence[Phrase], centres: Sequence[float], floor: 
         covered = [centre for centre in centres if box.left < centre < box.right]
         in_first_row = not phrase.angle and -0.5 < (box.top - floor) / box.height < 1
         pitch = min((b - a for a, b in pairwise(covered)), default=0)
-        if in_first_row and pitch > 1.5 * box.height and box.width > (len(covered) - 0.6) * pitch:
-            cuts = [box.left, *((a + b) / 2 for a, b in pairwise(covered)), box.right]
-            parted += [
-                part
-                for part in read_boxes(canvas.pixels, [box._replace(left=a, right=b) for a, b in pairwise(cuts)])
-                if part.text
-            ]
-        else:
+        middles = [(a + b) / 2 for a, b in pairwise(covered)]
+        below = not phrase.angle and -0.5 < (box.top - floor) / box.height < MAX_LABEL_ROWS
+        if not (below and pitch > 1.5 * box.height and box.width > (len(covered) - 0.6) * pitch):
             parted.append(phrase)
+            continue
+        spaces = sorted(at for _, at in _spaces(canvas, box)[: len(middles)])
+        if len(spaces) == len(middles) and all(abs(a - b) < 0.2 * pitch for a, b in zip(spaces, middles, strict=True)):
+            parted += _cut(canvas, phrase, spaces)
+        else:
+            # One word under a group of bars is one label.
+            word = phrase.text.replace(" ", "").isalpha() and not is_unspaced(phrase.text) and phrase.text[1:].islower()
+            parted += _cut(canvas, phrase, middles) if in_first_row and not word else [phrase]
     return parted
+
+
+def parted_at_spaces(phrase: Phrase, canvas: Canvas) -> list[Phrase]:
+    """Headings that stand side by side and were read as one."""
+    spaces = _spaces(canvas, phrase.box)
+    between_words = [width for width, _ in spaces[: phrase.text.count(" ")]]
+    usual = min(between_words) if len(between_words) > 1 else 0
+    cuts = sorted(at for width, at in spaces if width > max(WIDE_SPACE * phrase.box.height, 1.6 * usual))
+    return _cut(canvas, phrase, cuts) if cuts and not is_unspaced(phrase.text) else [phrase]
+
+
+def _spaces(canvas: Canvas, box: Box) -> list[tuple[int, float]]:
+    """The width and middle of each blank between letters, the widest first."""
+    inner = box._replace(top=box.top + 0.2 * box.height, bottom=box.bottom - 0.2 * box.height)
+    lab = crop(canvas.lab, inner)
+    inked = np.flatnonzero((distance(lab, typical(crop(canvas.lab, box)[[0, -1]])) > INK_CONTRAST).any(axis=0))
+    blanks = [(int(b - a - 1), max(0, box.left) + float(a + b + 1) / 2) for a, b in pairwise(inked) if b - a > 2]
+    return sorted(blanks, reverse=True)
+
+
+def _cut(canvas: Canvas, phrase: Phrase, cuts: Sequence[float]) -> list[Phrase]:
+    box = phrase.box
+    parts = [box._replace(left=a, right=b) for a, b in pairwise([box.left, *cuts, box.right])]
+    return [replace(p, text=as_first_read(p.text, phrase.text)) for p in read_boxes(canvas.pixels, parts) if p.text]
 
 
 def _beside(slot: Slot, named: Sequence[Phrase], plot: Box, thickness: float) -> Box:

@@ -31,7 +31,7 @@ def total_series(layout: Layout, series: Sequence[Series], loose: Sequence[Numbe
             number
             for number in loose
             if stack.left < (box := image_box(number.box, layout.horizontal)).center_x < stack.right
-            and gap(box, stack) < MAX_GAP * layout.height
+            and (layout.horizontal or gap(box, stack) < MAX_GAP * layout.height)
             and not holds(stack, box)
             and (number.quantity.unit != "%" or bars[0].unit == "%")
         ]

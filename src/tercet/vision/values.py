@@ -1,6 +1,7 @@
 """Gives each series its scale and each glyph its label."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median
 
 from rapidfuzz import fuzz
@@ -37,13 +38,20 @@ def read_values(
     # Bars share one axis, usually the left; a line beside them usually has the other.
     mirrored = [] if offered else _mirrored(filled, binder)
     shared = binder.choose_scale([each for each in filled if each not in mirrored], offered) if filled else None
+    taken = {
+        binding.number
+        for bound in (binder.bind(filled, [shared] * len(filled)) if shared and lines else ())
+        for binding in bound.values()
+        if binding.is_clean
+    }
+    rest = replace(binder, numbers=[number for number in binder.numbers if number not in taken])
     of_lines = binder.choose_scale(lines, offered) if lines and not filled and len(offered) < 2 else None
     scales: list[Scale | None] = []
     sides = _sides(layout, legend, titles)
     one_unit = not offered and len({number.quantity.unit for number in binder.numbers} - {""}) < 2
     for index, trace in enumerate(layout.traces):
         side = sides.get(index) or ("right" if filled else "left")
-        own = None if trace in filled else binder.choose_scale([trace], offered[::-1] if side == "right" else offered)
+        own = None if trace in filled else rest.choose_scale([trace], offered[::-1] if side == "right" else offered)
         if shared and trace in mirrored:
             scales.append(Scale(-shared.slope, -shared.intercept))
         else:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tercet.document import Box, Chart, Mark, Picture, ValueAxis
 from tercet.models.ocr import Phrase, Pixels, crop, read_text
-from tercet.vision.canvas import Canvas
+from tercet.vision.canvas import Canvas, opened
 from tercet.vision.cartesian import read_cartesian
 from tercet.vision.geometry import holds, joined_text, moved, rounded
 from tercet.vision.heatmap import read_heatmap
@@ -27,7 +27,8 @@ Visual = Chart | PicturedTable | Picture
 WORKING_SIDE = (520, 1100)
 """Charts are measured at a size in this range, for which the thresholds in pixels hold."""
 MIN_PHRASES = 3
-FEW_NUMBERS = 12
+FEW_NUMBERS = 30
+MIN_FILLED = 0.04
 MAX_PANEL_DEPTH = 2
 PHOTO_FLATNESS = 0.3
 """Of a thumbnail's pixels: how many at least equal their neighbour in anything drawn."""
@@ -77,7 +78,8 @@ def _read_panels(pixels: Pixels, phrases: Sequence[Phrase], depth: int) -> list[
     chart = read_pie(scene) or read_heatmap(scene)
     if chart is None and looks_like_table(pixels, phrases) and (table := read_pictured_table(pixels, phrases)):
         # A few labelled bars stand in rows and columns too, but no table's cells are as long as their values.
-        chart = read_cartesian(scene) if len(scene.numbers) <= FEW_NUMBERS else None
+        barred = len(scene.numbers) <= FEW_NUMBERS and opened(scene.canvas.filled, 9, 9).mean() > MIN_FILLED
+        chart = read_cartesian(scene) if barred else None
         if chart is None or not _is_confirmed(chart):
             return [table]
     chart = chart or read_cartesian(scene) or read_scatter(scene)
