@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -36,6 +36,8 @@ SURE = 0.95
 UPRIGHT_DEGREES = 12
 """Text tilted less than this is cropped as it stands."""
 VERTICAL_ASPECT = 1.8
+LYING = 1.5
+"""Width by height of a digit that lies on its side."""
 PHRASE_GAP = 1.15
 """In line heights, between the centres of two Latin characters or digits that belong to different labels."""
 
@@ -67,7 +69,7 @@ def read_text(image: Pixels) -> list[Phrase]:
         elif reading.confidence >= MIN_CONFIDENCE:
             phrases += _split(reading, box) if angle == 0 else [Phrase(reading.text, box, reading.confidence, angle)]
     phrases = [phrase for phrase in phrases if phrase.text.strip() and max(phrase.box.width, phrase.box.height) > SPECK]
-    return sorted(phrases, key=lambda phrase: (phrase.box.top, phrase.box.left))
+    return sorted(_with_turned_joined(image, phrases), key=lambda phrase: (phrase.box.top, phrase.box.left))
 
 
 def read_boxes(image: Pixels, boxes: Sequence[Box]) -> list[Phrase]:
@@ -206,6 +208,32 @@ def _column_of_numbers(image: Pixels, box: Box) -> list[Phrase]:
     )
     numbers = [line for line in lines if line.confidence > SURE - 0.1 and _NUMBER.fullmatch(line.text)]
     return numbers if len(numbers) >= 0.7 * len(lines) else []
+
+
+def _with_turned_joined(image: Pixels, phrases: list[Phrase]) -> list[Phrase]:
+    """A number turned on its side may be detected digit by digit, each wider than it is high."""
+
+    def lies(phrase: Phrase) -> bool:
+        if len(phrase.text) == 2:
+            return phrase.text.isascii() and phrase.box.height > 1.1 * phrase.box.width
+        return len(phrase.text) == 1 and phrase.text.isdigit() and phrase.box.width > LYING * phrase.box.height
+
+    columns: list[list[Phrase]] = []
+    for phrase in sorted(filter(lies, phrases), key=lambda phrase: phrase.box.top):
+        box = phrase.box
+        for column in columns:
+            last = column[-1].box
+            if abs(last.center_x - box.center_x) < 0.2 * box.width and box.top - last.bottom < 0.2 * box.width:
+                column.append(phrase)
+                break
+        else:
+            columns.append([phrase])
+    for column in (column for column in columns if len(column) > 1):
+        box = reduce(Box.union, (phrase.box for phrase in column))
+        whole = read_upright(image, box._replace(top=box.top - 0.15 * box.width, bottom=box.bottom + 0.15 * box.width))
+        if whole.angle and whole.confidence > SURE - 0.1:
+            phrases = [*(phrase for phrase in phrases if phrase not in column), whole]
+    return phrases
 
 
 def _split(reading: _Reading, box: Box) -> list[Phrase]:

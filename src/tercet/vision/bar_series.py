@@ -12,6 +12,8 @@ from tercet.vision.canvas import SAME_COLOUR, Colour, distinct, typical
 from tercet.vision.plot import Glyph, Slot, Trace
 from tercet.vision.swatches import SWATCH_COLOUR
 
+MAX_ASIDE = 1.1
+"""In bar widths. A lone shape further from its category is a frame or the legend's box."""
 MIN_UNNAMED = 5
 """Pixels. A colour that no legend names and that is never longer is an outline, a shadow or a crossing line."""
 
@@ -31,6 +33,8 @@ def bar_traces(bars: Bars, slots: Sequence[Slot], legend: Sequence[Colour]) -> l
         alone = not _shares_slots(own, glyphs)
         long = max(glyph.box.height for glyph in own) > MIN_UNNAMED
         recurs = len(own) > 1 or len(slots) <= 3 or own[0].start is None
+        aside = abs(_offset(own, slots)) > MAX_ASIDE * own[0].box.width
+        recurs = recurs and (len(own) > 1 or len(slots) <= 3 or not aside)
         return is_named(own[0].colour) or alone or (long and recurs)
 
     real = [own for own in by_colour if own and is_real(own)]

@@ -167,7 +167,9 @@ def _stacks(column: list[Rectangle], framed: list[Rectangle], height: float) -> 
     for bar in sorted(column + scraps, key=lambda each: each.box.top):
         last = stacks[-1][-1] if stacks else None
         space = -overlap_y(last.box, bar.box) if last else math.inf
-        if last and space < 2 * height and math.dist(last.colour, bar.colour) < SAME_COLOUR:
+        # The pieces of a shaded bar overlap.
+        alike = SAME_COLOUR * (2 if last and space < -TOUCHING and _staggered(last.box, bar.box) else 1)
+        if last and space < 2 * height and math.dist(last.colour, bar.colour) < alike:
             colour = max(last, bar, key=lambda each: each.box.height).colour
             stacks[-1][-1] = Rectangle(last.box.union(bar.box), colour)
         elif last and space <= (
@@ -177,6 +179,10 @@ def _stacks(column: list[Rectangle], framed: list[Rectangle], height: float) -> 
         else:
             stacks.append([bar])
     return [tuple(stack) for stack in stacks if max(bar.box.width for bar in stack) > 0.8 * span.width]
+
+
+def _staggered(upper: Box, lower: Box) -> bool:
+    return min(lower.top - upper.top, lower.bottom - upper.bottom) > TOUCHING
 
 
 def _past_crossing(lane: Lane, baseline: float, canvas: Canvas) -> Lane:

@@ -135,7 +135,7 @@ class Binder:
             repairable = abs(measure(glyph, scale)) > 2 * AGREEMENT_PIXELS * scale.per_pixel(glyph.end)
             readings = [number.quantity, *(_repairs(number.quantity) if repairable else ())]
             flipped = next(_repairs(number.quantity))
-            if _misfit(number.quantity, glyph, scale) > 1.5 and _misfit(flipped, glyph, scale) < 0.5 and glyph.seen:
+            if glyph.seen and _misfit(number.quantity, glyph, scale) > max(1, 2 * _misfit(flipped, glyph, scale)):
                 readings.insert(0, flipped)
             for quantity in readings:
                 # The tip of a sharp turn is less sure than the end of a bar.

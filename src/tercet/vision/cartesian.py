@@ -47,7 +47,11 @@ def read_cartesian(scene: Scene) -> Chart | None:
 def support(chart: Chart) -> float:
     """Confirmed marks count for a reading, and marks that are doubtful or have no category count against it."""
     marks = [mark for series in chart.series for mark in series.marks]
-    return sum(2 * mark.confidence - 1.1 if chart.categories[mark.category] else -0.1 for mark in marks)
+    confirmed = sum(2 * mark.confidence - 1.1 if chart.categories[mark.category] else -0.1 for mark in marks)
+    # A row of values taken for categories is in no order.
+    numbers = [int(name) for name in chart.categories if name.isdecimal() and len(name) < 4]
+    turns = sum((b - a) * (c - b) < 0 for a, b, c in zip(numbers, numbers[1:], numbers[2:], strict=False))
+    return confirmed * (SLIGHT if turns > len(chart.categories) / 3 else 1)
 
 
 def value_axis(axis: Axis, title: AxisTitle) -> ValueAxis:

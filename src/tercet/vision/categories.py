@@ -91,7 +91,7 @@ def labels_beside(phrases: Sequence[Phrase], centres: Sequence[float], plot: Box
             for phrase in own
             if phrase.box.right < edge + 0.6 * height
             and (_is_name(phrase) or len(own) == 1 or phrase.box.right > edge - height)
-            and (_is_name(phrase) or not any(_is_name(p) and p.box.right < phrase.box.left - height / 2 for p in own))
+            and (_is_name(phrase) or not any(_is_name(p) and p.box.right < phrase.box.left - height / 4 for p in own))
         ] or own
         if words:
             slots.append(Slot(position, joined_text(words), tuple(words)))

@@ -21,6 +21,7 @@ _RULED = re.compile(r"(.+?) ?\| ?([\d.,]*\d.{0,3})")
 """A label and a value, with the axis between them."""
 _O_FOR_ZERO = re.compile(r"\b\d[\doO]*[oO][\doO]*\b")
 _WITH_WORD = re.compile(r"[-−$€£(]*[\d.,]*\d ?([^\W\d]{1,8})")
+_OPEN_DECIMAL = re.compile(r"[-−$]?\d+\.")
 MIN_ECHO = 0.25
 MIN_SAME_UNIT = 3
 _STRAY_MARKS = " ●•.,·:'\"`|_*"
@@ -44,7 +45,7 @@ def part_runs(phrases: Sequence[Phrase]) -> list[Phrase]:
     """Part the labels that stand so close that they were read as one: `11月12月`, `4.1 4.3`."""
     parted = []
     height = text_height(phrases)
-    for phrase in phrases:
+    for phrase in _with_decimals_joined(phrases):
         # A bar or a swatch is sometimes read as one large character.
         if len(phrase.text) == 1 and (
             phrase.box.height > MAX_LETTER * height or not (phrase.text.isalnum() or parse_unit(phrase.text))
@@ -61,8 +62,25 @@ def part_runs(phrases: Sequence[Phrase]) -> list[Phrase]:
                 spans = []
         if re.fullmatch(r"(?:(?:19|20)\d\d){2,}", phrase.text):
             spans = [(start, start + 4) for start in range(0, len(phrase.text), 4)]
-        parted += [part_of(phrase, *span) for span in spans] if len(spans) > 1 and not phrase.angle else [phrase]
+        parted += (
+            part_runs([part_of(phrase, *span) for span in spans]) if len(spans) > 1 and not phrase.angle else [phrase]
+        )
     return [phrase for phrase in parted if not _is_echo(phrase, parted)]
+
+
+def _with_decimals_joined(phrases: Sequence[Phrase]) -> list[Phrase]:
+    """The detector may part a number at its decimal point."""
+    joined = list(phrases)
+    for whole in (phrase for phrase in phrases if _OPEN_DECIMAL.fullmatch(phrase.text)):
+        for rest in joined:
+            level = overlap_y(whole.box, rest.box) > 0.8 * whole.box.height and rest.box.center_x > whole.box.right
+            if level and rest.text.rstrip("%").isdecimal() and overlap_x(whole.box, rest.box) > -0.2 * whole.box.height:
+                number = Phrase(
+                    whole.text + rest.text, whole.box.union(rest.box), min(whole.confidence, rest.confidence)
+                )
+                joined = [number if phrase is whole else phrase for phrase in joined if phrase is not rest]
+                break
+    return joined
 
 
 def _is_echo(phrase: Phrase, phrases: Sequence[Phrase]) -> bool:

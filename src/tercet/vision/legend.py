@@ -43,7 +43,7 @@ def find_legend(canvas: Canvas, phrases: Sequence[Phrase]) -> list[Entry]:
     in_order = [phrase for line in lines_of(level) for phrase in line]
     entries.sort(key=lambda entry: in_order.index(entry.phrases[0]))
     # The end of a neighbouring word is no swatch.
-    words = [phrase for phrase in level if sum(map(str.isalpha, phrase.text)) > 2]
+    words = [p for p in level if len(p.text.lstrip(LOOKALIKES)) > 1 and any(map(str.isalpha, p.text))]
     entries = [e for e in entries if not any(p not in e.phrases and within(e.swatch, pad(p.box, 1)) for p in words)]
     # A swatch belongs to the name that follows it most closely.
     entries = [

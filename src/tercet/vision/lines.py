@@ -43,6 +43,7 @@ MIN_SPAN = 0.3
 """Of the distance from the first category to the last."""
 SAME_PATH, SHADOW = 4, 9
 """Pixels. A line's blurred rim and its grey shadow run this close to it."""
+OFF_LABEL = 0.4
 MIN_JUMP = 12
 MAX_STRAY = 0.15
 MIN_RIM = 0.6
@@ -130,7 +131,7 @@ def find_lines(
             found.append((colour, path))
             blots.append(inked & ~lettering)
             covered |= mask
-            beside.append(grown(mask, SAME_PATH))
+            beside.append(grown(mask, SHADOW if bars else SAME_PATH))
     stepped = bool(found) and all(_is_stepped(path) for _, path in found)
     traces = [
         Trace("line", colour, _points(path, slots, colour, own))
@@ -232,7 +233,8 @@ def _is_stepped(path: Path) -> bool:
 def _between_bars(path: Path, slots: Sequence[Slot], bars: Sequence[Box]) -> bool:
     """Whether it goes on across the gaps, as the bars' outlines and labels do not."""
     gaps = np.zeros(len(path), bool)
-    gaps[round(slots[0].position) : round(slots[-1].position)] = True
+    drawn = np.flatnonzero(~np.isnan(path))
+    gaps[max(drawn[0], round(slots[0].position)) : min(drawn[-1], round(slots[-1].position))] = True
     for bar in bars:
         gaps[max(0, round(bar.left) - 2) : round(bar.right) + 2] = False
     return not bars or not gaps.any() or bool((~np.isnan(path[gaps])).mean() > MIN_COVERAGE)
@@ -251,7 +253,7 @@ def _points(path: Path, slots: Sequence[Slot], colour: Colour, inked: Mask) -> t
     for index, slot in enumerate(slots):
         x, y = slot.position, _height_at(path, slot.position, reach)
         if y is None:
-            y = _marker_past_end(path, x, pitch, inked)
+            y = _last_point(path, x, pitch, inked) or (_lone_marker(x, inked) if slot.phrases else None)
         elif not slot.phrases and not _reaches(path, x, pitch):
             continue
         if y is not None:
@@ -269,19 +271,27 @@ def _reaches(path: Path, x: float, pitch: float) -> bool:
     return bool(np.abs(offsets).min() < min(MARKER_RADIUS, pitch / 2) and (np.abs(offsets) < pitch).sum() > pitch / 2)
 
 
-def _marker_past_end(path: Path, x: float, pitch: float, inked: Mask) -> float | None:
-    """The last point, where the line's name hides the stretch that leads to it."""
+def _last_point(path: Path, x: float, pitch: float, inked: Mask) -> float | None:
+    """Where the line's name hides the stretch before its last marker, or the last label stands a little aside."""
     end = int(np.flatnonzero(~np.isnan(path))[-1])
     if not 0 < x - end < max(pitch, HIDDEN_STRETCH):
         return None
-    window = Box(
-        x - MARKER_RADIUS, max(0, round(path[end] - (x - end) / 2)), x + MARKER_RADIUS, path[end] + (x - end) / 2
-    )
-    rows = np.nonzero(crop(inked, window))[0]
+    top = max(0, round(path[end] - (x - end) / 2))
+    rows = np.nonzero(crop(inked, Box(x - MARKER_RADIUS, top, x + MARKER_RADIUS, path[end] + (x - end) / 2)))[0]
+    if len(rows) > MARKER_RADIUS and np.ptp(rows) < 3 * MARKER_RADIUS:
+        return top + float(rows.mean()) + 0.5
+    return float(path[end]) if x - end < OFF_LABEL * pitch else None
+
+
+def _lone_marker(x: float, inked: Mask) -> float | None:
+    """A point that the line is not drawn to."""
+    wide = crop(inked, Box(x - 3 * MARKER_RADIUS, 0, x + 3 * MARKER_RADIUS, len(inked)))
+    rows, columns = np.nonzero(wide)
+    if len(rows) < MARKER_RADIUS**2 or max(np.ptp(rows), np.ptp(columns)) > 3 * MARKER_RADIUS:
+        return None
+    round_enough = min(np.ptp(rows), np.ptp(columns)) >= MARKER_RADIUS
     return (
-        window.top + float(rows.mean()) + 0.5
-        if len(rows) > MARKER_RADIUS and np.ptp(rows) < 3 * MARKER_RADIUS
-        else None
+        float(rows.mean()) + 0.5 if round_enough and abs(columns.mean() - wide.shape[1] / 2) < MARKER_RADIUS else None
     )
 
 

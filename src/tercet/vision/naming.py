@@ -13,7 +13,7 @@ from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, is_grey, typical
 from tercet.vision.geometry import enclose, gap, holds, joined_text, overlap_x, overlap_y, pad, pair_off
 from tercet.vision.labels import numbers_among
 from tercet.vision.layout import Layout, Scene
-from tercet.vision.legend import match_legend
+from tercet.vision.legend import Entry, match_legend
 from tercet.vision.plot import Trace
 from tercet.vision.rereading import parted_at_spaces
 from tercet.vision.swatches import ink_of
@@ -23,6 +23,7 @@ END_LABEL_GAP = 2.5
 HEADING_GAP = 1.6
 """In text heights, from a bar to the words above or beside it."""
 HEADING_ROWS = 4
+LEGEND_GAP = 5
 WRAP_GAP = 0.2
 SAME_INK = 2
 """In multiples of the distance within which colours are the same. Thin letters are paler than their series."""
@@ -72,7 +73,28 @@ def name_series(scene: Scene, layout: Layout, free: Sequence[Phrase]) -> tuple[d
     for index, number in pair_off(costs).items():
         names[index] = joined_text(labels[number].phrases).lstrip(" •·-—’'")
         used += [wholes[part] for part in labels[number].phrases]
+    left = [index for index in unnamed if index not in names and any(g.seen for g in unnamed[index].glyphs)]
+    # The last series takes the last name in the legend, whose swatch was missed or misjudged.
+    spare = [
+        label
+        for label in labels
+        if label.phrases[0] not in used and any(_in_legend(label.box, entry) for entry in matched.values())
+    ]
+    drawn = [entry for index, entry in matched.items() if any(glyph.seen for glyph in layout.traces[index].glyphs)]
+    entries = [entry for entry in scene.sure_legend if entry not in drawn]
+    last = [(e.name, e.phrases) for e in entries] or [(joined_text(each.phrases), each.phrases) for each in spare]
+    if matched and len(left) == len(last) == 1:
+        names[left[0]] = last[0][0].lstrip(" •·-—’'")
+        used += last[0][1]
     return names, used
+
+
+def _in_legend(box: Box, entry: Entry) -> bool:
+    """Whether it is set in a row or column with the entry, at its size."""
+    other = entry.phrases[0].box
+    in_row = abs(box.center_y - other.center_y) < 0.25 * other.height and gap(box, other) < LEGEND_GAP * other.height
+    in_column = abs(box.left - other.left) < other.height and gap(box, other) < other.height
+    return abs(box.height - other.height) < 0.3 * other.height and (in_row or in_column)
 
 
 def _is_over_bars(box: Box, layout: Layout) -> bool:

@@ -64,7 +64,10 @@ def find_rectangles(canvas: Canvas, phrases: Sequence[Phrase]) -> list[Rectangle
             several_bars = sum(min(each.box.width, each.box.height) > CROSSING for each in parts) > 2
             if not several_bars and not any(within(whole.box, pad(each.box, 2)) for each in found):
                 found = [each for each in found if each not in parts] + [whole]
-    found = [step for each in found for step in _steps(each, canvas)]
+    # A line across one bar of many can leave steps in it.
+    widths = [each.box.width for each in found]
+    usual = [sum(abs(each.box.width / width - 1) < 0.1 for width in widths) > MIN_STEPS for each in found]
+    found = [step for each, one in zip(found, usual, strict=True) for step in ([each] if one else _steps(each, canvas))]
     clear = [each for each in found if not any(within(each.box, pad(phrase.box, 1)) for phrase in phrases)]
     return [
         each
@@ -136,7 +139,9 @@ def _is_side_face(region: Mask) -> bool:
     if columns < CROSSING:
         return False
     tops = region.argmax(axis=0)[np.linspace(2, columns - 3, 5).round().astype(int)]
-    return bool((np.diff(tops) < -MIN_SLOPE * columns / 5).all())
+    sloping = np.diff(tops) < -MIN_SLOPE * columns / 5
+    # A label may hide some of the slope of a top face, which shows as a triangle.
+    return bool(sloping.all() or (sloping.sum() > 1 and tops[0] - tops[-1] > 0.6 * len(region) and region.mean() < 0.7))
 
 
 def _step_edges(region: Mask) -> list[int]:

@@ -76,7 +76,7 @@ def ink_of(canvas: Canvas, text: Box) -> Colour:
 def _is_tinted(swatch: Swatch, text: Box) -> bool:
     """Letters may have coloured fringes, but those are dull and small."""
     least = 0.2 if swatch.box.left < text.left + text.height else 0.3
-    bright = math.hypot(*swatch.colour[1:]) > TINT and swatch.colour[0] > MIN_TINT_LIGHTNESS
+    bright = math.hypot(*swatch.colour[1:]) > TINT * least / 0.2 and swatch.colour[0] > MIN_TINT_LIGHTNESS
     large = min(swatch.box.width, swatch.box.height) >= least * text.height or swatch.box.width > 0.8 * text.height
     return bright and large
 
