@@ -10,7 +10,7 @@ import numpy as np
 
 from tercet.document import Box
 from tercet.models.ocr import crop
-from tercet.vision.canvas import SAME_COLOUR, Canvas, Lab, distance, distinct, typical
+from tercet.vision.canvas import SAME_COLOUR, Canvas, Lab, Mask, closed, distance, distinct, typical
 from tercet.vision.geometry import cluster, enclose, gap, overlap_x, overlap_y, transpose
 from tercet.vision.rectangles import Rectangle
 
@@ -18,6 +18,8 @@ SAME_THICKNESS = 0.12
 TOUCHING = 5
 """Pixels between the segments of a stack, outlines included."""
 MIN_FLOATING = 3
+MIN_HATCHED = 10
+MIN_STRIPES = 4
 MIN_SLIVER = 2
 MAX_SLIVERS = 40
 """Pixels past a stack's end, or between its segments, that are searched for segments too thin to be rectangles."""
@@ -62,12 +64,14 @@ def find_bars(rectangles: Sequence[Rectangle], height: float) -> list[Bars]:
     return sorted(largest.values(), key=size, reverse=True)
 
 
-def with_slivers(bars: Bars, canvas: Canvas) -> Bars:
-    """Adds to each stack the segments that are only a few pixels long."""
+def with_slivers(bars: Bars, canvas: Canvas, text: Sequence[Box]) -> Bars:
+    """Adds to each stack the segments that are hatched, or only a few pixels long."""
     if bars.baseline is None:
         return bars
     lab = canvas.lab.transpose(1, 0, 2) if bars.horizontal else canvas.lab
     whole = [_past_crossing(lane, bars.baseline, canvas) if not bars.horizontal else lane for lane in bars.lanes]
+    lettering = canvas.mask_of(text).T if bars.horizontal else canvas.mask_of(text)
+    whole = [(*_hatched_above(lane, bars.baseline, lab, lettering, canvas), *lane) for lane in whole]
     lanes = [
         tuple(sorted((*lane, *_slivers(lane, bars.baseline, lab, canvas)), key=lambda bar: bar.box.top))
         for lane in whole
@@ -115,12 +119,24 @@ def _side_by_side(alike: list[Rectangle], framed: list[Rectangle], horizontal: b
         standing = kept
     if len(standing) < 2 and not floats:
         return None
+    kept = _with_panels(kept, lanes) if horizontal and kept == standing else kept
     outlines = {tuple(round(bar.box.height / 3) for bar in lane) for lane in kept}
     longest = max(enclose(bar.box for bar in lane).height for lane in kept)
     # Short rectangles all alike are a legend's swatches.
     if longest < (1.5 if len(outlines) > 1 else 5) * height:
         return None
     return Bars(horizontal, tuple(kept), None if floats else ranked[-1])
+
+
+def _with_panels(standing: list[Lane], lanes: list[Lane]) -> list[Lane]:
+    """Each row with its bars in the panels to the right, which set out from baselines of their own."""
+    rows = [list(lane) for lane in standing]
+    end = max(lane[-1].box.bottom for lane in standing)
+    for panel in cluster((lane for lane in lanes if lane[0].box.top > end), lambda lane: lane[0].box.top, 2):
+        level = [(row, lane) for row in rows for lane in panel if abs(row[0].box.center_x - lane[0].box.center_x) < 3]
+        for row, lane in level if len(level) == len(rows) > 2 else ():
+            row += lane
+    return [tuple(row) for row in rows]
 
 
 def _chained(lanes: list[Lane]) -> bool:
@@ -200,6 +216,21 @@ def _past_crossing(lane: Lane, baseline: float, canvas: Canvas) -> Lane:
         if len(rows) > 2
         else lane
     )
+
+
+def _hatched_above(lane: Lane, baseline: float, lab: Lab, lettering: Mask, canvas: Canvas) -> Iterator[Rectangle]:
+    """Stripes on the page's colour fill no region, but ink every row alike."""
+    first = lane[0].box
+    if first.top > baseline - TOUCHING or first.width < MIN_HATCHED or first.top < MIN_HATCHED:
+        return
+    above = Box(first.left + 2, 0, first.right - 2, first.top - 2)
+    inked = distance(crop(lab, above), canvas.backgrounds[-1]) > 2 * SAME_COLOUR
+    striped = (np.diff(inked, axis=1).sum(axis=1) >= MIN_STRIPES) & ~crop(lettering, above).any(axis=1)
+    # A grid line may show through for a row or two.
+    length = int(np.r_[closed(striped[::-1, None], 3)[:, 0], False].argmin())
+    if length >= MIN_HATCHED and inked[-length:].any(axis=0).mean() > 0.9:
+        lightness, a, b = map(float, crop(lab, above)[-length:].mean(axis=(0, 1)))
+        yield Rectangle(first._replace(top=above.bottom - length, bottom=first.top), (lightness, a, b))
 
 
 def _slivers(lane: Lane, baseline: float, lab: Lab, canvas: Canvas) -> Iterator[Rectangle]:

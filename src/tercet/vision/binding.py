@@ -25,6 +25,7 @@ REPAIR_COST = 3
 MIN_AGREEING = 0.5
 """Of a series' labels, for its scale to overrule the others."""
 TOTAL_SLACK = 0.08
+CARELESS = 0.1
 CLEARLY_READ = 0.9
 MEASURING_PIXELS = 2
 CONFIDENCE = {"agrees": 1.0, "repaired": 0.9, "unchecked": 0.8, "measured": 0.7, "overruled": 0.5, "disputed": 0.5}
@@ -160,9 +161,11 @@ def marks_of(trace: Trace, bound: dict[Glyph, Binding], scale: Scale | None) -> 
     places = max(decimals(binding.quantity) for binding in agreeing) if len(agreeing) > 1 else None
     for glyph in trace.glyphs:
         binding = bound.get(glyph)
-        if binding and (binding.agrees or not scale or not trusted):
+        # A chart may be drawn a little carelessly; a clear label that is nearly right is still the value.
+        near = bool(binding and scale and glyph.seen and _is_near(binding, glyph, scale))
+        if binding and (binding.agrees or near or not scale or not trusted):
             checked = "agrees" if binding.is_clean else "repaired" if binding.agrees else "disputed"
-            confidence, box = CONFIDENCE[checked if scale else "unchecked"], rounded(binding.number.box)
+            confidence, box = CONFIDENCE[checked if scale and not near else "unchecked"], rounded(binding.number.box)
             mark = Mark(category=glyph.slot, quantity=binding.quantity, confidence=confidence, label_box=box)
         elif scale and glyph.seen:
             margin = MEASURING_PIXELS * scale.per_pixel(glyph.end)
@@ -204,6 +207,12 @@ def measure(glyph: Glyph, scale: Scale) -> float:
 def image_box(box: Box, horizontal: bool) -> Box:
     """From the plot's frame to the image's."""
     return transpose(box) if horizontal else box
+
+
+def _is_near(binding: Binding, glyph: Glyph, scale: Scale) -> bool:
+    close = abs(binding.quantity.value - measure(glyph, scale)) < CARELESS * abs(binding.quantity.value)
+    clear = binding.number.phrase.confidence > CLEARLY_READ and _misfit(binding.quantity, glyph, scale) < LINE_SLACK
+    return not binding.agrees and close and clear
 
 
 def _is_total(number: Number, glyph: Glyph, box: Box, scale: Scale) -> bool:

@@ -106,6 +106,11 @@ def is_grey(colour: Colour) -> bool:
     return math.hypot(colour[1], colour[2]) < GREY_CHROMA
 
 
+def hue_turn(a: Colour, b: Colour) -> float:
+    """In radians. Grey has no hue, so it is as far as can be from any."""
+    return math.pi if is_grey(a) or is_grey(b) else abs(float(np.angle(complex(*a[1:]) / complex(*b[1:]))))
+
+
 def colour_name(colour: Colour) -> str:
     if is_grey(colour) or (math.hypot(*colour[1:]) < SLATE_CHROMA and DARK - SHADE < colour[0] < LIGHT):
         return "black" if colour[0] < 25 else "white" if colour[0] > 95 else "grey"

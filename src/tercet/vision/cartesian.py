@@ -24,6 +24,7 @@ from tercet.vision.totals import total_series
 from tercet.vision.values import read_values
 
 MIN_MARKS = 2
+MOSTLY = 0.6
 EXPLAINED = 0.6
 """Of the numbers in the image. A reading that binds this many ends the search."""
 ALL_COLOUR = 0.96
@@ -37,9 +38,10 @@ def read_cartesian(scene: Scene) -> Chart | None:
     best, most = None, 0.0
     for layout in filter(None, layouts(scene)):
         chart = None if _is_field(scene, layout) else _read_chart(scene, layout)
-        if chart and (own := support(chart) * (1 if _is_prominent(chart, scene) else SLIGHT)) > most:
+        likely = chart is not None and _is_prominent(chart, scene) and not _has_values_for_categories(chart)
+        if chart and (own := support(chart) * (1 if likely else SLIGHT)) > most:
             best, most = chart, own
-            if _is_full(chart) and _is_prominent(chart, scene) and _explains_numbers(chart, scene, layout):
+            if _is_full(chart) and likely and _explains_numbers(chart, scene, layout):
                 break
     return best
 
@@ -47,11 +49,7 @@ def read_cartesian(scene: Scene) -> Chart | None:
 def support(chart: Chart) -> float:
     """Confirmed marks count for a reading, and marks that are doubtful or have no category count against it."""
     marks = [mark for series in chart.series for mark in series.marks]
-    confirmed = sum(2 * mark.confidence - 1.1 if chart.categories[mark.category] else -0.1 for mark in marks)
-    # A row of values taken for categories is in no order.
-    numbers = [int(name) for name in chart.categories if name.isdecimal() and len(name) < 4]
-    turns = sum((b - a) * (c - b) < 0 for a, b, c in zip(numbers, numbers[1:], numbers[2:], strict=False))
-    return confirmed * (SLIGHT if turns > len(chart.categories) / 3 else 1)
+    return sum(2 * mark.confidence - 1.1 if chart.categories[mark.category] else -0.1 for mark in marks)
 
 
 def value_axis(axis: Axis, title: AxisTitle) -> ValueAxis:
@@ -75,6 +73,13 @@ def _is_field(scene: Scene, layout: Layout) -> bool:
     if layout.axes and not layout.horizontal:
         inner = inner._replace(top=layout.axes[0].box.top)
     return not spans_plot and bool(crop(scene.canvas.filled, pad(inner, -layout.height)).mean() > ALL_COLOUR)
+
+
+def _has_values_for_categories(chart: Chart) -> bool:
+    """Small numbers in no order are a row of values."""
+    numbers = [int(name) for name in chart.categories if name.isdecimal() and len(name) < 4]
+    turns = sum((b - a) * (c - b) < 0 for a, b, c in zip(numbers, numbers[1:], numbers[2:], strict=False))
+    return turns > len(chart.categories) / 3
 
 
 def _is_full(chart: Chart) -> bool:
@@ -179,8 +184,11 @@ def _series(
     )
     alone_on_axis = len(layout.traces) <= len(layout.axes)
     colour = "" if varied else colour_name(trace.colour)
+    # The legend names a series with a few highlighted bars, but not one whose bars each have a colour.
+    usual = sum(math.dist(glyph.colour, trace.colour) < SAME_COLOUR for glyph in trace.glyphs)
+    name = name if not varied or usual > MOSTLY * len(trace.glyphs) else ""
     return Series(
-        name=axis.name if alone_on_axis and (varied or not name) else "" if varied else name,
+        name=name or (axis.name if alone_on_axis else ""),
         unit=unit,
         shape=trace.shape,
         colour=colour,

@@ -60,7 +60,10 @@ def labels_below(
             and all(overlap_x(p.box, o.box) < 0 for o in row)
         ]
     slots = [_with_wrapped_lines(phrase, row, phrases, height) for phrase in sorted(row, key=_anchor)]
-    return _without_strays(slots)
+    if len(slots) > 3 and [any(map(str.isdigit, slot.name)) for slot in slots].count(False) == 1:
+        credit = not any(map(str.isdigit, slots[-1].name)) and not _in_step(slots)
+        slots = slots[:-1] if credit else slots
+    return _with_quarters_mended(_without_strays(slots))
 
 
 def labels_beside(phrases: Sequence[Phrase], centres: Sequence[float], plot: Box, height: float) -> list[Slot]:
@@ -255,12 +258,19 @@ def _without_strays(slots: list[Slot]) -> list[Slot]:
             slot = Slot(part_of(first, 0, length).box.center_x, first.text[:length], (first,))
         elif slot not in periods and slot.name.isdecimal():
             slot = replace(slot, name=counted_name(periods, slot.position) or slot.name)
-        elif (slot not in periods and first.box.center_y > median(p.phrases[0].box.bottom for p in periods)) or (
-            slot not in periods and slot is slots[-1] and not any(map(str.isdigit, slot.name)) and not _in_step(slots)
-        ):
+        elif slot not in periods and first.box.center_y > median(p.phrases[0].box.bottom for p in periods):
             continue
         cleaned.append(slot)
     return cleaned
+
+
+def _with_quarters_mended(slots: list[Slot]) -> list[Slot]:
+    """Among quarters, a 2, 0 or O in the place of the Q is one."""
+    for place in (0, 1):
+        if sum(slot.name[place : place + 1] == "Q" for slot in slots) > len(slots) / 3:
+            misread = re.compile(r"^[20O](?=[1-4]\W*\d\d)" if place == 0 else r"(?<=^[1-4])[0O](?=\W*\d\d)")
+            return [s if _YEAR.fullmatch(s.name) else replace(s, name=misread.sub("Q", s.name)) for s in slots]
+    return slots
 
 
 def _in_step(slots: Sequence[Slot]) -> bool:

@@ -15,8 +15,8 @@ from tercet.vision.geometry import overlap_x, overlap_y, part_of, text_height
 MAX_LETTER = 2.2
 """In text heights."""
 _NUMBER_WORD = re.compile(r"[-−+]?[$€£]?[\d.,]*\d%?")
-_DATED = re.compile(r"(?<=\S) ?\((?:19|20)\d\d\)$")
-"""After a value, the year that it is from."""
+_DATED = re.compile(r"(?<=\S) ?\((?:(?:19|20)\d\d|[1-9])\)$|(?<=[\d%])[¹²³]$")
+"""After a value, the year that it is from or the mark of a note."""
 _RULED = re.compile(r"(.+?) ?\| ?([\d.,]*\d.{0,3})")
 """A label and a value, with the axis between them."""
 _O_FOR_ZERO = re.compile(r"\b\d[\doO]*[oO][\doO]*\b")
@@ -45,7 +45,7 @@ def part_runs(phrases: Sequence[Phrase]) -> list[Phrase]:
     """Part the labels that stand so close that they were read as one: `11月12月`, `4.1 4.3`."""
     parted = []
     height = text_height(phrases)
-    for phrase in _with_decimals_joined(phrases):
+    for phrase in phrases:
         # A bar or a swatch is sometimes read as one large character.
         if len(phrase.text) == 1 and (
             phrase.box.height > MAX_LETTER * height or not (phrase.text.isalnum() or parse_unit(phrase.text))
@@ -68,7 +68,7 @@ def part_runs(phrases: Sequence[Phrase]) -> list[Phrase]:
     return [phrase for phrase in parted if not _is_echo(phrase, parted)]
 
 
-def _with_decimals_joined(phrases: Sequence[Phrase]) -> list[Phrase]:
+def with_decimals_joined(phrases: Sequence[Phrase]) -> list[Phrase]:
     """The detector may part a number at its decimal point."""
     joined = list(phrases)
     for whole in (phrase for phrase in phrases if _OPEN_DECIMAL.fullmatch(phrase.text)):

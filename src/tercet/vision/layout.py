@@ -103,7 +103,7 @@ def layouts(scene: Scene) -> Iterator[Layout | None]:
     canvas, height = scene.canvas, scene.height
     for bars in find_bars(scene.without_swatches(find_rectangles(canvas, scene.phrases)), height):
         if bars.lanes[0][0].box.width > MIN_THICKNESS or len(bars.lanes) > MIN_THIN_BARS:
-            yield _with_bars(scene, with_slivers(bars, canvas))
+            yield _with_bars(scene, with_slivers(bars, canvas, [phrase.box for phrase in scene.phrases]))
     for bars in find_bars(find_lollipops(canvas, scene.markers), height):
         yield _with_bars(scene, bars, "lollipop") if bars.baseline else None
     yield _without_bars(scene)

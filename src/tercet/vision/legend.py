@@ -4,20 +4,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from tercet.document import Box
 from tercet.language.layout import is_note
 from tercet.language.numbers import parse_quantity
 from tercet.language.periods import parse_period
 from tercet.language.text import is_unspaced
 from tercet.models.ocr import Phrase, read_boxes
-from tercet.vision.canvas import Canvas, Colour, is_grey
+from tercet.vision.canvas import Canvas, Colour, hue_turn, is_grey
 from tercet.vision.geometry import gap, joined_text, lines_of, pad, pair_off, within
 from tercet.vision.labels import as_first_read
 from tercet.vision.swatches import LOOKALIKES, MIN_TINT_LIGHTNESS, PATCH_GLYPHS, SWATCH_COLOUR, find_swatches
 
-_SWATCH_GLYPHS = f" {PATCH_GLYPHS}•·-—–_|="
+_SWATCH_GLYPHS = f" {PATCH_GLYPHS}•·-—–_|=/,"
 
 
 @dataclass(frozen=True)
@@ -78,8 +76,9 @@ def _apart(colour: Colour, entry: Entry) -> float:
     """A thin sample is paler than its line, so there the hue counts most."""
     if not entry.is_line or is_grey(colour) or is_grey(entry.colour):
         return math.dist(colour, entry.colour)
-    turn = abs(np.angle(complex(*colour[1:]) / complex(*entry.colour[1:])))
-    return min(math.dist(colour, entry.colour), 60 * float(turn) + 0.4 * math.dist(colour, entry.colour))
+    return min(
+        math.dist(colour, entry.colour), 60 * hue_turn(colour, entry.colour) + 0.4 * math.dist(colour, entry.colour)
+    )
 
 
 def _entries(canvas: Canvas, phrase: Phrase) -> list[Entry]:
@@ -117,6 +116,9 @@ def _with_wrapped_lines(entry: Entry, others: Sequence[Phrase]) -> Entry:
         if flush and beneath and any(map(str.isalpha, other.text)):
             wrapped.append(other)
             last = other.box
+    # A swatch may stand by the middle line.
+    above = [p for p in others if p.box.center_y < first.top and gap(first, p.box) < 0.15 * first.height]
+    wrapped += [p for p in above if len(wrapped) == 1 and abs(p.box.left - wrapped[0].box.left) < 0.3 * first.height]
     end = first
     for other in sorted(others, key=lambda phrase: phrase.box.left):
         if (

@@ -19,6 +19,7 @@ from tercet.vision.canvas import (
     components,
     distance,
     grown,
+    hue_turn,
     is_grey,
     opened,
     to_lab,
@@ -148,8 +149,7 @@ def erase(pixels: Pixels, covered: Mask) -> Pixels:
 
 def _is_rim(mask: Mask, colour: Colour, beside_line: Mask, line: Colour) -> bool:
     """Whether it is a darker or paler edge of a line that is already found."""
-    turn = abs(np.angle(complex(*colour[1:]) * complex(*line[1:]).conjugate()))
-    return bool((is_grey(colour) or turn < 2 * SAME_HUE) and beside_line[mask].mean() > MIN_RIM)
+    return bool((is_grey(colour) or hue_turn(colour, line) < 2 * SAME_HUE) and beside_line[mask].mean() > MIN_RIM)
 
 
 def _strength(colour: Colour, canvas: Canvas) -> float:

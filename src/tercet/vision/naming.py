@@ -4,25 +4,31 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from tercet.document import Box
 from tercet.language.layout import is_note
 from tercet.language.periods import parse_period
 from tercet.models.ocr import Phrase, crop
 from tercet.vision.binding import image_box
-from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, is_grey, typical
-from tercet.vision.geometry import enclose, gap, holds, joined_text, overlap_x, overlap_y, pad, pair_off
+from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, components, distance, hue_turn, is_grey, typical
+from tercet.vision.geometry import enclose, gap, holds, joined_text, moved, overlap_x, overlap_y, pad, pair_off
 from tercet.vision.labels import numbers_among
 from tercet.vision.layout import Layout, Scene
 from tercet.vision.legend import Entry, match_legend
+from tercet.vision.lines import SAME_HUE
 from tercet.vision.plot import Trace
 from tercet.vision.rereading import parted_at_spaces
-from tercet.vision.swatches import ink_of
+from tercet.vision.swatches import SWATCH_COLOUR, SWATCH_REACH, ink_of
 
 END_LABEL_GAP = 2.5
 """In text heights, from a line's end to its name."""
 HEADING_GAP = 1.6
 """In text heights, from a bar to the words above or beside it."""
 HEADING_ROWS = 4
+KEY_REACH = 2.2
+KEYED_COST = 3.5
+MIN_KEY = 0.05
 LEGEND_GAP = 5
 WRAP_GAP = 0.2
 SAME_INK = 2
@@ -70,6 +76,13 @@ def name_series(scene: Scene, layout: Layout, free: Sequence[Phrase]) -> tuple[d
         for number, label in enumerate(labels)
         for cost in (_line_costs if trace.shape == "line" else _bar_costs)(trace, label, layout)
     ]
+    costs += [
+        (KEYED_COST + apart / SWATCH_COLOUR, index, number)
+        for number, label in enumerate(labels)
+        if not holds(layout.plot, label.box) or any(_in_legend(label.box, entry) for entry in matched.values())
+        for index, trace in unnamed.items()
+        for apart in (_keys(label, trace, scene, layout) if len(layout.traces) > 1 else ())
+    ]
     for index, number in pair_off(costs).items():
         names[index] = joined_text(labels[number].phrases).lstrip(" •·-—’'")
         used += [wholes[part] for part in labels[number].phrases]
@@ -83,10 +96,29 @@ def name_series(scene: Scene, layout: Layout, free: Sequence[Phrase]) -> tuple[d
     drawn = [entry for index, entry in matched.items() if any(glyph.seen for glyph in layout.traces[index].glyphs)]
     entries = [entry for entry in scene.sure_legend if entry not in drawn]
     last = [(e.name, e.phrases) for e in entries] or [(joined_text(each.phrases), each.phrases) for each in spare]
-    if matched and len(left) == len(last) == 1:
-        names[left[0]] = last[0][0].lstrip(" •·-—’'")
-        used += last[0][1]
+    pairs = {left[0]: 0} if matched and len(left) == len(last) == 1 else {}
+    # A shaded swatch may show only the pale end of its bar's colour.
+    turns = [(hue_turn(unnamed[i].colour, e.colour), i, at) for i in left for at, e in enumerate(entries)]
+    for index, number in (pairs or pair_off(turn for turn in turns if turn[0] < SAME_HUE)).items():
+        names[index] = last[number][0].lstrip(" •·-—’'")
+        used += last[number][1]
     return names, used
+
+
+def _keys(label: _Label, trace: Trace, scene: Scene, layout: Layout) -> Iterator[float]:
+    """For each small blot of about the series' colour just before the words, how far its colour is off."""
+    box, height = label.box, label.phrases[0].box.height
+    into = 0 if math.dist(label.ink, trace.colour) < SAME_INK * SAME_COLOUR or is_grey(trace.colour) else 1.5
+    window = Box(box.left - SWATCH_REACH * height, box.top - 0.2 * height, box.left + into * height, box.bottom)
+    window = Box(*(max(0, round(side)) for side in window))
+    taken = [image_box(glyph.box, layout.horizontal) for each in layout.traces for glyph in each.glyphs]
+    taken += [phrase.box for phrase in scene.phrases if not any(holds(p.box, phrase.box) for p in label.phrases)]
+    for part, area in components(distance(crop(scene.canvas.lab, window), trace.colour) < SWATCH_COLOUR)[1]:
+        blot = moved(part, 1, window.left, window.top)
+        whole = part.left > 0 and part.top > 0 and part.bottom < window.height and area > MIN_KEY * height**2
+        before = blot.right > box.left - KEY_REACH * height and abs(blot.center_y - box.center_y) < 0.25 * height
+        if whole and before and not any(holds(other, blot) for other in taken):
+            yield float(np.median(distance(crop(scene.canvas.lab, blot), trace.colour)))
 
 
 def _in_legend(box: Box, entry: Entry) -> bool:

@@ -16,7 +16,7 @@ from tercet.language.units import split_unit
 from tercet.models.ocr import Phrase
 from tercet.vision.binding import CONFIDENCE, measured_mark
 from tercet.vision.canvas import SAME_COLOUR, Canvas, Colour, Mask, closed, colour_name, distance, opened, typical
-from tercet.vision.geometry import enclose, gap, joined_text, overlap_x, pair_off, part_of, rounded, text_height
+from tercet.vision.geometry import enclose, gap, holds, joined_text, overlap_x, pair_off, part_of, rounded, text_height
 from tercet.vision.labels import Number
 from tercet.vision.layout import Scene
 from tercet.vision.legend import match_legend
@@ -74,7 +74,10 @@ def read_pie(scene: Scene) -> Chart | None:
         names = _nearest_names(slices, _wrapped(words, height), disc)
     if not names:
         return None
-    titles = read_titles([phrase for phrase in free if phrase not in labels], disc)
+    # Words above the disc that name no slice are its title.
+    named = "".join(names.values()).replace(" ", "")
+    spare = [w.box for w in words if w.box.bottom < disc.top and w.text.replace(" ", "") not in named and not legend]
+    titles = read_titles([p for p in free if p not in labels or any(holds(p.box, box) for box in spare)], disc)
     return Chart(
         number=titles.number,
         caption=titles.caption,

@@ -13,7 +13,7 @@ from tercet.vision.canvas import Canvas, opened
 from tercet.vision.cartesian import read_cartesian
 from tercet.vision.geometry import holds, joined_text, moved, rounded
 from tercet.vision.heatmap import read_heatmap
-from tercet.vision.labels import part_runs
+from tercet.vision.labels import part_runs, with_decimals_joined
 from tercet.vision.layout import Scene
 from tercet.vision.panels import gutters
 from tercet.vision.pictured_table import PicturedTable, looks_like_table, read_pictured_table
@@ -64,6 +64,7 @@ def _read_panels(pixels: Pixels, phrases: Sequence[Phrase], depth: int) -> list[
     )
     scaled = [replace(phrase, box=moved(phrase.box, factor)) for phrase in phrases]
     scaled += missed_phrases(np.asarray(resized, np.uint8), scaled) if depth == MAX_PANEL_DEPTH else []
+    scaled = with_decimals_joined(scaled)
     scene = Scene(Canvas.of(np.asarray(resized, np.uint8), [phrase.box for phrase in scaled]), scaled)
     for sides in gutters(scene.canvas, scene.phrases) if depth else ():
         panels: list[Visual] = []
