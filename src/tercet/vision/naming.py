@@ -29,6 +29,8 @@ HEADING_ROWS = 4
 KEY_REACH = 2.2
 KEYED_COST = 3.5
 MIN_KEY = 0.05
+_KEY_GLYPHS = " •·-—’'/,"
+"""What OCR makes of a marker, a sample of line or hatching before a name."""
 LEGEND_GAP = 5
 WRAP_GAP = 0.2
 SAME_INK = 2
@@ -70,6 +72,10 @@ def name_series(scene: Scene, layout: Layout, free: Sequence[Phrase]) -> tuple[d
         if any(map(str.isalnum, part.text[1:])) and part.box.width < MAX_NAME_WIDTH * scene.canvas.box.width
     }
     labels = _labels(list(wholes), scene.canvas, layout)
+    # The top line is the title, even in a series' colour.
+    top = min(scene.phrases, key=lambda phrase: phrase.box.center_y)
+    if top.box.left < scene.canvas.box.center_x < top.box.right and not layout.horizontal:
+        labels = [label for label in labels if top not in label.phrases]
     costs = [
         (cost, index, number)
         for index, trace in unnamed.items()
@@ -84,7 +90,7 @@ def name_series(scene: Scene, layout: Layout, free: Sequence[Phrase]) -> tuple[d
         for apart in (_keys(label, trace, scene, layout) if len(layout.traces) > 1 else ())
     ]
     for index, number in pair_off(costs).items():
-        names[index] = joined_text(labels[number].phrases).lstrip(" •·-—’'")
+        names[index] = joined_text(labels[number].phrases).lstrip(_KEY_GLYPHS)
         used += [wholes[part] for part in labels[number].phrases]
     left = [index for index in unnamed if index not in names and any(g.seen for g in unnamed[index].glyphs)]
     # The last series takes the last name in the legend, whose swatch was missed or misjudged.
@@ -100,7 +106,7 @@ def name_series(scene: Scene, layout: Layout, free: Sequence[Phrase]) -> tuple[d
     # A shaded swatch may show only the pale end of its bar's colour.
     turns = [(hue_turn(unnamed[i].colour, e.colour), i, at) for i in left for at, e in enumerate(entries)]
     for index, number in (pairs or pair_off(turn for turn in turns if turn[0] < SAME_HUE)).items():
-        names[index] = last[number][0].lstrip(" •·-—’'")
+        names[index] = last[number][0].lstrip(_KEY_GLYPHS)
         used += last[number][1]
     return names, used
 
