@@ -52,9 +52,11 @@ def find_bars(rectangles: Sequence[Rectangle], height: float) -> list[Bars]:
     families = []
     for horizontal in (False, True):
         framed = [replace(each, box=transpose(each.box)) if horizontal else each for each in rectangles]
-        for thickness in {round(each.box.width) for each in framed}:
-            alike = [each for each in framed if abs(each.box.width - thickness) <= 2 + SAME_THICKNESS * thickness]
-            if len(alike) > 1 and (bars := _side_by_side(alike, framed, horizontal, height)):
+        for alike in dict.fromkeys(
+            tuple(each for each in framed if abs(each.box.width - thickness) <= 2 + SAME_THICKNESS * thickness)
+            for thickness in {round(each.box.width) for each in framed}
+        ):
+            if len(alike) > 1 and (bars := _side_by_side(list(alike), framed, horizontal, height)):
                 families.append(bars)
 
     def size(bars: Bars) -> float:

@@ -120,6 +120,8 @@ class Binder:
 
     def _option(self, trace: Trace, glyph: Glyph, number: Number, scale: Scale | None) -> tuple[float, Binding] | None:
         box = transpose(number.box) if self.horizontal else number.box
+        if max(box.left - glyph.box.right, glyph.box.left - box.right) > MAX_GAP * self.height:
+            return None
         away = gap(glyph.box, box) / self.height
         aside = abs(box.center_x - glyph.box.center_x)
         if away > MAX_GAP or (trace.shape == "bar" and aside > max(glyph.box.width, box.width) * 0.75):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from tercet.document import Box
@@ -21,7 +22,7 @@ from tercet.vision.canvas import (
     opened,
     typical,
 )
-from tercet.vision.geometry import gap, pad, transpose, within
+from tercet.vision.geometry import gap, moved, pad, transpose, within
 
 EDGE_CONTRAST = 5
 """Between neighbouring pixels. A gradient stays under it, so a shaded bar is one region."""
@@ -117,7 +118,10 @@ def _with_edges(box: Box) -> Box:
 
 
 def _rectangles_in(mask: Mask, canvas: Canvas) -> list[Rectangle]:
-    numbers, parts = components(mask, connectivity=4)
+    # One colour often fills a small part of the image, and labelling costs by the area.
+    left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+    window = Box(left, top, left + width, top + height)
+    numbers, parts = components(crop(mask, window), connectivity=4)
     rectangles = []
     for number, (box, area) in enumerate(parts, 1):
         if min(box.width, box.height) < MIN_LENGTH or area < max(12, MIN_FILL * box.width * box.height * 0.7):
@@ -129,7 +133,8 @@ def _rectangles_in(mask: Mask, canvas: Canvas) -> list[Rectangle]:
         ]
         solid = sum(straight) >= MIN_STRAIGHT_SIDES and region.mean() >= MIN_FILL
         if (solid and not _is_side_face(region)) or (straight[1] and _step_edges(region)):
-            rectangles.append(Rectangle(box, typical(crop(canvas.smooth, box)[region][:: 1 + area // 500])))
+            place = moved(box, 1, left, top)
+            rectangles.append(Rectangle(place, typical(crop(canvas.smooth, place)[region][:: 1 + area // 500])))
     return rectangles
 
 
