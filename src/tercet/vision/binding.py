@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from tercet.document import Box, Mark, Quantity
@@ -24,6 +24,8 @@ DISAGREEMENT_COST = 6
 REPAIR_COST = 3
 MIN_AGREEING = 0.5
 """Of a series' labels, for its scale to overrule the others."""
+TOTAL_SLACK = 0.08
+CARELESS = 0.1
 CLEARLY_READ = 0.9
 MEASURING_PIXELS = 2
 CONFIDENCE = {"agrees": 1.0, "repaired": 0.9, "unchecked": 0.8, "measured": 0.7, "overruled": 0.5, "disputed": 0.5}
@@ -81,7 +83,14 @@ class Binder:
         best = max(offered, key=agreeing, default=None)
         if best and agreeing(best) >= MIN_AGREEING * seen:
             return best
-        implied = self._implied_scale(traces)
+        # Labels of another unit near these glyphs may be another series'.
+        units = {number.quantity.unit for number in self.numbers} - {""}
+        kinds = [[number for number in self.numbers if number.quantity.unit == unit] for unit in sorted(units)]
+        binders = [
+            self,
+            *(replace(self, numbers=own) for own in kinds if 1 < len(own) < len(self.numbers) and len(units) > 1),
+        ]
+        implied = max(filter(None, (binder._implied_scale(traces) for binder in binders)), key=agreeing, default=None)
         if implied and agreeing(implied) >= (max(3, 0.7 * seen) if best else max(2, 0.4 * seen)):
             return implied
         return best if not best or agreeing(best) > 1 else offered[0]
@@ -97,12 +106,22 @@ class Binder:
             (glyph.end if glyph.start is None else base + glyph.end - glyph.start, b.quantity.value)
             for glyph, b in bound
         ]
+        # A label past a segment's end may be the whole stack's.
+        points += [
+            (glyph.end, b.quantity.value)
+            for glyph, b in bound
+            if glyph.start is not None
+            and not glyph.floats
+            and not holds(glyph.box, image_box(b.number.box, self.horizontal))
+        ]
         stacked = any(glyph.start is not None for glyph, _ in bound)
         fitted = fit_scale([(base, 0)] * 3 * stacked + points, AGREEMENT_PIXELS)
         return fitted[0] if fitted and (fitted[0].slope > 0) == self.horizontal else None
 
     def _option(self, trace: Trace, glyph: Glyph, number: Number, scale: Scale | None) -> tuple[float, Binding] | None:
         box = transpose(number.box) if self.horizontal else number.box
+        if max(box.left - glyph.box.right, glyph.box.left - box.right) > MAX_GAP * self.height:
+            return None
         away = gap(glyph.box, box) / self.height
         aside = abs(box.center_x - glyph.box.center_x)
         if away > MAX_GAP or (trace.shape == "bar" and aside > max(glyph.box.width, box.width) * 0.75):
@@ -112,10 +131,16 @@ class Binder:
             return None
         anchor = glyph.end if glyph.start is None else glyph.box.center_y
         cost = away + (aside + 0.1 * abs(box.center_y - anchor)) / self.height / 2
+        if scale and _is_total(number, glyph, box, scale):
+            return None
         if scale:
             # Near zero almost any repair would agree, so it would prove nothing.
             repairable = abs(measure(glyph, scale)) > 2 * AGREEMENT_PIXELS * scale.per_pixel(glyph.end)
-            for quantity in (number.quantity, *(_repairs(number.quantity) if repairable else ())):
+            readings = [number.quantity, *(_repairs(number.quantity) if repairable else ())]
+            flipped = next(_repairs(number.quantity))
+            if glyph.seen and _misfit(number.quantity, glyph, scale) > max(1, 2 * _misfit(flipped, glyph, scale)):
+                readings.insert(0, flipped)
+            for quantity in readings:
                 # The tip of a sharp turn is less sure than the end of a bar.
                 if (off := _misfit(quantity, glyph, scale)) <= (
                     LINE_SLACK if trace.shape == "line" and quantity is number.quantity else 1
@@ -138,9 +163,11 @@ def marks_of(trace: Trace, bound: dict[Glyph, Binding], scale: Scale | None) -> 
     places = max(decimals(binding.quantity) for binding in agreeing) if len(agreeing) > 1 else None
     for glyph in trace.glyphs:
         binding = bound.get(glyph)
-        if binding and (binding.agrees or not scale or not trusted):
+        # A chart may be drawn a little carelessly; a clear label that is nearly right is still the value.
+        near = bool(binding and scale and glyph.seen and _is_near(binding, glyph, scale))
+        if binding and (binding.agrees or near or not scale or not trusted):
             checked = "agrees" if binding.is_clean else "repaired" if binding.agrees else "disputed"
-            confidence, box = CONFIDENCE[checked if scale else "unchecked"], rounded(binding.number.box)
+            confidence, box = CONFIDENCE[checked if scale and not near else "unchecked"], rounded(binding.number.box)
             mark = Mark(category=glyph.slot, quantity=binding.quantity, confidence=confidence, label_box=box)
         elif scale and glyph.seen:
             margin = MEASURING_PIXELS * scale.per_pixel(glyph.end)
@@ -182,6 +209,23 @@ def measure(glyph: Glyph, scale: Scale) -> float:
 def image_box(box: Box, horizontal: bool) -> Box:
     """From the plot's frame to the image's."""
     return transpose(box) if horizontal else box
+
+
+def _is_near(binding: Binding, glyph: Glyph, scale: Scale) -> bool:
+    close = abs(binding.quantity.value - measure(glyph, scale)) < CARELESS * abs(binding.quantity.value)
+    clear = binding.number.phrase.confidence > CLEARLY_READ and _misfit(binding.quantity, glyph, scale) < LINE_SLACK
+    return not binding.agrees and close and clear
+
+
+def _is_total(number: Number, glyph: Glyph, box: Box, scale: Scale) -> bool:
+    """Whether it stands past a segment's end and gives the height of the whole stack."""
+    return (
+        glyph.start is not None
+        and not glyph.floats
+        and not holds(glyph.box, box)
+        and _misfit(number.quantity, glyph, scale) > 1
+        and abs(number.value - scale.value_at(glyph.end)) < TOTAL_SLACK * abs(number.value)
+    )
 
 
 def _misfit(quantity: Quantity, glyph: Glyph, scale: Scale) -> float:

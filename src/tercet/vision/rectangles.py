@@ -1,9 +1,11 @@
 """Pixels to the rectangles that may be bars."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from tercet.document import Box
@@ -20,7 +22,7 @@ from tercet.vision.canvas import (
     opened,
     typical,
 )
-from tercet.vision.geometry import pad, within
+from tercet.vision.geometry import gap, moved, pad, transpose, within
 
 EDGE_CONTRAST = 5
 """Between neighbouring pixels. A gradient stays under it, so a shaded bar is one region."""
@@ -36,6 +38,7 @@ COMMON = 0.15
 CROSSING = 13
 """Pixels: the widest line or marker that a bar is joined across."""
 OUTLINE_CONTRAST = 35
+MIN_SLOPE = 0.3
 MIN_STEPS = 3
 
 
@@ -62,8 +65,30 @@ def find_rectangles(canvas: Canvas, phrases: Sequence[Phrase]) -> list[Rectangle
             several_bars = sum(min(each.box.width, each.box.height) > CROSSING for each in parts) > 2
             if not several_bars and not any(within(whole.box, pad(each.box, 2)) for each in found):
                 found = [each for each in found if each not in parts] + [whole]
-    found = [step for each in found for step in _steps(each, canvas)]
-    return [each for each in found if not any(within(each.box, pad(phrase.box, 1)) for phrase in phrases)]
+    # A line across one bar of many can leave steps in it.
+    widths = [each.box.width for each in found]
+    usual = [sum(abs(each.box.width / width - 1) < 0.1 for width in widths) > MIN_STEPS for each in found]
+    found = [step for each, one in zip(found, usual, strict=True) for step in ([each] if one else _steps(each, canvas))]
+    clear = [each for each in found if not any(within(each.box, pad(phrase.box, 1)) for phrase in phrases)]
+    return [
+        each
+        for each in found
+        if each in clear or any(_in_line(each.box, other.box) or _in_rank(each, other) for other in clear)
+    ]
+
+
+def _in_line(part: Box, bar: Box) -> bool:
+    """Whether it goes on from the bar's end, as a short segment under its own label does and a letter does not."""
+    return any(
+        b.width > CROSSING and abs(a.left - b.left) <= 2 and abs(a.right - b.right) <= 2 and gap(a, b) < 2 * b.width
+        for a, b in ((part, bar), (transpose(part), transpose(bar)))
+    )
+
+
+def _in_rank(part: Rectangle, bar: Rectangle) -> bool:
+    """Whether it stands on the bar's baseline, with its width and colour."""
+    alike = abs(part.box.width - bar.box.width) <= 2 and math.dist(part.colour, bar.colour) < FLAT_COLOUR
+    return alike and abs(part.box.bottom - bar.box.bottom) <= 2 and bar.box.height > bar.box.width > CROSSING
 
 
 def find_outlined(canvas: Canvas) -> list[Rectangle]:
@@ -93,7 +118,10 @@ def _with_edges(box: Box) -> Box:
 
 
 def _rectangles_in(mask: Mask, canvas: Canvas) -> list[Rectangle]:
-    numbers, parts = components(mask, connectivity=4)
+    # One colour often fills a small part of the image, and labelling costs by the area.
+    left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+    window = Box(left, top, left + width, top + height)
+    numbers, parts = components(crop(mask, window), connectivity=4)
     rectangles = []
     for number, (box, area) in enumerate(parts, 1):
         if min(box.width, box.height) < MIN_LENGTH or area < max(12, MIN_FILL * box.width * box.height * 0.7):
@@ -104,9 +132,21 @@ def _rectangles_in(mask: Mask, canvas: Canvas) -> list[Rectangle]:
             side.mean() > 0.6 for side in (region[inset], region[-1 - inset], region[:, inset], region[:, -1 - inset])
         ]
         solid = sum(straight) >= MIN_STRAIGHT_SIDES and region.mean() >= MIN_FILL
-        if solid or (straight[1] and _step_edges(region)):
-            rectangles.append(Rectangle(box, typical(crop(canvas.smooth, box)[region][:: 1 + area // 500])))
+        if (solid and not _is_side_face(region)) or (straight[1] and _step_edges(region)):
+            place = moved(box, 1, left, top)
+            rectangles.append(Rectangle(place, typical(crop(canvas.smooth, place)[region][:: 1 + area // 500])))
     return rectangles
+
+
+def _is_side_face(region: Mask) -> bool:
+    """Whether its top slopes evenly, as the side of a 3-D bar does, or a wall behind it."""
+    columns = region.shape[1]
+    if columns < CROSSING:
+        return False
+    tops = region.argmax(axis=0)[np.linspace(2, columns - 3, 5).round().astype(int)]
+    sloping = np.diff(tops) < -MIN_SLOPE * columns / 5
+    # A label may hide some of the slope of a top face, which shows as a triangle.
+    return bool(sloping.all() or (sloping.sum() > 1 and tops[0] - tops[-1] > 0.6 * len(region) and region.mean() < 0.7))
 
 
 def _step_edges(region: Mask) -> list[int]:

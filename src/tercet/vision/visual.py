@@ -9,11 +9,11 @@ import numpy as np
 
 from tercet.document import Box, Chart, Mark, Picture, ValueAxis
 from tercet.models.ocr import Phrase, Pixels, crop, read_text
-from tercet.vision.canvas import Canvas
+from tercet.vision.canvas import Canvas, opened
 from tercet.vision.cartesian import read_cartesian
 from tercet.vision.geometry import holds, joined_text, moved, rounded
 from tercet.vision.heatmap import read_heatmap
-from tercet.vision.labels import part_runs
+from tercet.vision.labels import part_runs, with_decimals_joined
 from tercet.vision.layout import Scene
 from tercet.vision.panels import gutters
 from tercet.vision.pictured_table import PicturedTable, looks_like_table, read_pictured_table
@@ -27,6 +27,8 @@ Visual = Chart | PicturedTable | Picture
 WORKING_SIDE = (520, 1100)
 """Charts are measured at a size in this range, for which the thresholds in pixels hold."""
 MIN_PHRASES = 3
+FEW_NUMBERS = 30
+MIN_FILLED = 0.04
 MAX_PANEL_DEPTH = 2
 PHOTO_FLATNESS = 0.3
 """Of a thumbnail's pixels: how many at least equal their neighbour in anything drawn."""
@@ -62,6 +64,7 @@ def _read_panels(pixels: Pixels, phrases: Sequence[Phrase], depth: int) -> list[
     )
     scaled = [replace(phrase, box=moved(phrase.box, factor)) for phrase in phrases]
     scaled += missed_phrases(np.asarray(resized, np.uint8), scaled) if depth == MAX_PANEL_DEPTH else []
+    scaled = with_decimals_joined(scaled)
     scene = Scene(Canvas.of(np.asarray(resized, np.uint8), [phrase.box for phrase in scaled]), scaled)
     for sides in gutters(scene.canvas, scene.phrases) if depth else ():
         panels: list[Visual] = []
@@ -75,10 +78,20 @@ def _read_panels(pixels: Pixels, phrases: Sequence[Phrase], depth: int) -> list[
                 return panels
     chart = read_pie(scene) or read_heatmap(scene)
     if chart is None and looks_like_table(pixels, phrases) and (table := read_pictured_table(pixels, phrases)):
-        return [table]
+        # A few labelled bars stand in rows and columns too, but no table's cells are as long as their values.
+        barred = len(scene.numbers) <= FEW_NUMBERS and opened(scene.canvas.filled, 9, 9).mean() > MIN_FILLED
+        chart = read_cartesian(scene) if barred else None
+        if chart is None or not _is_confirmed(chart):
+            return [table]
     chart = chart or read_cartesian(scene) or read_scatter(scene)
     visual = _moved_chart(chart, 1 / factor) if chart else read_pictured_table(pixels, phrases)
     return [visual] if visual else []
+
+
+def _is_confirmed(chart: Chart) -> bool:
+    marks = [mark for series in chart.series for mark in series.marks]
+    sure = all(mark.confidence == 1 for mark in marks) and all(series.shape == "bar" for series in chart.series)
+    return sure and len({mark.quantity.value for mark in marks}) > MIN_PHRASES
 
 
 def _read_side(pixels: Pixels, phrases: Sequence[Phrase], box: Box, depth: int) -> list[Visual]:
