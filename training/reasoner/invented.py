@@ -16,6 +16,8 @@ from tercet.readers.source import Source
 
 QUARTERS = ("Q{q} {year}", "Q{q} '{yy}", "{q}Q{yy}", "Q{q}-{yy}", "Q{q}'{yy}", "{q}Q'{yy}", "Q{q}.{yy}", "Q{q} FY{yy}")
 YEARS = ("{year}",) * 9 + ("FY{yy}", "FY {year}", "'{yy}", "{year}/{next}", "{year}/{next}", "FY '{yy}")
+STACKED = 0.15
+"""The share of charts of several series that print their totals."""
 MISREAD = 0.2
 """The share of axis titles with a slip of OCR."""
 MONTHS = ("{month} {year}", "{short} '{yy}", "{short}-{yy}", "{short} {year}")
@@ -139,6 +141,9 @@ def _chart(random: Random, data: _Data, caption: str, name: str) -> Chart:
         at = random.randrange(1, len(axis))
         axis = f"{axis[:at]} {axis[at + random.randrange(2) :]}"
     unit = data.unit if random.random() < 0.85 else ""
+    drawn = dict(data.series)
+    if not alone and data.measure.isascii() and random.random() < STACKED:
+        drawn["Total"] = [f"{sum(map(float, own)):.1f}" for own in zip(*drawn.values(), strict=True)]
     series = [
         Series(
             name=label or axis,
@@ -154,7 +159,7 @@ def _chart(random: Random, data: _Data, caption: str, name: str) -> Chart:
                 for category, text in enumerate(values)
             ),
         )
-        for at, (label, values) in enumerate(data.series.items())
+        for at, (label, values) in enumerate(drawn.items())
     ]
     return Chart(
         id=name,

@@ -43,7 +43,7 @@ def chart_facts(chart: Chart, origin: Origin, context: tuple[Label, ...]) -> Ite
                 Label(quantity.unit, Tie.UNIT),
                 *context,
             )
-            memberships = [Membership((origin,), printed, "everything")]
+            memberships = [] if is_total(header.name) else [Membership((origin,), printed, "everything")]
             if not is_total(category.name):
                 memberships.append(Membership((origin, index), printed, "siblings"))
             if not is_total(header.name):

@@ -7,6 +7,7 @@ from random import Random
 
 from tercet.construction.questions.describing import Describer, Unsayable
 from tercet.construction.questions.wording import Wording
+from tercet.language.layout import is_total
 from tercet.reasoning.facts import Fact, Tie
 from tercet.reasoning.families import Family
 from tercet.reasoning.headers import naming_words
@@ -141,6 +142,7 @@ class Scene:
             and family is not self.family
             and (other := self.index.facts[family.members[0]]).origin == self.fact.origin
             and other.quantity
+            and not any(is_total(label.text) for label in other.labels if label.tie == Tie.SERIES)
             and other.role == self.fact.role
         ]
 
