@@ -31,6 +31,14 @@ CASES = [
     ("全市生产总值1,234亿元,增长5.1%\n固定资产投资567亿元,下降1.2%\n", "生产总值是多少？", "1234亿元"),
     ("地区,2022年,2023年\n东城,1980,2050\n西城,900,950\n", "2023年东城是多少？", "2050"),
     ("City,Sales,Costs\nLeeds,2010,1999\nYork,3900,1200\n", "What were sales in Leeds?", "2010"),
+    ("项目,年初余额,本年增加\n资本公积,5882.5,2701.6\n盈余公积,310.0,45.2\n", "资本公积本年增加了多少？", "2701.6"),
+    (
+        "<table><tr><td></td><td>Men</td><td>Women</td></tr><tr><td></td><td colspan=2>percent</td></tr>"
+        "<tr><td>Employed</td><td>71.2</td><td>64.0</td></tr><tr><td></td><td colspan=2>number</td></tr>"
+        "<tr><td>Sample size</td><td>1204</td><td>1311</td></tr></table>",
+        "What was the sample size for women?",
+        "1311",
+    ),
     (SEGMENTS, "Which segment had the highest revenue?", "Cloud"),
     (SEGMENTS, "What share of total revenue was Cloud?", "42.5%"),
     (SEGMENTS, "How many segments had revenue above $1 billion?", "2"),

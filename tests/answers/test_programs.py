@@ -12,7 +12,8 @@ TEXTS = {
     "crops": "Harvest (tonnes)\nCrop,2021,2022,2023\nWheat,380,400,450\nBarley,190,170,210\nMaize,280,310,340\n"
     "Oats,95,90,80\nBeans,40,60,60\nTotal,985,1030,1140\n",
     "form": "|Equipment|Main pump|Manufacturer|Harbour Works|\n|--|--|--|--|\n|额定功率|75 kW|Installed|March 2019|\n",
-    "zh": "粮食产量（万吨）\n地区,2022年,2023年\n东城区,30.1,31.5\n西城区,20.4,19.0\n南山县,40.0,45.0\n北川县,50.2,52.3\n",
+    "zh": "粮食产量（万吨）\n地区,2022年,2023年\n"
+    "东城区,30.1,31.5\n西城区,20.4,19.0\n南山县,40.0,45.0\n北川县,50.2,52.3\n",
 }
 
 

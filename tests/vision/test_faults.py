@@ -165,3 +165,18 @@ def test_a_pie_keeps_its_title_and_a_very_pale_slice(axes, chart_of):
     axes.set_title("Freight")
     chart = chart_of(axes)
     assert (chart.caption, series_values(chart)["Freight"]) == ("Freight", {"Rail": 50, "Road": 30, "Air": 20})
+
+
+@pytest.mark.parametrize("form", ["Q{quarter} '{year}", "'{count:02}"])
+def test_a_crowded_row_of_slanted_labels_is_read_label_by_label(axes, chart_of, form):
+    names = [form.format(quarter=at % 4 + 1, year=14 + at // 4, count=at) for at in range(24)]
+    axes.bar(names, 20 + np.arange(24) % 7 * 5, color=SKY)
+    axes.set_xticks(range(24), names, rotation=45, ha="right", rotation_mode="anchor", fontsize=8)
+    axes.tick_params(axis="x", length=0, pad=9)
+    assert list(chart_of(axes).categories) == names
+
+
+def test_short_years_under_a_line_are_no_value_axis(axes, chart_of):
+    names = [f"'{year:02}" for year in range(14)]
+    axes.plot(names, 100 + np.arange(14) ** 2, color=NAVY, marker="o")
+    assert list(chart_of(axes).categories) == names

@@ -91,7 +91,12 @@ def _from_answer(lesson: Lesson, row: Row, index: FactIndex) -> None:
         )
     elif len(items) > 1:
         lesson.operators = {Op.SEVERAL} if is_number else {Op.NAMES, Op.FILTER}
-        lesson.slots = printed if is_number else [_labelled(index, items)]
+        listing = {
+            n
+            for n, fact in enumerate(index.facts)
+            if fact.is_passage and all(bare(item) in bare(fact.words) for item in items)
+        }
+        lesson.slots = printed if is_number else [_labelled(index, items) | listing]
     elif is_number and printed[0]:
         lesson.operators, lesson.slots = {Op.VALUE}, printed
     elif "text" in row["modality"] and quoting and (len(row["modality"]) == 1 or not printed[0]):

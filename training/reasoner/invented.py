@@ -220,4 +220,5 @@ def _sentences(random: Random, data: _Data, language: str, year: int) -> str:
         f"{name} {random.choice(('stood at', 'reached', 'was'))} {amount(value)}, {moved()}."
         for name, value in zip(parts, values, strict=False)
     )
-    return f"{data.measure} {random.choice(('was', 'reached', 'came to'))} {amount(values[-1])}{random.choice(('', f' in {year}'))}, {moved()}. {details}"
+    verb, when = random.choice(("was", "reached", "came to")), random.choice(("", f" in {year}"))
+    return f"{data.measure} {verb} {amount(values[-1])}{when}, {moved()}. {details}"

@@ -35,7 +35,7 @@ def answered(links: Links, ranked: Sequence[Outcome], documents: Sequence[Docume
         approximate=number is not None and any(leaf.reading == "measured" for leaf in leaves),
         caveats=tuple(dict.fromkeys(caveats)),
         modality=leaves[0].origin.modality,
-        confidence=round(confidence_of(ranked[0]), 3),
+        confidence=round(confidence_of(links, ranked[0]), 3),
         calculation=None if isinstance(best.program, Select | Quote) else best.program.explain(),
         evidence=tuple(_evidence(fact, documents) for fact in cited),
         alternatives=_alternatives(ranked, language),
@@ -50,7 +50,7 @@ def unanswerable(links: Links, ranked: Sequence[Outcome], documents: Sequence[Do
     lack = f"nothing mentions {absent}" if absent else "nothing in the document fits the question"
     return Answer(
         status="unanswerable",
-        confidence=round(confidence_of(ranked[0]), 3),
+        confidence=round(confidence_of(links, ranked[0]), 3),
         caveats=_unread(documents),
         reason=f"{lack}; the nearest is “{quoted}”{dated}",
         alternatives=_alternatives(ranked, links.question.language),

@@ -51,6 +51,14 @@ def is_notes_heading(text: str) -> bool:
     return bool(phrase_pattern("layout", "notes_heading").fullmatch(fold(text).strip(" :")))
 
 
+def split_list(text: str) -> tuple[str, ...]:
+    """The items of "a, b and c". Only the last "and" parts two, as the others may stand within a name."""
+    *items, last = re.split(r"[、;；]|, ", text)
+    joint = list(phrase_pattern("cues", "both").finditer(fold(last)))[-1:]
+    items += [last[: joint[0].start()], last[joint[0].end() :]] if joint else [last]
+    return tuple(item.strip() for item in items if item.strip())
+
+
 def split_part_marker(label: str) -> tuple[bool, str]:
     """Whether a row calls itself part of the row above (其中, #, "of which"), and its label without that."""
     found = re.match(rf" *{phrase_pattern('layout', 'part_of').pattern}[ :,]*", fold(label))

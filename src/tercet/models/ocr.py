@@ -81,6 +81,16 @@ def read_boxes(image: Pixels, boxes: Sequence[Box]) -> list[Phrase]:
     ]
 
 
+def read_quads(image: Pixels, quads: Sequence[NDArray[np.float32]]) -> list[Phrase]:
+    """The legible ones of some slanted lines, each given by its corners, clockwise from where its text begins."""
+    cutouts = [_cut_out(image, quad) for quad in quads]
+    return [
+        Phrase(read.text.strip(), Box(*map(float, (*quad.min(axis=0), *quad.max(axis=0)))), read.confidence, angle)
+        for quad, (_, angle), read in zip(quads, cutouts, _recognize([pixels for pixels, _ in cutouts]), strict=True)
+        if read.confidence >= MIN_CONFIDENCE and read.text.strip()
+    ]
+
+
 def read_upright(image: Pixels, box: Box) -> Phrase:
     """Tall text may run upwards, run downwards, be one narrow character, or be characters set one below the other."""
     pixels = crop(image, box)

@@ -218,7 +218,7 @@ def _spread_over_blanks(rows: list[list[CellDraft]], header_rows: int, header_co
 
 
 def _is_band(row: list[CellDraft], header_columns: int) -> bool:
-    """A row without a label that heads the rows below it anew: "percent" above one half of a table, "number" above the other."""
+    """A row without a label that heads the rows below it anew: "number" after "percent"."""
     return row[0].column >= header_columns and all(
         _unit_in((cell.text,)) or (cell.column_span > 1 and not is_figure(cell.text)) for cell in row
     )

@@ -1,16 +1,21 @@
 """The chance that an answer is right: that its program is the one meant, and that its facts were read rightly."""
 
+from tercet.reasoning.echoes import conflicting_with
+from tercet.reasoning.linking import Links
 from tercet.reasoning.ranker import Outcome
 
 CEILING = 0.99
 """No score can show that a fact was mislabelled."""
 MEASURED = 0.9
 """For an answer that rests on a value which is not printed."""
+DISPUTED = 0.7
+"""At most, where the document gives another figure elsewhere."""
 DECISIVE = 2
 """Of a large group, the facts whose reading counts."""
 
 
-def confidence_of(outcome: Outcome) -> float:
+def confidence_of(links: Links, outcome: Outcome) -> float:
     leaves = outcome.best.program.leaves()[:DECISIVE] if outcome.candidates else ()
     reading = min((min(leaf.confidence, MEASURED if leaf.reading == "measured" else 1) for leaf in leaves), default=1)
-    return CEILING * outcome.chance * reading
+    disputed = outcome.candidates and conflicting_with(links, outcome)
+    return min(CEILING * outcome.chance * reading, DISPUTED if disputed else 1)

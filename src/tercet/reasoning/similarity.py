@@ -102,7 +102,8 @@ class Matcher:
         if not (word.is_name and word.text.isascii() and self._unspaced.any()):
             return np.zeros(len(self._spellings), np.float32)
         sounds = [sound[: len(word.text) + 1] if sound.startswith(word.text) else sound for sound in self._sounds]
-        return np.power(process.cdist([word.text], sounds, scorer=fuzz.ratio, score_cutoff=MIN_SOUND)[0] / 100, 3)
+        ratios = process.cdist([word.text], sounds, scorer=fuzz.ratio, score_cutoff=MIN_SOUND)[0]
+        return np.asarray((ratios / 100) ** 3, np.float32)
 
     @cached_property
     def _sounds(self) -> list[str]:

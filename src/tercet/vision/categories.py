@@ -21,6 +21,8 @@ MAX_DEPTH = 2.5
 MAX_SKIPPED = 10
 EVEN_PITCH = 0.7
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
+_SHORT_YEAR = re.compile(r"'\d\d$")
+_SLIPPED_YEAR = re.compile(r"(?:^|[ '\"`’‘°.]+)(\d\d)$")
 DATE_AXIS = 0.7
 """Of the labels: how many must be periods for the rest to be taken as misread ones."""
 
@@ -63,7 +65,7 @@ def labels_below(
     if len(slots) > 3 and [any(map(str.isdigit, slot.name)) for slot in slots].count(False) == 1:
         credit = not any(map(str.isdigit, slots[-1].name)) and not _in_step(slots)
         slots = slots[:-1] if credit else slots
-    return _with_quarters_mended(_without_strays(slots))
+    return _with_apostrophes(_with_quarters_mended(_without_strays(slots)))
 
 
 def labels_beside(phrases: Sequence[Phrase], centres: Sequence[float], plot: Box, height: float) -> list[Slot]:
@@ -197,11 +199,11 @@ def counted_name(labelled: Sequence[Slot], position: float) -> str:
     value, period = round(exact), _period(near.name)
     if abs(exact - value) > 0.35 or value < 0:
         return ""
-    return (
-        f"{value // 12}-{value % 12 + 1:02}"
-        if period and period.year and period.month
-        else near.name.replace(str(first), str(value))
-    )
+    if period and period.year and period.month:
+        return f"{value // 12}-{value % 12 + 1:02}"
+    if str(first) in near.name:
+        return near.name.replace(str(first), str(value))
+    return near.name.replace(f"{first % 100:02}", f"{value % 100:02}")
 
 
 def _count(name: str) -> int | None:
@@ -271,6 +273,14 @@ def _with_quarters_mended(slots: list[Slot]) -> list[Slot]:
             misread = re.compile(r"^[20O](?=[1-4]\W*\d\d)" if place == 0 else r"(?<=^[1-4])[0O](?=\W*\d\d)")
             return [s if _YEAR.fullmatch(s.name) else replace(s, name=misread.sub("Q", s.name)) for s in slots]
     return slots
+
+
+def _with_apostrophes(slots: list[Slot]) -> list[Slot]:
+    """Among labels such as Q3 '18, an apostrophe is easily lost or doubled."""
+    if sum(bool(_SHORT_YEAR.search(slot.name)) for slot in slots) < len(slots) / 2:
+        return slots
+    space = " " * (sum(" '" in slot.name for slot in slots) > len(slots) / 3)
+    return [replace(slot, name=_SLIPPED_YEAR.sub(rf"{space}'\1", slot.name).lstrip()) for slot in slots]
 
 
 def _in_step(slots: Sequence[Slot]) -> bool:

@@ -22,6 +22,9 @@ _RULED = re.compile(r"(.+?) ?\| ?([\d.,]*\d.{0,3})")
 _O_FOR_ZERO = re.compile(r"\b\d[\doO]*[oO][\doO]*\b")
 _WITH_WORD = re.compile(r"[-−$€£(]*[\d.,]*\d ?([^\W\d]{1,8})")
 _OPEN_DECIMAL = re.compile(r"[-−$]?\d+\.")
+_SHORT_YEAR = re.compile(r"['’]\d\d")
+MIN_SHORT_YEARS = 3
+"""Fewer are numbers with a speck before them."""
 MIN_ECHO = 0.25
 MIN_SAME_UNIT = 3
 _STRAY_MARKS = " ●•.,·:'\"`|_*"
@@ -99,8 +102,9 @@ def numbers_among(phrases: Sequence[Phrase]) -> list[Number]:
         for phrase in phrases
         if (found := _WITH_WORD.fullmatch(phrase.text.rstrip("."))) and not parse_period(phrase.text)
     )
+    years = [phrase for phrase in phrases if _SHORT_YEAR.fullmatch(phrase.text)]
     numbers = []
-    for phrase in phrases:
+    for phrase in phrases if len(years) < MIN_SHORT_YEARS else [p for p in phrases if p not in years]:
         text = re.sub(
             r"(?<=\d[.,]) (?=\d)|(?<=\d) (?=[.,]\d)", "", phrase.text.strip(_STRAY_MARKS).lstrip("[").rstrip("-—")
         )

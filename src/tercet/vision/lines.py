@@ -130,7 +130,7 @@ def find_lines(
         )
         if is_line and not any(_alongside(path, other, SHADOW if is_grey(colour) else SAME_PATH) for _, other in found):
             found.append((colour, path))
-            blots.append(inked & ~lettering)
+            blots.append(inked & (~lettering | opened(inked, MARKER_RADIUS, MARKER_RADIUS)))
             covered |= mask
             beside.append(grown(mask, SHADOW if bars else SAME_PATH))
     stepped = bool(found) and all(_is_stepped(path) for _, path in found)
@@ -254,6 +254,7 @@ def _points(path: Path, slots: Sequence[Slot], colour: Colour, inked: Mask) -> t
         x, y = slot.position, _height_at(path, slot.position, reach)
         if y is None:
             y = _last_point(path, x, pitch, inked) or (_lone_marker(x, inked) if slot.phrases else None)
+            y = y or (_marker_among_scraps(x, pitch, inked) if slot.phrases else None)
         elif not slot.phrases and not _reaches(path, x, pitch):
             continue
         if y is not None:
@@ -281,6 +282,14 @@ def _last_point(path: Path, x: float, pitch: float, inked: Mask) -> float | None
     if len(rows) > MARKER_RADIUS and np.ptp(rows) < 3 * MARKER_RADIUS:
         return top + float(rows.mean()) + 0.5
     return float(path[end]) if x - end < OFF_LABEL * pitch else None
+
+
+def _marker_among_scraps(x: float, pitch: float, inked: Mask) -> float | None:
+    """Where labels cut the line into pieces too short to follow, its marker is the one solid spot."""
+    reach = min(2 * MARKER_RADIUS, pitch / 2)
+    strip = crop(inked, Box(x - reach, 0, x + reach, len(inked)))
+    spots = [box for box, _ in components(opened(strip, MARKER_RADIUS, MARKER_RADIUS))[1]]
+    return spots[0].center_y if len(spots) == 1 and spots[0].height < 3 * MARKER_RADIUS else None
 
 
 def _lone_marker(x: float, inked: Mask) -> float | None:

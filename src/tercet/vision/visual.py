@@ -20,6 +20,7 @@ from tercet.vision.pictured_table import PicturedTable, looks_like_table, read_p
 from tercet.vision.pie import read_pie
 from tercet.vision.rereading import missed_phrases
 from tercet.vision.scatter import read_scatter
+from tercet.vision.slanted import with_slanted_row
 
 Part = TypeVar("Part", Mark, ValueAxis)
 Visual = Chart | PicturedTable | Picture
@@ -39,7 +40,7 @@ def read_visual(pixels: Pixels, phrases: Sequence[Phrase] = ()) -> list[Visual]:
     """One visual for each panel. `phrases` is the image's text where the file has it; otherwise OCR finds it."""
     if not phrases and _is_photo(pixels):
         return [Picture(visual_kind="Photo", reason="it is a photograph")]
-    phrases = part_runs(phrases or read_text(pixels))
+    phrases = part_runs(phrases or with_slanted_row(pixels, read_text(pixels)))
     text = joined_text(phrases)
     if visuals := _read_panels(pixels, phrases, MAX_PANEL_DEPTH) if len(phrases) >= MIN_PHRASES else []:
         return visuals

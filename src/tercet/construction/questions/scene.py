@@ -53,7 +53,8 @@ class Scene:
         mark = say(f"mark_{shape}" if self.wording.has(f"mark_{shape}") else "figure")
         alone = sum(other.kind == self.family.kind for other in self.index.families) == 1
         subject = "" if alone and random.random() < 0.5 else self.describer.phrase(self.description)
-        self.need(alone or self.description.parts or self.description.when)
+        dated = self.description.when and (fact.origin.modality != "text" or self.description.role)
+        self.need(alone or self.description.parts or dated)
         if not alone and self._colour_tells() and random.random() < BY_COLOUR:
             subject = say("coloured", colour=self.describer.reword(fact.colour), mark=mark)
         return {

@@ -64,7 +64,7 @@ def tests_of(links: Links, number: Numeric, fact: Fact, neutral: float | None) -
             continue
         traits = {"threshold": 1, **_beside_cue(links, span)}
         yield equality(bound, fact), used, traits | {"equality": 1}
-        for direction in links.directions if question.has(*COMPARING) else ():
+        for direction in links.directions:
             moved = bound
             if neutral is not None and question.direction and (neutral == 0 or span.quantity.unit == "%"):
                 # "Fell by more than 3%" is below −3%, or below 97 on an index.

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from tercet.language.layout import split_list
 from tercet.language.question import Question
 from tercet.reasoning.agreement import asks_movement
 from tercet.reasoning.candidates import Linked, Other, Traits
@@ -160,3 +161,5 @@ def spans(scope: Scope) -> Found:
             traits = {"span_chance": guess.chance, "span_odds": np.log(guess.chance + 1e-4) / 3, "span_first": not rank}
             quote = Quote(fact, (fact.words[guess.start : guess.end],))
             yield Operator.SPAN, Linked(quote, [number], links.explains[number], traits)
+            if len(items := split_list(quote.items[0])) > 1 and scope.allows(Operator.NAMES):
+                yield Operator.NAMES, Linked(Quote(fact, items), [number], links.explains[number], traits)
