@@ -6,7 +6,6 @@ import tercet
 from tercet.construction.questions import QuestionWriter
 from tercet.reasoning.extraction import facts_of
 from tercet.reasoning.index import FactIndex
-from tercet.reasoning.operators import Operator
 
 
 def written(document, language, seed, count, **shares):
@@ -22,7 +21,7 @@ def test_questions_are_seeded_whole_and_of_most_kinds(reports, language):
     ]
     assert len({each.question for each in questions}) > 350
     assert not any(mark in each.question for each in questions for mark in "{}<>|")
-    assert len({each.operator for each in questions}) >= len(Operator) - 4
+    assert len({each.operator for each in questions}) >= 15
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -50,7 +50,7 @@ RECIPES = {
     "zh-reports": Recipe("questions.jsonl", 3.0, 180, lookups=0.45, unanswerable=0.13, quotes=16),
     "web-pages": Recipe("questions.jsonl", 2.0, 50, lookups=0.4, unanswerable=0.1, quotes=6),
 }
-INVENTED = {"en": 2600, "zh": 400}
+INVENTED = {"en": 3000, "zh": 700}
 WRITTEN_FOR_INVENTED = 4
 PROSE_DOCUMENTS, PROSE_SENTENCES, PROSE_QUESTIONS = 120, 8, 4
 WRITTEN_WEIGHT = 0.7

@@ -20,7 +20,7 @@ STACKED = 0.15
 """The share of charts of several series that print their totals."""
 MISREAD = 0.2
 """The share of axis titles with a slip of OCR."""
-MONTHS = ("{month} {year}", "{short} '{yy}", "{short}-{yy}", "{short} {year}")
+MONTHS = ("{month} {year}", "{short} '{yy}", "{short}-{yy}", "{short} {year}", "{year}-{number:02}")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def invent(seed: int, language: str, names: Sequence[Sequence[str]]) -> Invented
     """`names` are more sets of categories, from real tables."""
     random, words = Random(f"{language} {seed}"), vocabulary()[language]
     owner, year, chance = random.choice(words["owners"]), random.randint(2008, 2025), random.random()
-    if chance < (0.68 if language == "en" else 0.2):
+    if chance < (0.64 if language == "en" else 0.15):
         data = _data(random, language, year, names)
         titled = language == "zh" or random.random() < 0.35
         topic = f"{data.phrase} {random.choice(('of', 'in'))} {owner}" if language == "en" else ""
@@ -58,7 +58,7 @@ def invent(seed: int, language: str, names: Sequence[Sequence[str]]) -> Invented
             topic = f"{topic} {random.choice(words['circumstances'])}"
         chart = _chart(random, data, caption, "img1")
         return Invented(Document(source=f"chart {seed}", format="image", blocks=(chart,)), topic)
-    if chance < (0.78 if language == "en" else 0.4):
+    if chance < (0.82 if language == "en" else 0.55):
         return Invented(_read(_table(random, _data(random, language, year, names), captioned=False)), "")
     title = f"{owner}: Annual Report {year}" if language == "en" else f"{year}年{owner}国民经济和社会发展统计公报"
     parts = [_data(random, language, year, names) for _ in range(6)]
@@ -123,7 +123,13 @@ def _periods(random: Random, language: str, year: int, count: int) -> list[str]:
         month = languages()["en"]["months"][str(part + 1)][0]
         labels.append(
             form.format(
-                year=own, yy=f"{own % 100:02}", next=f"{(own + 1) % 100:02}", q=part + 1, month=month, short=month[:3]
+                year=own,
+                yy=f"{own % 100:02}",
+                next=f"{(own + 1) % 100:02}",
+                q=part + 1,
+                number=part + 1,
+                month=month,
+                short=month[:3],
             )
         )
     if form == "{year}" and random.random() < 0.15:

@@ -18,6 +18,9 @@ TYPE_WORD_WEIGHT = 0.6
 _CUE_PATTERNS = ("yes_no", "count", "count_periods", "in_points")
 """Patterns that only show a cue, and take no words out of the question."""
 
+_CODE = re.compile(r"[a-z]-\d+")
+"""A number within a name: COVID-19."""
+
 
 @dataclass(frozen=True)
 class Numeral:
@@ -117,6 +120,7 @@ def parse_question(text: str) -> Question:
     words = with_minor_words(text, words_of(text, skipped), (edge for span in skipped for edge in span))
     type_word = _type_word(words, cues)
     bases = [span for span in periods if _is_base(folded, span, cues)]
+    codes = [found.span() for found in _CODE.finditer(folded)]
     return Question(
         text=text,
         language=detect_language(text),
@@ -127,7 +131,9 @@ def parse_question(text: str) -> Question:
         cues=tuple(cues),
         periods=tuple(span for span in periods if span not in bases),
         base_periods=tuple(bases),
-        quantities=tuple(span for span in find_quantities(text) if not _overlaps(span.start, span.end, taken)),
+        quantities=tuple(
+            span for span in find_quantities(text) if not _overlaps(span.start, span.end, [*taken, *codes])
+        ),
         numerals=numerals,
         unit=unit,
         unit_text=text[slice(*unit_span)].strip() if "scale" not in patterns else "",

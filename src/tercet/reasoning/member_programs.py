@@ -44,7 +44,8 @@ class Selection(Program):
             raise IllTyped("no member is left to name")
         if len(periods) < len(self.chosen):
             return Words(tuple(dict.fromkeys(member.name for member in self.chosen)))
-        return Times(periods, len({member.period.year for member in self.members if member.period}) > 1)
+        years = {member.period.year for member in self.members if member.period}
+        return Times(periods, len(years) > 1 or len(self.members) == 1)
 
     def explain(self) -> str:
         return _listed(self.members)

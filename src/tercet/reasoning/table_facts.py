@@ -60,8 +60,8 @@ class _Panel:
         totals = [row for row in body if any(map(is_total, table.row_path(row)[-1:]))]
         self._total_row = totals[0] if len(totals) == 1 else None
         corner = [name for column in labelling for name in table.column_path(column)]
-        # Without a caption, the first row tends to say what the table is about.
-        first_row = table.row_path(body[0]) if body and not table.caption else ()
+        # Without a caption, the first row of a breakdown tends to say what the table is about.
+        first_row = table.row_path(body[0]) if body and table.row_parents and not table.caption else ()
         self._shared = (*(Label(text, Tie.TITLE) for text in (self._caption.name, *corner, *first_row)), *context)
         short = table.grid if table.height <= MAX_COLUMN_WORDS else ()
         self._column_words = {

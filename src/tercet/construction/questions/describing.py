@@ -94,7 +94,9 @@ class Describer:
         assert period
         foreign = is_unspaced(fact.period_text) != (self._wording.language == "zh")
         if fact.period_text and (
-            period.last_month or period.last_year or (not foreign and self._random.random() < 0.7)
+            period.last_month
+            or period.last_year
+            or (not foreign and self._random.random() < (0.4 if period.month else 0.7))
         ):
             if foreign and not fact.period_text.isascii():
                 raise Unsayable

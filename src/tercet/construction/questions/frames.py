@@ -4,6 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tercet.construction.questions.scene import Scene
+from tercet.language.layout import is_total
+from tercet.language.units import PERCENT
+from tercet.reasoning.facts import Tie
+from tercet.reasoning.headers import unit_kind
 from tercet.reasoning.member_programs import AtPosition, Count, Filter, Member, Rank, Selection, Trend, ValueAt
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import (
@@ -18,6 +22,7 @@ from tercet.reasoning.programs import (
     Numeric,
     Program,
     Quote,
+    Select,
     Sign,
 )
 
@@ -115,7 +120,7 @@ def pick_among(scene: Scene) -> Drawn:
     return "pick_faster" if grows else name, Operator.PICK, ranked(scene, tuple(members))
 
 
-@frame(1)
+@frame(2)
 def pick_others(scene: Scene) -> Drawn:
     scene.need(len(scene.members) > 3 and not scene.in_time)
     best = ranked(scene, scene.members).chosen
@@ -190,24 +195,33 @@ def change(scene: Scene) -> Drawn:
     if chance < 0.65 or in_percent:
         size = of("difference", (later, earlier)[::sign])
         return "moved_points" if in_percent and chance > 0.55 else "moved", Operator.DIFFERENCE, size
-    years = (later.period.year or 0) - (earlier.period.year or 0) if later.period and earlier.period else 0
-    if chance > 0.93 and years > 1:
-        return "compound", Operator.COMPOUND, CompoundGrowth(later.value, earlier.value, years)
     return "moved_percent", Operator.GROWTH, growth if sign > 0 else Magnitude(growth)
 
 
-@frame(4)
-def quotient(scene: Scene) -> Drawn:
-    chance = scene.random.random()
-    if chance < 0.25:
-        scene.need(
-            not scene.in_time and scene.fact.role == "level" and scene.fact.quantity and scene.fact.quantity.unit != "%"
-        )
-        fact = scene.fact_of(part := scene.pick(1)[0])
-        whole = scene.index.numbers.get((fact.origin, fact.whole))
-        scene.need(whole is None)
+@frame(3)
+def compound(scene: Scene) -> Drawn:
+    scene.need(scene.in_time and scene.fact.role == "level" and unit_kind(scene.fact.quantity) != PERCENT)
+    earlier, later = scene.pick(2, in_order=True)
+    first, last = (member.period.year or 0 if member.period else 0 for member in (earlier, later))
+    scene.need(last - first > 1)
+    return "compound", Operator.COMPOUND, CompoundGrowth(later.value, earlier.value, last - first)
+
+
+@frame(6)
+def share(scene: Scene) -> Drawn:
+    scene.need(not scene.in_time and scene.fact.role == "level" and unit_kind(scene.fact.quantity) != PERCENT)
+    fact = scene.fact_of(part := scene.pick(1)[0])
+    printed = scene.index.numbers.get((fact.origin, fact.whole))
+    if printed is None or scene.family.kind != "siblings":
         return "share", Operator.SHARE, Arithmetic("share", (part.value, of("sum", scene.members)))
-    function: Function = "product" if chance > 0.9 else "ratio"
+    whole = scene.index.facts[printed]
+    scene.need(whole.quantity and any(is_total(label.text) for label in whole.labels if label.tie == Tie.NAME))
+    return "share", Operator.SHARE, Arithmetic("share", (part.value, Select(whole)))
+
+
+@frame(3)
+def quotient(scene: Scene) -> Drawn:
+    function: Function = "product" if scene.random.random() < 0.13 else "ratio"
     return function, _OPERATORS[function], of(function, scene.pick(2))
 
 
@@ -255,8 +269,14 @@ def passing(scene: Scene) -> tuple[str, Filter]:
     if chance < 0.12:
         scene.need(members == scene.members)
         return "stepping", Filter(scene.steps(), Condition(beyond(sign), ZERO))
-    if chance < 0.24:
-        other = scene.naming([scene.random.choice(members)])[0]
+    if chance < 0.24 or (scene.description.role == "growth" and chance < 0.7):
+        other = scene.random.choice(members)
+        whole = scene.index.numbers.get((scene.fact.origin, scene.fact.whole))
+        if whole is not None and scene.index.is_number[whole] and scene.random.random() < 0.5:
+            total = scene.index.facts[whole]
+            other = Member(next((label.text for label in total.labels if label.tie == Tie.NAME), ""), Select(total))
+            scene.need(other.name)
+        scene.naming([other])
         return "beyond_member", Filter(tuple(m for m in members if m != other), Condition(beyond(sign), other.value))
     if chance < 0.3:
         return "beyond_mean", Filter(members, Condition(beyond(sign), of("mean", members)))
@@ -269,14 +289,14 @@ def passing(scene: Scene) -> tuple[str, Filter]:
 @frame(7)
 def count(scene: Scene) -> Drawn:
     chance = scene.random.random()
-    if chance < 0.3:
+    if chance < 0.25:
         scene.need(scene.fact.origin.modality != "text")
         return (
             "count_series" if scene.family.kind == "across" else "count_all",
             Operator.COUNT,
             Count(Selection(scene.members)),
         )
-    if chance < 0.38:
+    if chance < 0.32:
         figure = scene.figure(scene.random.choice(scene.members).value.run())
         return "count_equal", Operator.COUNT, Count(Filter(scene.members, Condition("=", figure)))
     name, chosen = passing(scene)

@@ -157,14 +157,18 @@ class QuestionWriter:
             place = Wording("zh", random).say("other_place")
             Scene.need(description.place and self._lacks(place))
             description = replace(description, place=place if self._wording.language == "zh" else romanised(place))
+        elif chance < 0.58:
+            Scene.need(description.parts and not self._topic)
+            subject = say("qualified", what=description.parts[0])
+            Scene.need(self._lacks(subject))
+            description = replace(description, parts=(subject, *description.parts[1:]))
         else:
             Scene.need(
                 self._strangers
                 and description.parts
                 and any(label.tie == Tie.NAME and label.text == description.parts[-1] for label in fact.labels)
             )
-            qualified = say("qualified", what=description.parts[-1]) if chance > 0.88 and not self._topic else ""
-            subject = qualified or random.choice(self._strangers)
+            subject = random.choice(self._strangers)
             Scene.need(self._lacks(subject))
             description = with_part(description, subject)
         return replace(self._about(fact, description), program=None)

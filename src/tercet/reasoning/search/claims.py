@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tercet.language.units import PERCENT
 from tercet.reasoning.candidates import Linked
 from tercet.reasoning.linking import MATCHED, Links
 from tercet.reasoning.member_programs import IsChosen, Selection, Trend
@@ -40,11 +41,18 @@ def courses(scope: Scope) -> Found:
         neutral = fact_of(scope.links, operand).neutral
         if neutral is not None:
             yield Operator.COURSE, operand.into(Direction(IndexGrowth(operand.program) if neutral else operand.program))
-    for pair in scope.pairs:
+    for pair in (pair for pair in scope.pairs if _may_move(scope.links, pair.first.facts[0])):
         yield Operator.COURSE, pair.linked(Direction(Arithmetic("difference", pair.values)))
     for group in scope.numeric_groups:
-        if len(group.members) > 2 and group.is_open:
+        if len(group.members) > 2 and group.is_open and _may_move(scope.links, group.numbers[0]):
             yield Operator.COURSE, group.linked(Trend(Selection(group.members)))
+
+
+def _may_move(links: Links, number: int) -> bool:
+    """Whether a growth rate rose cannot be told from two levels."""
+    role, unit, _, neutral, own_cues = links.index.kinds.values[links.index.kinds.codes[number]]
+    is_level = role == "level" and neutral is None and unit not in ("", PERCENT)
+    return not (is_level and links.question.has("rate") and "rate" not in own_cues)
 
 
 def verdicts(scope: Scope) -> Found:

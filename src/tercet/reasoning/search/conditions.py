@@ -8,6 +8,7 @@ import numpy as np
 from tercet.language.numbers import QuantitySpan
 from tercet.reasoning.candidates import Traits
 from tercet.reasoning.facts import Fact
+from tercet.reasoning.headers import BASELINES
 from tercet.reasoning.index import Floats
 from tercet.reasoning.linking import Links
 from tercet.reasoning.programs import Arithmetic, Condition, Constant, Numeric, Sign
@@ -73,7 +74,8 @@ def tests_of(links: Links, number: Numeric, fact: Fact, neutral: float | None) -
     for cue in question.cues_for("half"):
         for direction in links.directions:
             yield Condition(sign_for(links, direction), HALF), links.spoken(cue), links.toward(direction)
-    if question.direction or (neutral is not None and question.has(*COMPARING)):
+    on_before = question.has(*COMPARING) and (question.base_periods or question.has(*BASELINES))
+    if question.direction or (neutral is not None and on_before):
         level = Constant(Number(neutral or 0, places=0))
         traits = {"against_neutral": 1, "has_neutral": neutral is not None}
         for direction in links.directions:

@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from tercet.language.question import Numeral
-from tercet.language.words import Cue
+from tercet.language.words import WEAK_WEIGHT, Cue
 from tercet.reasoning import agreement
 from tercet.reasoning.candidates import Linked, Other, Traits
 from tercet.reasoning.facts import Fact
+from tercet.reasoning.headers import naming_words
 from tercet.reasoning.index import FactIndex, Floats, Indexes
 from tercet.reasoning.linking import Links
 from tercet.reasoning.member_programs import Member
@@ -73,7 +74,11 @@ def linked_groups(links: Links, facts: Sequence[int]) -> list[Group]:
         return float(scores.max() + 0.5 * np.sort(scores)[-2] + 0.01 * min(len(scores), 20))
 
     families = sorted({number for fact in facts for number in index.families_of[fact]}, key=lambda n: (-fit(n), n))
-    return [part for number in families[:FAMILIES_TRIED] for part in _parts(links, _whole(links, number))]
+    return [
+        part
+        for number in families[:FAMILIES_TRIED]
+        for part in _parts(links, _without_excluded(links, _whole(links, number)))
+    ]
 
 
 def derived_groups(links: Links, groups: Sequence[Group]) -> Iterator[Group]:
@@ -81,7 +86,10 @@ def derived_groups(links: Links, groups: Sequence[Group]) -> Iterator[Group]:
     question = links.question
     small = [group for group in groups if len(group.numbers) <= MAX_DERIVED_MEMBERS]
     if question.has(*MOVES):
-        for group in [g for g in small if g.is_open and len(g.numbers) > 2 and _is_ordered(links, g)][:DERIVED_FROM]:
+        series = [g for g in small if g.is_open and len(g.numbers) > 2 and _is_ordered(links, g)]
+        # Where "it grew most" is told by printed rates, their own steps answer another question.
+        series = [g for g in series if question.has("rate") or links.index.facts[g.numbers[0]].neutral is None]
+        for group in series[:DERIVED_FROM]:
             for function in _functions(links):
                 yield from _combined(group, function, [*pairwise(group.members)], 1, _used(links, *MOVES), steps=1)
     for group in small[:DERIVED_FROM]:
@@ -140,9 +148,26 @@ def _named(links: Links, numbers: Indexes, lead: Floats) -> list[int]:
     return named
 
 
+def _without_excluded(links: Links, whole: Group) -> Group:
+    """What follows "excluding" is never a member."""
+    excluded = [word for word in links.question.words if word.is_excluded]
+    if not excluded:
+        return whole
+
+    def is_excluded(name: str) -> bool:
+        words = [word for word in naming_words(name) if word.weight > WEAK_WEIGHT]
+        said = (any(w.stem == own.stem or w.concepts & own.concepts for w in excluded) for own in words)
+        return bool(words) and all(said) and not any(word.is_excluded for word in words)
+
+    kept = [at for at, name in enumerate(whole.names) if not is_excluded(name)]
+    if not 1 < len(kept) < len(whole.names):
+        return whole
+    rest = whole.part(kept, np.array([word.is_excluded for word in links.question.words], np.float32), without=1)
+    return replace(rest, named=[kept.index(at) for at in whole.named if at in kept])
+
+
 def _parts(links: Links, whole: Group) -> Iterator[Group]:
     question, count, named = links.question, len(whole.numbers), whole.named
-    naming = links.explains[whole.numbers[named]].max(axis=0, initial=0)
     window = _window(links, whole)
     dating = links.spoken(*question.periods)
     if len(window) > 1:
@@ -157,9 +182,6 @@ def _parts(links: Links, whole: Group) -> Iterator[Group]:
         between = list(range(chosen[0], chosen[-1] + 1))
         if size == 2 and len(between) > 2 and between != window and _is_ordered(links, whole):
             yield whole.part(between, explains, between=1)
-    if named and count - len(named) > 1 and any(word.is_excluded for word in question.words):
-        excluded = np.array([word.is_excluded for word in question.words], np.float32)
-        yield whole.part([at for at in range(count) if at not in named], np.maximum(naming, excluded), without=1)
     yield from _counted_parts(links, whole)
 
 

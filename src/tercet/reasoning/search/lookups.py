@@ -1,11 +1,12 @@
 """Programs that read something off: one value, several, a label, or a span of a sentence."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice, takewhile
 
 import numpy as np
 
 from tercet.language.layout import split_list
+from tercet.language.numbers import parse_quantity
 from tercet.language.question import Question
 from tercet.reasoning.agreement import asks_movement
 from tercet.reasoning.candidates import Linked, Other, Traits
@@ -149,6 +150,13 @@ def _own_names(links: Links, number: int) -> Iterator[tuple[str, Tie]]:
         yield fact.colour, Tie.LOOK
 
 
+def _is_a_figure(links: Links, passage: int, text: str) -> bool:
+    """Whether the words are one of the sentence's numbers, which answers better as a number."""
+    quantity, facts = parse_quantity(text), links.index.facts
+    own = takewhile(lambda fact: fact.quantity, islice(facts, passage + 1, None))
+    return bool(quantity) and any(quantity and f.quantity and abs(f.quantity.value) == abs(quantity.value) for f in own)
+
+
 def spans(scope: Scope) -> Found:
     links = scope.links
     if not scope.allows(Operator.SPAN, Operator.NAME, Operator.NAMES):
@@ -160,6 +168,8 @@ def spans(scope: Scope) -> Found:
         for rank, guess in enumerate(guess_spans(scope.question.text, fact.words, links.embedder)):
             traits = {"span_chance": guess.chance, "span_odds": np.log(guess.chance + 1e-4) / 3, "span_first": not rank}
             quote = Quote(fact, (fact.words[guess.start : guess.end],))
+            if _is_a_figure(links, number, quote.items[0]):
+                continue
             yield Operator.SPAN, Linked(quote, [number], links.explains[number], traits)
             if len(items := split_list(quote.items[0])) > 1 and scope.allows(Operator.NAMES):
                 yield Operator.NAMES, Linked(Quote(fact, items), [number], links.explains[number], traits)

@@ -150,6 +150,10 @@ def _differences(links: Links, couples: Sequence[tuple[Operand, Operand]]) -> It
 def _apart(links: Links, a: Operand, b: Operand) -> bool:
     """Whether each has a word of its own."""
     lead = a.explains - b.explains
+    if len(a.facts) > 1 < len(b.facts) and set(a.facts) != set(b.facts):
+        # Two values are picked from different groups only if more than their cues tells the groups apart.
+        both_open = not any(each.traits.get(name) for each in (a, b) for name in ("named", "leading", "at_end"))
+        lead = lead * (links.given.tokens[0, :, 0] > 0) if both_open else lead
     return bool(lead.max() > 0.3 and lead.min() < -0.3) or links.question.has("range")
 
 

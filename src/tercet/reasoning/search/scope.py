@@ -17,6 +17,8 @@ FACTS_TRIED = 10
 BEHIND = 9.0
 """In log odds: how far behind the best a fact may be and still be tried."""
 
+ASKING_FOR_TIME = ("which_year", "which_month", "which_time", "count_periods")
+
 Found = Iterator[tuple[Operator, Linked[Program]]]
 
 
@@ -44,6 +46,11 @@ class Scope:
     @cached_property
     def numeric_groups(self) -> list[Group]:
         return [group for group in self.groups if group.members]
+
+    def of_kind_asked(self, groups: list[Group]) -> list[Group]:
+        """For "which year" and "how many quarters", those whose members are periods, if any are."""
+        dated = [group for group in groups if any(member.period for member in group.members)]
+        return dated if dated and self.question.has(*ASKING_FOR_TIME) else groups
 
     @cached_property
     def derived(self) -> list[Group]:

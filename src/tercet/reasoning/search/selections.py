@@ -25,7 +25,7 @@ def ranks(scope: Scope) -> Found:
     if not scope.allows(Operator.PICK, Operator.EXTREME):
         return
     links = scope.links
-    for group in (*scope.numeric_groups, *scope.derived):
+    for group in scope.of_kind_asked([*scope.numeric_groups, *scope.derived]):
         for rank in ranks_of(links, group):
             if scope.allows(Operator.PICK):
                 yield Operator.PICK, rank
@@ -44,7 +44,8 @@ def ranks_of(links: Links, group: Group) -> Iterator[Linked[Rank]]:
     used = links.spoken(*cues, ordinal)
     if (group.traits.get("at_end") and not cues) or group.traits.get("leading"):
         return
-    forms = [(ordinal.value if ordinal else 1, False, used)]
+    asks_all_that_pass = question.has("which_several") and not cues and not group.traits.get("named")
+    forms = [] if asks_all_that_pass else [(ordinal.value if ordinal else 1, False, used)]
     if not ordinal and len(group.members) > 2:
         counts = [numeral for numeral in question.numerals if not numeral.is_ordinal and numeral.value > 1]
         forms += [(n.value, True, np.maximum(used, links.spoken(n))) for n in counts[:2]]
@@ -110,7 +111,7 @@ def filters(scope: Scope) -> Found:
     if not scope.allows(Operator.FILTER, Operator.COUNT):
         return
     links, question = scope.links, scope.question
-    for group in (*scope.numeric_groups[:GROUPS_FILTERED], *scope.derived):
+    for group in scope.of_kind_asked([*scope.numeric_groups[:GROUPS_FILTERED], *scope.derived]):
         for passing in filters_of(scope, group):
             chosen = passing.program.chosen
             passing = passing.noting(none_pass=not chosen, one_passes=len(chosen) == 1)
@@ -131,7 +132,7 @@ def filters_of(scope: Scope, group: Group) -> Iterator[Linked[Filter]]:
 
 def lists(scope: Scope) -> Found:
     facts = scope.links.index.facts
-    for group in scope.groups if scope.allows(Operator.COUNT, Operator.NAMES) else ():
+    for group in scope.of_kind_asked(scope.groups) if scope.allows(Operator.COUNT, Operator.NAMES) else ():
         if scope.allows(Operator.COUNT) and group.members:
             yield Operator.COUNT, group.linked(Count(Selection(group.members)))
         if scope.allows(Operator.NAMES) and len(set(group.names)) == len(group.names) <= MAX_LISTED:

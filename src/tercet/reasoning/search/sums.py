@@ -32,6 +32,8 @@ MAX_PICKED = 6
 
 def of_pairs(scope: Scope) -> Found:
     operators = [operator for operator in (*ORDERED, *UNORDERED, Operator.COMPOUND) if scope.allows(operator)]
+    if scope.question.has("compound") and scope.question.has("rate", "percent"):
+        operators = [Operator.COMPOUND]
     for at, pair in enumerate(scope.pairs if operators else ()):
         for operator in operators:
             if operator not in UNORDERED or at % 2 == 0:
@@ -65,7 +67,7 @@ def of_groups(scope: Scope) -> Found:
     for operator, function in SUMMARIES.items():
         if not scope.allows(operator):
             continue
-        found = [_summary(group, function) for group in scope.numeric_groups]
+        found = [_summary(group, function) for group in scope.numeric_groups if not _is_narrowed(group)]
         found += [_summary(group, function) for group in scope.derived if function == "mean"]
         found += _of_those_that_pass(scope, function)
         for count in range(3, min(len(scope.numbers), MAX_PICKED) + 1):
@@ -73,6 +75,16 @@ def of_groups(scope: Scope) -> Found:
             program = Arithmetic(function, tuple(operand.program for operand in picked))
             found.append(together(links, [operand.facts[0] for operand in picked], program))
         yield from ((operator, each) for number in found for each in as_asked(links, number))
+
+
+def _is_narrowed(group: Group) -> bool:
+    """The sum of two members that the question names is not the sum of all."""
+    return (
+        len(group.named) > 1
+        and not group.traits.get("window")
+        and len(group.named) < len(group.members)
+        and not group.members[0].period
+    )
 
 
 def _of_those_that_pass(scope: Scope, function: Function) -> Iterator[Operand]:
