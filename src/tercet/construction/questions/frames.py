@@ -158,13 +158,20 @@ def largest_gap(scene: Scene) -> Drawn:
         columns = [scene.members, *map(scene.members_of, scene.parallels())]
         totals = tuple(replace(row[0], value=of("sum", row)) for row in zip(*columns, strict=True))
         return "pick_total", Operator.PICK, ranked(scene, totals)
-    if chance < 0.45 and not scene.in_time and all(scene.fact_of(member).period_text for member in couples[0]):
-        relative = scene.random.random() < 0.4
-        scene.need(str(scene.fact_of(couples[0][0]).period) < str(scene.fact_of(couples[0][1]).period))
-        moves = tuple(replace(a, value=of("growth" if relative else "difference", (b, a))) for a, b in couples)
-        return "pick_relative_move" if relative else "pick_move", Operator.PICK, ranked(scene, moves)
     rank = ranked(scene, tuple(replace(a, value=Magnitude(of("difference", (a, b)))) for a, b in couples))
     return ("extreme_gap", Operator.EXTREME, ValueAt(rank)) if chance > 0.88 else ("pick_gap", Operator.PICK, rank)
+
+
+@frame(10)
+def largest_move(scene: Scene) -> Drawn:
+    couples, relative = scene.against_another(), scene.random.random() < 0.35
+    earlier, later = (scene.fact_of(member) for member in couples[0])
+    scene.need(not scene.in_time and earlier.period_text and later.period_text and earlier.role == "level")
+    scene.need(str(earlier.period) < str(later.period))
+    moves = tuple(replace(a, value=of("growth" if relative else "difference", (b, a))) for a, b in couples)
+    rank = ranked(scene, moves)
+    scene.need(rank.chosen[0].value.amount * scene.sign > 0)
+    return "pick_relative_move" if relative else "pick_move", Operator.PICK, rank
 
 
 @frame(6)

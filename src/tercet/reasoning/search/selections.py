@@ -13,7 +13,7 @@ from tercet.reasoning.member_programs import Count, Filter, Member, Rank, Select
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import Quote
 from tercet.reasoning.search.conditions import conditions
-from tercet.reasoning.search.groups import SUPERLATIVES, Group, numeral_beside
+from tercet.reasoning.search.groups import MOVES, SUPERLATIVES, Group, numeral_beside
 from tercet.reasoning.search.lookups import MAX_LISTED, asks_colour
 from tercet.reasoning.search.operands import Pair, as_asked, fact_of
 from tercet.reasoning.search.scope import Found, Scope
@@ -25,7 +25,8 @@ def ranks(scope: Scope) -> Found:
     if not scope.allows(Operator.PICK, Operator.EXTREME):
         return
     links = scope.links
-    for group in scope.of_kind_asked([*scope.numeric_groups, *scope.derived]):
+    groups = [group for group in scope.numeric_groups if not _hides_a_move(scope, group)]
+    for group in scope.of_kind_asked([*groups, *scope.derived]):
         for rank in ranks_of(links, group):
             if scope.allows(Operator.PICK):
                 yield Operator.PICK, rank
@@ -34,6 +35,15 @@ def ranks(scope: Scope) -> Found:
                 yield from ((Operator.EXTREME, each) for each in as_asked(links, rank.into(ValueAt(rank.program))))
     for pair in scope.pairs[::2] if scope.allows(Operator.PICK) else ():
         yield from ((Operator.PICK, each) for each in _choices(links, pair))
+
+
+def _hides_a_move(scope: Scope, group: Group) -> bool:
+    """What rose most between two periods is not what stands highest in one of them."""
+    question, index = scope.question, scope.links.index
+    *_, neutral, own_cues = index.kinds.values[index.kinds.codes[group.numbers[0]]]
+    is_level = neutral is None and own_cues.isdisjoint(MOVES)
+    between_two = question.direction and len(question.moments) > 1 and not question.has("reached", "more", "less")
+    return bool(is_level and between_two and any(other.traits.get("gaps") for other in scope.derived))
 
 
 def ranks_of(links: Links, group: Group) -> Iterator[Linked[Rank]]:
