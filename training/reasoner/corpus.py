@@ -44,9 +44,9 @@ class Recipe:
 
 
 RECIPES = {
-    "hitab": Recipe("train.jsonl", 1.0, 0.3, lookups=0.1, unanswerable=0.02),
+    "hitab": Recipe("train.jsonl", 1.0, 0.45, lookups=0.05, unanswerable=0.02),
     "tables-multilingual": Recipe("train.jsonl", 1.0, 0.4, lookups=0.1),
-    "tatqa": Recipe("questions.jsonl", 2.5, 7, lookups=0.25, unanswerable=0.03, quotes=3),
+    "tatqa": Recipe("questions.jsonl", 2.5, 7, lookups=0.25, unanswerable=0.06, quotes=3),
     "zh-reports": Recipe("questions.jsonl", 3.0, 180, lookups=0.45, unanswerable=0.13, quotes=16),
     "web-pages": Recipe("questions.jsonl", 2.0, 50, lookups=0.4, unanswerable=0.1, quotes=6),
 }
@@ -98,7 +98,8 @@ class Corpus:
             index = FactIndex(facts_of(invented.document))
             writer = QuestionWriter(index, language, random, invented.topic, self.strangers[language])
             return index, [
-                from_written(each, index, WRITTEN_WEIGHT) for each in writer.write(WRITTEN_FOR_INVENTED, 0.27, 0.035)
+                from_written(each, index, WRITTEN_WEIGHT)
+                for each in writer.write(WRITTEN_FOR_INVENTED, 0.27, 0.035 if invented.topic else 0.12)
             ]
         if unit.set_name == "prose":
             index = FactIndex(facts_of(document_of(unit)))

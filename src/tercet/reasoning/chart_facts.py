@@ -27,7 +27,8 @@ def chart_facts(chart: Chart, origin: Origin, context: tuple[Label, ...]) -> Ite
         header = read_header(series.name)
         # "Growth" beside one series of bars is the growth of those.
         implied = named[0].name if len(named) == 1 else subject
-        name = header.name if header.names_something or header.period else f"{implied} {header.name}".strip()
+        is_peer = len(chart.series) > 2 and len({(each.unit, each.shape) for each in chart.series}) == 1
+        name = header.name if header.names_something or header.period or is_peer else f"{implied} {header.name}".strip()
         values = ", ".join(f"{chart.categories[mark.category]} {mark.quantity.text}" for mark in series.marks)
         for mark in series.marks:
             category, printed = categories[mark.category], chart.categories[mark.category]

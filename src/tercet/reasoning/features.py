@@ -29,7 +29,7 @@ TRAITS = (
     "with_intent", "top_count", "tied", "chosen_named", "chosen_first", "none_pass", "one_passes", "only_first",
     "yardstick", "outside_yardstick", "equality", "threshold", "beside_cue", "threshold_in_label", "against_neutral",
     "has_neutral", "claims_values", "claims_change", "ranks_named", "of_every", "of_any", "repeats", "with_total",
-    "filtered",
+    "filtered", "beside",
 )  # fmt: skip
 """What the searches note about a candidate, in the order that the shipped weights know."""
 _COLUMNS = {name: column for column, name in enumerate(TRAITS)}

@@ -25,6 +25,8 @@ CUES = (
 """The cues that the shipped weights know, in their order."""
 CLASHES = ("period", "moment", "outside", "role", "unit", "baseline", "base")
 """The last of a fact's traits."""
+IN_VERBATIM = -4
+"""Among a word's traits: whether it is part of a label that the question has word for word."""
 IN_RUN = 0.7
 """How far a year explains a run of years that it lies in."""
 

@@ -6,10 +6,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.language.lexicon import phrase_pattern
 from tercet.language.question import Question, Span
+from tercet.language.text import fold
 from tercet.language.words import Cue
+from tercet.reasoning.facts import Tie
+from tercet.reasoning.headers import naming_words
 from tercet.reasoning.index import FactIndex, Floats, Indexes
-from tercet.reasoning.link_inputs import CLASHES, link_inputs
+from tercet.reasoning.link_inputs import CLASHES, IN_VERBATIM, link_inputs
 from tercet.reasoning.linker import link
 from tercet.reasoning.networks import Network
 from tercet.reasoning.operators import intent_of
@@ -56,6 +60,10 @@ class Links:
         cues = self.question.cues_for(*keys)
         return [cue for cue in cues if not (at := self.question.places(cue)) or whole[:, at].max() < MATCHED] or cues
 
+    def in_a_label(self, span: Span) -> float:
+        """Whether the span stands within a label that the question has word for word."""
+        return float(self.given.tokens[0, self.question.places(span), IN_VERBATIM].min(initial=1))
+
     def spoken(self, *spans: Span | None) -> Floats:
         """As `explains`, for a program that gives the words of these spans a use."""
         used = np.zeros(len(self.weights), np.float32)
@@ -72,21 +80,43 @@ class Links:
         return np.asarray(np.maximum.reduceat(cosines[self.index.words.codes], self.index.label_starts))
 
     @cached_property
+    def speaks_of_loss(self) -> bool:
+        """Of a loss that the document gives as a negative profit, so that the greater loss is the lesser number."""
+        said, facts = (
+            phrase_pattern("prose", "losing"),
+            [self.index.facts[n] for n in self.best(self.index.is_number, 12)],
+        )
+        return bool(
+            said.search(fold(self.question.text))
+            and any(fact.amount < 0 for fact in facts)
+            and any(
+                "profit" in word.concepts
+                for label in facts[0].labels
+                if label.tie <= Tie.TITLE
+                for word in naming_words(label.text)
+            )
+        )
+
+    @cached_property
     def leaning(self) -> int:
         """By the lexicon: 1 if it asks for the greater, -1 for the lesser. "Fell the most" asks for the lesser."""
         question = self.question
         signs = [_SIGNS[cue.key] for cue in self.free_cues(*_SIGNS)]
+        if self.speaks_of_loss:
+            return -(signs[0] if signs else question.direction or 1)
         if not signs:
             return question.direction
         return -signs[0] if question.direction < 0 and not question.has("reached") else signs[0]
 
     @cached_property
     def directions(self) -> list[int]:
-        upward = self.intent.upward
+        upward = 2 * UNSURE * self.leaning if self.speaks_of_loss else self.intent.upward
         return [sign for sign in (1, -1) if sign == self.leaning or sign * upward > -UNSURE]
 
     def toward(self, sign: int) -> dict[str, float]:
         """The features of a program that goes for the greater or the lesser."""
+        if self.speaks_of_loss:
+            return {"with_lexicon": 1, "with_intent": 1}
         return {"with_lexicon": sign * self.leaning, "with_intent": float(np.tanh(sign * self.intent.upward / 4))}
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 from tercet.document import Period
 from tercet.reasoning.facts import Fact
 from tercet.reasoning.programs import Condition, IllTyped, Numeric, Program
-from tercet.reasoning.results import Number, Times, Verdict, Words
+from tercet.reasoning.results import Number, Result, Times, Verdict, Words
 
 SHOWN_MEMBERS = 8
 TURN = 0.25
@@ -127,6 +127,28 @@ class ValueAt(_OfSelection, Numeric):
         if not self.among.chosen:
             raise IllTyped("no member stands there")
         return self.among.chosen[0].value.run()
+
+
+@dataclass(frozen=True)
+class Beside(_OfSelection, Program):
+    """Another cell in the row of the member that was chosen: the staff of the plant with the highest output."""
+
+    cell: Program
+
+    def run(self) -> Result:
+        return self.cell.run()
+
+    def explain(self) -> str:
+        return f"{self.cell.explain()}, beside the {self.among.explain()}"
+
+    def leaves(self) -> tuple[Fact, ...]:
+        return *self.cell.leaves(), *self.among.leaves()
+
+
+@dataclass(frozen=True)
+class NonePass(_OfSelection, Program):
+    def run(self) -> Verdict:
+        return Verdict("none")
 
 
 @dataclass(frozen=True)

@@ -159,13 +159,17 @@ class Condition:
     slack: float = 0.0
     """Within which two amounts are equal: what rounding or measuring leaves open."""
 
+    up_to: Numeric | None = None
+
     def holds(self, amount: float) -> bool:
+        if self.up_to and amount > self.up_to.amount:
+            return False
         gap = round(amount - self.bound.amount, 9)
         equal = abs(gap) <= self.slack
         return {">": gap > 0, "<": gap < 0, "≥": gap >= 0, "≤": gap <= 0, "=": equal, "≠": not equal}[self.sign]
 
     def __str__(self) -> str:
-        return f"{self.sign} {self.bound.explain()}"
+        return f"{self.sign} {self.bound.explain()}" + (f" and ≤ {self.up_to.explain()}" if self.up_to else "")
 
 
 @dataclass(frozen=True)
@@ -201,6 +205,8 @@ class Arithmetic(Numeric):
         if self.function not in ("ratio", "product") and not all(first.is_like(number) for number in numbers):
             raise IllTyped("the operands have unlike units")
         values = [number.value * (number.scale / first.scale if number.unit else 1) for number in numbers]
+        if self.function in ("sum", "difference", "mean") and _measure_different_things(numbers, self.leaves()):
+            raise IllTyped("one column has a unit that the other lacks")
         if self.function in ("ratio", "share", "growth") and not values[1]:
             raise IllTyped("the divisor is zero")
         exact = all(n.places is not None and (n.scale == first.scale or not n.unit) for n in numbers)
@@ -217,12 +223,17 @@ class Arithmetic(Numeric):
             case "sum":
                 return replace(kept, value=math.fsum(values))
             case "mode":
+                if len(set(values)) == len(values):
+                    raise IllTyped("no value occurs twice")
                 return replace(kept, value=multimode(values)[0])
             case "mean" | "median":
                 return replace(kept, value=(fmean if self.function == "mean" else median)(values), places=None)
             case "product":
-                return Number(math.prod(operand.run().value for operand in self.operands))
+                return _product(*(operand.run() for operand in self.operands))
             case "ratio":
+                top, bottom = (operand.run() for operand in self.operands)
+                if top.unit and not bottom.unit and top.scale > 1 and not _same_column(self.leaves()):
+                    return replace(top, value=top.value / bottom.value, places=None)
                 return Number(first / last, TIMES_UNIT if alike else "")
             case "share":
                 return Number(100 * first / last, "%")
@@ -234,11 +245,12 @@ class Arithmetic(Numeric):
         parts = [_as_operand(operand) for operand in self.operands[:SHOWN_OPERANDS]]
         parts += ["…"] * (len(self.operands) > SHOWN_OPERANDS)
         first, last, added = parts[0], parts[-1], " + ".join(parts)
+        crosses_zero = self.function == "growth" and self.operands[1].amount < 0 <= self.operands[0].amount
         return {
             "difference": f"{first} − {last}",
             "ratio": f"{first} ÷ {last}",
             "share": f"{first} ÷ {last} × 100",
-            "growth": f"({first} − {last}) ÷ {last} × 100",
+            "growth": f"({first} − {last}) ÷ {f'|{last}|' if crosses_zero else last} × 100",
             "product": f"{first} × {last}",
             "sum": added,
             "mean": f"({added}) ÷ {len(self.operands)}",
@@ -329,6 +341,25 @@ ZERO = Constant(Number(0, places=0))
 
 def value_of(fact: Fact) -> Program:
     return Select(fact) if fact.quantity else Quote(fact, (fact.words,))
+
+
+def _product(first: Number, second: Number) -> Number:
+    """A percentage of an amount is an amount, and so is a multiple of it."""
+    for amount, factor in ((first, second), (second, first)):
+        if amount.unit != "%" and (factor.unit == "%" or (amount.unit and not factor.unit)):
+            return replace(amount, value=amount.value * factor.value / (100 if factor.unit == "%" else 1), places=None)
+    return Number(first.value * second.value)
+
+
+def _measure_different_things(numbers: list[Number], facts: tuple[Fact, ...]) -> bool:
+    """Staff and tonnes in one row. A sign, unlike a unit in words, is often printed in the first column alone."""
+    in_words = {number.unit[:1].isalpha() for number in numbers}
+    has_none = not all(number.unit for number in numbers)
+    return has_none and len(in_words) > 1 and len({fact.period for fact in facts}) == 1 and not _same_column(facts)
+
+
+def _same_column(facts: tuple[Fact, ...]) -> bool:
+    return len({(fact.origin, fact.place and fact.place[1]) for fact in facts}) == 1
 
 
 def _as_operand(operand: Numeric) -> str:

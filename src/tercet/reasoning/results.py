@@ -13,6 +13,7 @@ from tercet.language.words import translate
 
 COMPUTED_DECIMALS = 2
 SMALL_DIGITS = 4
+FLOAT_NOISE = 1e-12
 _UNIT_INTRO = re.compile("^ ?in ")
 COUNTED = ("item", "person", "visit")
 """Units that stand in for each other: a question asks 多少家, and the report says 个."""
@@ -34,9 +35,9 @@ class Number:
     def digits(self) -> str:
         if self.places is not None:
             return f"{round(self.value, self.places) + 0.0:.{self.places}f}"
-        small = 0 < abs(self.value) < 1
+        small = FLOAT_NOISE < abs(self.value) < 1
         places = SMALL_DIGITS - 1 - math.floor(math.log10(abs(self.value))) if small else COMPUTED_DECIMALS
-        return f"{self.value + 0.0:.{places}f}".rstrip("0").rstrip(".")
+        return f"{round(self.value, places) + 0.0:.{places}f}".rstrip("0").rstrip(".")
 
     def say(self, language: str) -> str:
         unit = self.unit_in(language)
@@ -112,7 +113,7 @@ def _is_reworded(period: Period, printed: str, language: str) -> bool:
 
 def _plain(names: Words | Times) -> str:
     items = names.items if isinstance(names, Words) else [printed for _, printed in names.periods]
-    return re.sub(r"\W", "", fold("".join(items)))
+    return re.sub(r"[\s,;:“”\"《》、。]|\.$", "", fold("|".join(items)))
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ class _Panel:
     ) -> None:
         self._table, self._origin, self._labelling, self._columns = table, origin, labelling, columns
         self._caption, self._paths = read_header(table.caption), _column_headers(table)
+        self._key = _key_column(table, labelling)
         self._first_paths = tuple(self._paths)
         data = [cell for cell in table.cells if cell.row >= table.header_rows and cell.column >= table.header_columns]
         # Above a field of numbers the headers are surely headers. In a form, they may be answers.
@@ -108,7 +109,8 @@ class _Panel:
         above = self._table.row_path(index)[: -len(own) or None] if self._labelling[:1] == [0] else ()
         # Of several labels in a row, such as a code and a name, any one identifies it.
         names = [header.name for header in own if header.names_something] or [header.name for header in own]
-        return _Row(index, cells, own, tuple(map(read_header, above)), names[-1] if names else "")
+        key = next((h.name for h, cell in zip(own, cells, strict=True) if cell.column == self._key and h.name), "")
+        return _Row(index, cells, own, tuple(map(read_header, above)), key or (names[-1] if names else ""))
 
     def _fact(self, cell: Cell, row: _Row, wordy: Sequence[Cell], around: str, is_header: bool) -> Fact:
         table, column = self._table, cell.column
@@ -180,6 +182,15 @@ def _varying(names: Sequence[str], rest: tuple[object, ...], kind: FamilyKind) -
     for level, name in enumerate(names):
         if name and not is_total(name):
             yield Membership((*rest, tuple(names[:level]), tuple(names[level + 1 :])), name, kind)
+
+
+def _key_column(table: Table, labelling: Sequence[int]) -> int | None:
+    """Of several columns of labels, the first whose words tell all rows apart: the plant, not its manager."""
+    for column in labelling if len(labelling) > 1 else ():
+        texts = [cell.text if (cell := line[column]) else "" for line in table.grid[table.header_rows :]]
+        if len(set(texts)) == len(texts) and all(any(map(str.isalpha, text)) for text in texts):
+            return column
+    return None
 
 
 def _words(cell: Cell | None) -> str:

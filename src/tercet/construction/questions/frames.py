@@ -1,5 +1,6 @@
 """The kinds of question over a family. Each draws a program, fills the scene's slots, and names its template."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -8,7 +9,18 @@ from tercet.language.layout import is_total
 from tercet.language.units import PERCENT
 from tercet.reasoning.facts import Tie
 from tercet.reasoning.headers import unit_kind
-from tercet.reasoning.member_programs import AtPosition, Count, Filter, Member, Rank, Selection, Trend, ValueAt
+from tercet.reasoning.member_programs import (
+    AtPosition,
+    Beside,
+    Count,
+    Filter,
+    Member,
+    NonePass,
+    Rank,
+    Selection,
+    Trend,
+    ValueAt,
+)
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import (
     ZERO,
@@ -18,6 +30,7 @@ from tercet.reasoning.programs import (
     Direction,
     Each,
     Function,
+    Holds,
     Magnitude,
     Numeric,
     Program,
@@ -174,6 +187,53 @@ def largest_move(scene: Scene) -> Drawn:
     return "pick_relative_move" if relative else "pick_move", Operator.PICK, rank
 
 
+@frame(8)
+def which_moved(scene: Scene) -> Drawn:
+    couples = scene.against_another()
+    earlier, later = (scene.fact_of(member) for member in couples[0])
+    scene.need(
+        not scene.in_time and earlier.period and later.period and earlier.period_text and earlier.role == "level"
+    )
+    scene.need(str(earlier.period) < str(later.period))
+    moves = tuple(replace(a, value=of("difference", (b, a))) for a, b in couples)
+    chosen = Filter(moves, Condition(beyond(scene.toward(scene.sign)), ZERO))
+    scene.slots["since"] = scene.wording.say("in_later" if len(scene.parallels()) == 1 else "from_earlier", scene.slots)
+    if scene.random.random() < 0.4:
+        return "count_moved", Operator.COUNT, Count(chosen)
+    return "which_moved", Operator.FILTER, chosen
+
+
+@frame(3)
+def since_the_period_before(scene: Scene) -> Drawn:
+    """Only the later period is named."""
+    scene.need(scene.in_time and scene.fact.role == "level" and unit_kind(scene.fact.quantity) != PERCENT)
+    at = scene.random.randrange(1, len(scene.members))
+    earlier, later = scene.members[at - 1 : at + 1]
+    scene.need(earlier.period and later.period and (later.period.year or 0) - (earlier.period.year or 0) == 1)
+    scene.need(not any(f.role == "growth" and f.period == later.period for f in scene.index.facts))
+    scene.naming([later])
+    if scene.random.random() < 0.5:
+        return (
+            "did_move_in",
+            Operator.VERDICT,
+            Holds(later.value, Condition(beyond(scene.toward(scene.sign)), earlier.value)),
+        )
+    growth = of("growth", (later, earlier))
+    return (
+        "moved_percent_in",
+        Operator.GROWTH,
+        growth if scene.toward(1 if growth.amount > 0 else -1) > 0 else Magnitude(growth),
+    )
+
+
+@frame(4)
+def beside(scene: Scene) -> Drawn:
+    scene.need(not scene.in_time and len(scene.members) > 2 and scene.family.kind == "siblings")
+    couples, rank = scene.against_another(), ranked(scene, scene.members)
+    other = next(b for a, b in couples if a in rank.chosen)
+    return "beside", Operator.EXTREME, Beside(rank, other.value)
+
+
 @frame(6)
 def difference(scene: Scene) -> Drawn:
     members = scene.pick(2)
@@ -214,7 +274,7 @@ def compound(scene: Scene) -> Drawn:
     return "compound", Operator.COMPOUND, CompoundGrowth(later.value, earlier.value, last - first)
 
 
-@frame(6)
+@frame(9)
 def share(scene: Scene) -> Drawn:
     scene.need(not scene.in_time and scene.fact.role == "level" and unit_kind(scene.fact.quantity) != PERCENT)
     fact = scene.fact_of(part := scene.pick(1)[0])
@@ -222,8 +282,10 @@ def share(scene: Scene) -> Drawn:
     if printed is None or scene.family.kind != "siblings":
         return "share", Operator.SHARE, Arithmetic("share", (part.value, of("sum", scene.members)))
     whole = scene.index.facts[printed]
-    scene.need(whole.quantity and any(is_total(label.text) for label in whole.labels if label.tie == Tie.NAME))
-    return "share", Operator.SHARE, Arithmetic("share", (part.value, Select(whole)))
+    name = next((label.text for label in whole.labels if label.tie == Tie.NAME), "")
+    scene.need(whole.quantity and name and 0 < fact.amount < whole.amount)
+    scene.slots["dated"] = scene.describer.phrase(replace(scene.description, parts=(name,)))
+    return "share" if is_total(name) else "share_of", Operator.SHARE, Arithmetic("share", (part.value, Select(whole)))
 
 
 @frame(3)
@@ -242,7 +304,7 @@ def summary(scene: Scene) -> Drawn:
         return f"{function}_few", _OPERATORS[function], of(function, few(scene))
     if chance < 0.64:
         return "mean_step", Operator.MEAN, of("mean", _steps_over(scene))
-    if chance > 0.87:
+    if chance > 0.84:
         amounts = [member.value.amount for member in scene.members]
         function = "mode" if len(set(amounts)) == len(amounts) - 1 else "median"
         scene.need(len(amounts) > 2)
@@ -290,6 +352,16 @@ def passing(scene: Scene) -> tuple[str, Filter]:
     if chance < 0.38:
         gaps = tuple(replace(a, value=of("difference", (a, b))) for a, b in scene.against_another())
         return "beyond_series", Filter(gaps, Condition(beyond(sign), ZERO))
+    if chance < 0.46:
+        high, scene.slots["w"] = scene.threshold(members), scene.slots["v"]
+        low = scene.threshold(members)
+        scene.need(low.amount < high.amount)
+        scene.upward = 0
+        return "between", Filter(members, Condition("≥", low, up_to=high))
+    if chance < 0.52:
+        end = max(members, key=lambda member: sign * member.value.amount).value.run()
+        past = replace(end, value=(math.floor(end.value) + 2 * sign), places=0)
+        return "beyond", Filter(members, Condition(beyond(sign), scene.figure(past)))
     return "beyond", Filter(members, Condition(beyond(sign), scene.threshold(members)))
 
 
@@ -313,7 +385,9 @@ def count(scene: Scene) -> Drawn:
 @frame(3)
 def which_pass(scene: Scene) -> Drawn:
     name, chosen = passing(scene)
-    scene.need(0 < len(chosen.chosen) < 5)
+    if not chosen.chosen:
+        return f"which_{name}", Operator.FILTER, NonePass(chosen)
+    scene.need(len(chosen.chosen) < 5)
     if name == "beyond" and scene.in_time and scene.members[0] not in chosen.chosen and scene.random.random() < 0.6:
         return "first_beyond", Operator.FILTER, replace(chosen, only_first=True)
     return f"which_{name}", Operator.FILTER, chosen
@@ -404,7 +478,7 @@ def operands(scene: Scene) -> tuple[Numeric, Numeric]:
 def nested(scene: Scene) -> Drawn:
     function: Function = scene.random.choice(("difference",) * 5 + ("sum", "sum", "mean", "ratio", "ratio", "product"))
     values = operands(scene)
-    if function == "difference" and scene.random.random() < 0.08:
+    if function == "difference" and scene.random.random() < 0.12:
         ends = (ValueAt(Rank(scene.members, descending)) for descending in (True, False))
         return "range", Operator.DIFFERENCE, Arithmetic("difference", tuple(ends))
     if function == "difference" and scene.random.random() < 0.08:

@@ -157,9 +157,14 @@ class QuestionWriter:
             place = Wording("zh", random).say("other_place")
             Scene.need(description.place and self._lacks(place))
             description = replace(description, place=place if self._wording.language == "zh" else romanised(place))
-        elif chance < 0.58:
+        elif chance < 0.66:
             Scene.need(description.parts and not self._topic)
             subject = say("qualified", what=description.parts[0])
+            if chance < 0.54 and self._strangers:
+                # The figure for all is no answer for a part that the document does not have.
+                stranger = random.choice(self._strangers)
+                Scene.need(self._lacks(stranger))
+                subject = say("join", what=description.parts[0], of=stranger)
             Scene.need(self._lacks(subject))
             description = replace(description, parts=(subject, *description.parts[1:]))
         else:

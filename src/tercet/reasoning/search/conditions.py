@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from tercet.language.numbers import QuantitySpan
 from tercet.reasoning.candidates import Traits
 from tercet.reasoning.facts import Fact
@@ -21,7 +19,7 @@ COMPARING = ("more", "less", "faster", "slower", "at_least", "at_most", "or_equa
 MAX_CONSTANTS = 3
 HALF = Constant(Number(50, "%", places=0))
 
-Test = tuple[Condition, Floats, Traits]
+Test = tuple[Condition, Floats | float, Traits]
 """With the words that it gives a use, and its traits."""
 
 
@@ -50,11 +48,10 @@ def conditions(scope: Scope, group: Group) -> Iterator[Test]:
         middle = Arithmetic("mean" if cue.key == "mean" else "median", tuple(m.value for m in group.members))
         bounds.append((middle, links.spoken(cue), {"nested": 1}))
     for bound, explains, traits in bounds:
-        used = np.maximum(explains, links.spoken())
         for direction in links.directions:
-            yield Condition(sign_for(links, direction), bound), used, traits | links.toward(direction)
+            yield Condition(sign_for(links, direction), bound), explains, traits | links.toward(direction)
         if scope.question.has("equal"):
-            yield Condition("=", bound), used, traits | {"equality": 1}
+            yield Condition("=", bound), explains, traits | {"equality": 1}
 
 
 def tests_of(links: Links, number: Numeric, fact: Fact, neutral: float | None) -> Iterator[Test]:
@@ -71,17 +68,21 @@ def tests_of(links: Links, number: Numeric, fact: Fact, neutral: float | None) -
                 # "Fell by more than 3%" is below −3%, or below 97 on an index.
                 moved = Constant(replace(bound.number, value=neutral + question.direction * abs(bound.number.value)))
             yield Condition(sign_for(links, direction), moved), used, traits | links.toward(direction)
+    if len(spans := question.quantities[-2:]) == 2 and question.has("both", "from"):
+        low, high = (constant(span, value) for span in spans)
+        if low.amount < high.amount:
+            yield Condition("≥", low, up_to=high), links.spoken(*spans), {"threshold": 1, "beside_cue": 1, "between": 1}
     for cue in question.cues_for("half"):
         for direction in links.directions:
             yield Condition(sign_for(links, direction), HALF), links.spoken(cue), links.toward(direction)
     on_before = question.has(*COMPARING) and (question.base_periods or question.has(*BASELINES))
-    if question.direction or (neutral is not None and on_before):
+    if question.direction or links.speaks_of_loss or (neutral is not None and on_before):
         level = Constant(Number(neutral or 0, places=0))
         traits = {"against_neutral": 1, "has_neutral": neutral is not None}
         for direction in links.directions:
-            yield Condition(sign_for(links, direction), level), links.spoken(), traits | links.toward(direction)
+            yield Condition(sign_for(links, direction), level), 0, traits | links.toward(direction)
         if question.has("equal"):
-            yield Condition("=", level), links.spoken(), traits | {"equality": 1}
+            yield Condition("=", level), 0, traits | {"equality": 1}
 
 
 def equality(bound: Constant, fact: Fact) -> Condition:
@@ -100,5 +101,4 @@ def _beside_cue(links: Links, span: QuantitySpan) -> Traits:
         for cue in question.cues_for(*COMPARING)
         if (places := question.places(cue))
     ]
-    in_label = float(links.given.tokens[0, own, -4].min())
-    return {"beside_cue": min(gaps, default=9) <= 2, "threshold_in_label": in_label}
+    return {"beside_cue": min(gaps, default=9) <= 2, "threshold_in_label": links.in_a_label(span)}

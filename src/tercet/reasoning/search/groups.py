@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -119,8 +119,17 @@ def _whole(links: Links, number: int) -> Group:
     return Group(number, family.members, family.names, _members(links.index, number), shared, traits, named)
 
 
-@lru_cache(maxsize=2048)
+_MEMBERS: WeakKeyDictionary[FactIndex, dict[int, tuple[Member, ...]]] = WeakKeyDictionary()
+
+
 def _members(index: FactIndex, number: int) -> tuple[Member, ...]:
+    known = _MEMBERS.setdefault(index, {})
+    if number not in known:
+        known[number] = _new_members(index, number)
+    return known[number]
+
+
+def _new_members(index: FactIndex, number: int) -> tuple[Member, ...]:
     family = index.families[number]
     facts = [index.facts[member] for member in family.members]
     return tuple(

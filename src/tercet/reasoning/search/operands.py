@@ -30,6 +30,8 @@ from tercet.reasoning.programs import (
 from tercet.reasoning.results import Number
 from tercet.reasoning.search.groups import ENDS, SUPERLATIVES, Group, mention, numeral_beside, order_traits
 
+SPELT_OUT = 1000
+"""From here, a number with a unit and no scale word means what it says: $8,000."""
 GROUPS_NESTED = 5
 PLAIN_PAIRS, NESTED_PAIRS = 9, 9
 SUMMARIES: dict[str, Function] = {"sum": "sum", "altogether": "sum", "mean": "mean", "median": "median", "mode": "mode"}
@@ -209,7 +211,8 @@ def _pair(links: Links, first: Operand, second: Operand) -> Pair:
 def constant(span: QuantitySpan, beside: Number) -> Constant:
     """The question's number, in the scale that it is likely meant in where one of the two names none."""
     given = span.quantity
-    scales = [given.scale] if given.scale > 1 < beside.scale else [beside.scale, given.scale]
+    in_full = given.scale > 1 or (bool(given.unit) and abs(given.value) >= SPELT_OUT)
+    scales = [given.scale] if in_full and beside.scale > 1 else [beside.scale, given.scale]
     reference = abs(beside.value * beside.scale) or 1
     scale = min(scales, key=lambda scale: abs(np.log((abs(given.value) or 1) * scale / reference)))
     return Constant(Number(given.value, given.unit if scale == given.scale else beside.unit, scale, decimals(given)))

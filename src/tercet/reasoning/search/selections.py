@@ -9,16 +9,17 @@ from tercet.reasoning.candidates import Linked
 from tercet.reasoning.facts import PATH, Fact
 from tercet.reasoning.headers import naming_words
 from tercet.reasoning.linking import Links
-from tercet.reasoning.member_programs import Count, Filter, Member, Rank, Selection, ValueAt
+from tercet.reasoning.member_programs import Beside, Count, Filter, Member, NonePass, Rank, Selection, ValueAt
 from tercet.reasoning.operators import Operator
-from tercet.reasoning.programs import Quote
+from tercet.reasoning.programs import Quote, value_of
 from tercet.reasoning.search.conditions import conditions
-from tercet.reasoning.search.groups import MOVES, SUPERLATIVES, Group, numeral_beside
+from tercet.reasoning.search.groups import MIN_NAMING, MOVES, SUPERLATIVES, Group, numeral_beside, order_traits
 from tercet.reasoning.search.lookups import MAX_LISTED, asks_colour
 from tercet.reasoning.search.operands import Pair, as_asked, fact_of
 from tercet.reasoning.search.scope import Found, Scope
 
-GROUPS_FILTERED = 7
+GROUPS_FILTERED, GROUPS_BESIDE = 7, 6
+MAX_COLUMNS = 40
 
 
 def ranks(scope: Scope) -> Found:
@@ -33,6 +34,8 @@ def ranks(scope: Scope) -> Found:
                 yield from _colour(links, rank)
             if scope.allows(Operator.EXTREME) and not rank.program.leading:
                 yield from ((Operator.EXTREME, each) for each in as_asked(links, rank.into(ValueAt(rank.program))))
+    for group in groups[:GROUPS_BESIDE] if scope.question.has(*SUPERLATIVES) and scope.allows(Operator.EXTREME) else ():
+        yield from (each for rank in ranks_of(links, group) for each in _beside(links, rank))
     for pair in scope.pairs[::2] if scope.allows(Operator.PICK) else ():
         yield from ((Operator.PICK, each) for each in _choices(links, pair))
 
@@ -71,6 +74,31 @@ def ranks_of(links: Links, group: Group) -> Iterator[Linked[Rank]]:
 def _chosen_traits(links: Links, group: Group, lead: int) -> dict[str, float]:
     label = links.index.label_numbers.get(group.names[lead], 0)
     return {"name_asked": float(links.asked[label]), "chosen_named": lead in group.named, "chosen_first": lead == 0}
+
+
+def _beside(links: Links, rank: Linked[Rank]) -> Found:
+    """The cells of the chosen row that explain words which the ranking leaves over."""
+    index, fact = links.index, fact_of(links, rank)
+    if not fact.place or len(rank.program.chosen) > 1:
+        return
+    row = [
+        n
+        for column in range(MAX_COLUMNS)
+        if (n := index.places.get((fact.origin, (fact.place[0], column)))) is not None
+    ]
+    gains = {
+        n: float((links.explains[n] - links.explains[rank.facts[0]]).clip(0) @ links.weights)
+        for n in row
+        if n not in rank.facts and not index.facts[n].is_header
+    }
+    for number in sorted(gains, key=gains.__getitem__, reverse=True)[:1]:
+        if gains[number] > MIN_NAMING:
+            # The superlative goes with the words next to it, and the cell that is asked for stands before them.
+            order = order_traits(
+                links, (links.explains[number], index.facts[number]), (links.explains[rank.facts[0]], fact)
+            )
+            cell = Beside(rank.program, value_of(index.facts[number]))
+            yield Operator.EXTREME, rank.into(cell, links.explains[number], beside=1, **order)
 
 
 def _colour(links: Links, rank: Linked[Rank]) -> Found:
@@ -127,6 +155,8 @@ def filters(scope: Scope) -> Found:
             passing = passing.noting(none_pass=not chosen, one_passes=len(chosen) == 1)
             if scope.allows(Operator.COUNT):
                 yield Operator.COUNT, passing.into(Count(passing.program))
+            if scope.allows(Operator.FILTER) and not chosen:
+                yield Operator.FILTER, passing.into(NonePass(passing.program))
             if scope.allows(Operator.FILTER) and 0 < len(chosen) <= MAX_LISTED:
                 yield Operator.FILTER, passing
                 if cues := question.cues_for("first"):
