@@ -11,6 +11,8 @@ from tercet.language.options import split_options
     [
         ("Which grew? A. Oats B. Rye C. Peer A", "Which grew?", ("Oats", "Rye", "Peer A")),
         ("Which grew? (a) Oats (b) Rye", "Which grew?", ("Oats", "Rye")),
+        ("Which grew? a) Oats b) Rye", "Which grew?", ("Oats", "Rye")),
+        ("Do John A. Smith and Mary B. Jones agree?", "Do John A. Smith and Mary B. Jones agree?", ()),
         ("哪个最高？A、东城 B、西城", "哪个最高？", ("东城", "西城")),
         ("How big is Plan A. in the U.S.A. today?", "How big is Plan A. in the U.S.A. today?", ()),
         ("What is the ratio (A:B) of oats to rye?", "What is the ratio (A:B) of oats to rye?", ()),

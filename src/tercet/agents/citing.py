@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from tercet.agents.answer import Alternative, Answer, Evidence
-from tercet.agents.caveats import caveats_for, lacking_words
+from tercet.agents.caveats import caveats_for
 from tercet.document import Box, Document, Picture
 from tercet.reasoning.confidence import confidence_of
 from tercet.reasoning.echoes import agreeing_with
 from tercet.reasoning.facts import Fact
 from tercet.reasoning.linking import Links
+from tercet.reasoning.mismatches import in_words, lacking_spans, quoted
 from tercet.reasoning.programs import Quote, Select
 from tercet.reasoning.ranker import Outcome
 from tercet.reasoning.results import Number
@@ -43,16 +44,16 @@ def answered(links: Links, ranked: Sequence[Outcome], documents: Sequence[Docume
 
 
 def unanswerable(links: Links, ranked: Sequence[Outcome], documents: Sequence[Document]) -> Answer:
-    absent = ", ".join(f"“{word}”" for word in lacking_words(links))
+    absent = quoted(links, lacking_spans(links))
     nearest = links.index.facts[int(links.scores.argmax())]
-    dated = f" ({nearest.period})" if nearest.period and str(nearest.period) not in nearest.text else ""
-    quoted = nearest.context if nearest.origin.modality == "text" and nearest.context else nearest.text
+    dated = f" ({in_words(nearest.period)})" if nearest.period and not nearest.period_text else ""
+    shown = nearest.context if nearest.origin.modality == "text" and nearest.context else nearest.text
     lack = f"nothing mentions {absent}" if absent else "nothing in the document fits the question"
     return Answer(
         status="unanswerable",
         confidence=round(confidence_of(links, ranked[0]), 3),
         caveats=_unread(documents),
-        reason=f"{lack}; the nearest is “{quoted}”{dated}",
+        reason=f"{lack}; the nearest is “{shown}”{dated}",
         alternatives=_alternatives(ranked, links.question.language),
     )
 

@@ -3,7 +3,9 @@
 import re
 from string import ascii_uppercase
 
-_MARKER = r"(?:(?<![A-Za-z\d])[(（]?{letter}[.)）、:：．] ?|\({small}\) ?)"
+_MARKER = r"(?:(?<![A-Za-z\d])[(（]?{letter}[.)）、:：．] ?|(?<![A-Za-z\d])\(?{small}\) ?)"
+_STEM_END = re.compile(r"[?？:：.。)）]\s*$")
+"""Options follow a finished question, which "Vitamin (A) and Vitamin (B)" does not."""
 
 
 def split_options(text: str) -> tuple[str, tuple[str, ...]]:
@@ -16,7 +18,12 @@ def split_options(text: str) -> tuple[str, tuple[str, ...]]:
             markers.append(found)
         ends = [*(marker.start() for marker in markers[1:]), len(text)]
         options = tuple(text[marker.end() : end].strip(" ,;，；") for marker, end in zip(markers, ends, strict=True))
-        if len(options) > 1 and all(options) and any(map(str.isalnum, text[: first.start()])):
+        if (
+            len(options) > 1
+            and all(options)
+            and _STEM_END.search(text, 1, first.start())
+            and any(map(str.isalnum, text[: first.start()]))
+        ):
             return text[: first.start()].strip(), options
     return text, ()
 

@@ -25,12 +25,13 @@ from tercet.reasoning.results import Number, Result, Times, Verdict, Words
 MIN_LIKENESS = 70
 """Of 100, between an option and a label."""
 NEAR = 0.04
-"""The relative error at which a number's support for an option has fallen to about a third."""
+"""The relative error at which a chart's support for an option has fallen to about a third. Text is held tighter."""
 PARTIAL = 0.5
 """What is left of a ranking's chance for each option that is not among its members."""
 STATEMENT_WORDS = 3
 UNSUPPORTED = 0.05
 """The chance kept for an option that no program reaches: the reading or the search may have missed it."""
+SURELY_ABSENT = 0.9
 MIN_SUPPORT = 1e-4
 _MOVES = {"rise": "rose", "fall": "fell", "equal": "flat"}
 
@@ -52,7 +53,16 @@ def choose(reasoner: Reasoner, links: Links, ranked: Sequence[Outcome], options:
                 (at, chance * fit, _with(each, program)) for at, fit, program in _supported(each.candidate, options)
             ]
     totals = [sum(chance for own, chance, _ in found if own == at) for at in range(len(options))]
-    whole = sum(totals) + UNSUPPORTED * len(options)
+    absent = next(outcome.chance for outcome in ranked if not outcome.candidates) * (
+        len(statements) <= len(options) / 2
+    )
+    nothing = next((at for at, option in enumerate(options) if _is_none(option)), None)
+    if nothing is not None and ranked[0].candidates and max(totals) < ranked[0].chance / 2:
+        found.append((nothing, ranked[0].chance, ranked[0].candidates[0]))
+        totals[nothing] = ranked[0].chance
+    # That the options were offered at all speaks for the document holding one.
+    absent = absent if absent > SURELY_ABSENT else 0
+    whole = sum(totals) + absent + UNSUPPORTED * len(options)
     chosen = []
     for at, option in enumerate(options):
         if totals[at] > MIN_SUPPORT:
@@ -60,7 +70,12 @@ def choose(reasoner: Reasoner, links: Links, ranked: Sequence[Outcome], options:
             chosen.append(
                 Outcome((_with(best, Choice(option, best.candidate.program)),), (totals[at] + UNSUPPORTED) / whole)
             )
-    return sorted(chosen, key=lambda outcome: -outcome.chance) or [Outcome((), 1 / len(options))]
+    lacking = [Outcome((), absent / whole)] if absent or not chosen else []
+    return sorted([*chosen, *lacking], key=lambda outcome: -outcome.chance)
+
+
+def _is_none(option: str) -> bool:
+    return bool(phrase_pattern("verdicts", "none").fullmatch(fold(option).strip(". 。")))
 
 
 def _with(scored: Scored, program: Program) -> Scored:
@@ -109,7 +124,8 @@ def _supported(candidate: Candidate, options: Sequence[str]) -> Iterator[tuple[i
             missing = len(options) - len(members) + (program.chosen[0] not in members)
             yield from ((places.index(m), PARTIAL**missing / len(among.chosen), among) for m in among.chosen)
         return
-    fits = [_fit(option, candidate.result) for option in options]
+    measured = any(leaf.origin.modality == "chart" for leaf in program.leaves()[:1])
+    fits = [_fit(option, candidate.result, measured) for option in options]
     if (best := max(fits)) > 0:
         yield from ((at, best / fits.count(best), program) for at, fit in enumerate(fits) if fit == best)
 
@@ -135,9 +151,9 @@ def _likeness(option: str, name: str) -> float:
     return max(fuzz.ratio(option, name), 0.8 * fuzz.token_set_ratio(option, name)) if name else 0
 
 
-def _fit(option: str, result: Result) -> float:
+def _fit(option: str, result: Result, measured: bool) -> float:
     if isinstance(result, Number):
-        return _nearness(option, result)
+        return _nearness(option, result, measured)
     if isinstance(result, Verdict):
         return _same_course(option, result)
     if isinstance(result, Times) and [period for period, _ in result.periods] == [parse_period(option)]:
@@ -153,7 +169,7 @@ def _fit(option: str, result: Result) -> float:
     return (likeness / 100) ** 3 if likeness >= MIN_LIKENESS else 0
 
 
-def _nearness(option: str, number: Number) -> float:
+def _nearness(option: str, number: Number, measured: bool) -> float:
     spans = find_quantities(re.sub(r"(?<=\d)[a-zA-Z]+\b", r" \g<0>", option))
     said = parse_quantity(option) or (spans[0].quantity if len(spans) == 1 else None)
     if said is None:
@@ -162,7 +178,7 @@ def _nearness(option: str, number: Number) -> float:
     if phrase_pattern("cues", "fall").search(fold(option)):
         readings.append((-said.value, number.value))
     error = min(abs(a - b) / max(abs(a), abs(b), 1e-9) for a, b in readings)
-    return math.exp(-error / NEAR)
+    return math.exp(-error / (NEAR if measured else NEAR / 4))
 
 
 def _same_course(option: str, verdict: Verdict) -> float:

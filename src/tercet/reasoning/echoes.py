@@ -13,6 +13,9 @@ from tercet.reasoning.ranker import Outcome
 AGREEING = 4.0
 """In log odds: how far behind the best a program from another block may be and still be cited."""
 FACTS_COMPARED = 40
+TELLING = 0.5
+GENERIC = frozenset(("sector", "product", "services"))
+"""Concepts that say only what a table is broken down by."""
 OTHER_BASIS = 0.3
 """Percentage points between a printed and a computed rate. Less may come from rounding."""
 
@@ -62,19 +65,26 @@ def _looked_up(outcome: Outcome) -> Fact | None:
 
 
 def _namesakes(links: Links, fact: Fact, role: str, anywhere: bool = False) -> Iterator[Fact]:
-    index, name = links.index, _name(fact)
+    index, (name, said) = links.index, _names(fact)
     allowed = index.is_number & (index.kinds.map(lambda kind: kind[0] == role) > 0)
     for number in links.best(allowed, FACTS_COMPARED * (1 + 4 * anywhere)) if name else ():
         other = index.facts[number]
-        if other is not fact and other.origin.report_title == fact.origin.report_title and _name(other) == name:
-            yield other
+        if other is not fact and other.origin.report_title == fact.origin.report_title:
+            other_name, other_said = _names(other)
+            if name & other_name and name <= other_said and other_name <= said:
+                yield other
 
 
-def _name(fact: Fact) -> frozenset[object]:
-    """What it is a figure of, in any wording that the glossary knows."""
+def _names(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
+    """What it is a figure of, in any wording that the glossary knows; and that with its caption's words."""
     own = [label.text for label in fact.labels if label.tie in OWN and naming_words(label.text)]
-    texts = own or [label.text for label in fact.labels if naming_words(label.text)][:1]
-    return frozenset(min(w.concepts, default=w.stem) for text in texts for w in naming_words(text) if w.weight > 0.5)
+    name = _meanings(own or [label.text for label in fact.labels if naming_words(label.text)][:1])
+    return name, name | _meanings([fact.origin.title] if fact.origin.modality != "text" else [])
+
+
+def _meanings(texts: list[str]) -> frozenset[str]:
+    words = (word for text in texts for word in naming_words(text) if word.weight > TELLING)
+    return frozenset(min(word.concepts, default=word.stem) for word in words)
 
 
 def _is_repeat(fact: Fact, other: Fact, agrees: bool) -> bool:
@@ -91,7 +101,7 @@ def _within(fact: Fact, other: Fact) -> bool:
     said = {word.stem for label in other.labels if label.tie <= Tie.LINE for word in naming_words(label.text)}
     needed = (word for label in fact.labels if label.tie <= Tie.TITLE for word in naming_words(label.text))
     return fact.origin.modality != "text" and all(
-        word.stem in said for word in needed if word.weight > 0.5 and word.concepts - {"sector", "product"}
+        word.stem in said for word in needed if word.weight > TELLING and word.concepts - GENERIC
     )
 
 

@@ -43,7 +43,7 @@ def facts_of(document: Document) -> Iterator[Fact]:
             as_text = Origin(document.source, block.id, "text", title, report.title, report.period)
             noting = under_notes == block.report or is_note(prose.text) or bool(FOOTNOTE_MARK.match(prose.text))
             for fact in prose_facts(prose, as_text, context, document.decimal_mark, footnotes[block.report]):
-                yield replace(fact, is_note=True) if noting and fact.is_passage and prose is block else fact
+                yield replace(fact, is_note=True) if fact.is_passage and (noting or prose is not block) else fact
         # The sentence before a table without a caption tends to say what it shows.
         lead_in = next((prose.text[start:end] for start, end in reversed([*sentences(prose.text)])), "")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from tercet.document import Period, Quantity
-from tercet.language.numbers import with_unit
+from tercet.language.numbers import CURRENCY_SIGNS, with_unit
 from tercet.language.units import PERCENT
 from tercet.reasoning.facts import Baseline, Role
 from tercet.reasoning.headers import Header, join_periods, role_of, unit_kind
@@ -56,4 +56,6 @@ def with_implied_unit(quantity: Quantity, meaning: Meaning) -> Quantity:
 
 
 def spaced_unit(unit: str) -> str:
+    if unit[:1] and unit[0] in CURRENCY_SIGNS:
+        return f" ({unit})"
     return f" {unit}" if unit[:1].isascii() and unit[:1].isalpha() else unit

@@ -30,6 +30,8 @@ class _Topic:
     """Of the number before."""
     subjects: tuple[str, ...] = ()
     """Of a "respectively" list before."""
+    whole_list: str = ""
+    """That list as printed."""
     lead: str = ""
     """The first subject of the sentence."""
     whole: str = ""
@@ -128,10 +130,11 @@ def _follow_period(clause: str, numbers: list[Mention], topic: _Topic, report: P
 
 def _clause_facts(clause: str, numbers: list[Mention], topic: _Topic, passage: Fact) -> Iterator[Fact]:
     listed = listed_subjects(clause, numbers, topic.subjects)
+    topic.whole_list = (numbers[0].subject or topic.whole_list) if listed else topic.whole_list
     forecast = phrase_pattern("prose", "forecast").search(fold(passage.words))
     for index, number in enumerate(numbers):
         quantity, role = read_mention(clause, numbers, index, bool(listed))
-        subject, whole_list = (listed[index], numbers[0].subject) if listed else (number.subject, "")
+        subject, whole_list = (listed[index], topic.whole_list) if listed else (number.subject, "")
         name, labels = _labels(subject, whole_list, (role, unit_kind(quantity)), topic)
         moves = role in ("growth", "change")
         period, period_text = _period(clause, number, topic, passage.period, is_earlier=number.is_earlier and not moves)

@@ -1,0 +1,115 @@
+"""Where the question asks for more than the chosen facts are known to be: another name, period, currency or basis."""
+
+import re
+from collections.abc import Iterator
+
+from tercet.document import Period
+from tercet.language.lexicon import period_words, section
+from tercet.language.text import fold
+from tercet.language.units import parse_unit
+from tercet.language.words import Word
+from tercet.reasoning.candidates import Candidate
+from tercet.reasoning.headers import naming_words
+from tercet.reasoning.index import MONEY
+from tercet.reasoning.link_inputs import CLASHES
+from tercet.reasoning.linking import MATCHED, Links
+from tercet.reasoning.operators import Operator
+from tercet.reasoning.results import Number
+
+TELLING = 0.5
+"""The weight from which a word that the documents lack is worth naming."""
+OTHER_PERIOD = 0.35
+PLACE_TAG = "ns"
+
+
+def mismatches(links: Links, best: Candidate) -> Iterator[str]:
+    """Each as a sentence."""
+    if lacking := [word for word in _lacking(links) if word.is_name or word.concepts]:
+        yield f"The document does not mention {quoted(links, [(word.start, word.end) for word in lacking])}."
+    yield from _of_period(links, best)
+    yield from _of_unit(links, best)
+
+
+def lacking_spans(links: Links) -> list[tuple[int, int]]:
+    """The question's words and periods that nothing matches."""
+    question = links.question
+    periods = [
+        (span.start, span.end)
+        for span in question.periods
+        if span.year_offset is None and links.reachable[question.places(span)].min(initial=1) < MATCHED
+    ]
+    return sorted([*((word.start, word.end) for word in _lacking(links)), *periods])
+
+
+def quoted(links: Links, spans: list[tuple[int, int]]) -> str:
+    return ", ".join(f"“{links.question.text[start:end]}”" for start, end in spans)
+
+
+def names_another_place(links: Links) -> bool:
+    """Whether the reports are each about a place of their own, and the question about one that they never mention."""
+    titles = {origin.report_title for origin in links.index.origins.values}
+    strangers = [
+        word for word in links.question.words if word.tag == PLACE_TAG and word.is_name and word.weight > TELLING
+    ]
+    return all(any(word.tag == PLACE_TAG for word in naming_words(title)) for title in titles) and any(
+        not any(word.text[:2] in label for label in links.index.labels) for word in strangers
+    )
+
+
+def _lacking(links: Links) -> list[Word]:
+    question = links.question
+    return [
+        word
+        for at, word in enumerate(question.words)
+        if word.weight > TELLING and links.reachable[at] < MATCHED / 2 and at != question.type_word
+        if not word.is_excluded and not (links.speaks_of_loss and "profit" in word.concepts)
+    ]
+
+
+def _of_period(links: Links, best: Candidate) -> Iterator[str]:
+    question, number = links.question, best.linked.facts[0]
+    period = links.index.facts[number].period
+    if not question.periods:
+        return
+    if best.linked.traits.get("window"):
+        yield from _of_stretch(links, best)
+    elif best.linked.explains[question.places(*question.periods)].min(initial=1) > MATCHED:
+        return
+    elif any(span.period.year for span in question.periods) and not (period and period.year):
+        yield "The document does not say which year this figure is for."
+    elif period and links.clashes[number, CLASHES.index("moment")] > OTHER_PERIOD:
+        yield f"This figure is for {in_words(period)}, which is not quite the period asked about."
+
+
+def _of_stretch(links: Links, best: Candidate) -> Iterator[str]:
+    held = [period for number in best.linked.facts if (period := links.index.facts[number].period)]
+    months = {month for period in held for month in (period.month, period.last_month)} - {None}
+    ends = {span.period.last_month for span in links.question.periods} - {None}
+    if best.linked.traits.get("window_lacking") or (months and ends - months and not best.linked.traits.get("steps")):
+        first, last = (in_words(end(held, key=str)) for end in (min, max))
+        yield f"The document gives only {first} to {last} of the time asked about."
+
+
+def _of_unit(links: Links, best: Candidate) -> Iterator[str]:
+    question, result = links.question, best.result
+    if not isinstance(result, Number):
+        return
+    asked, own = question.unit, parse_unit(result.unit)
+    if asked and own and asked.kind != own.kind and {asked.kind, own.kind} <= set(MONEY):
+        yield f"This figure is in another currency than “{question.unit_text}”; it was not converted."
+    per_one = re.compile("|".join(section("prose_patterns")["per_one"]))
+    said = " ".join(label.text for leaf in best.program.leaves()[:1] for label in leaf.labels)
+    if (
+        (found := per_one.search(fold(question.text)))
+        and best.operator == Operator.VALUE
+        and not per_one.search(fold(said))
+    ):
+        yield f"Nothing says that this figure is “{question.text[found.start() : found.end()]}”."
+
+
+def in_words(period: Period) -> str:
+    first = period_words(Period(year=period.year, month=period.month), "en", with_year=True)
+    if not (period.last_year or period.last_month):
+        return first
+    last = Period(year=period.last_year or period.year, month=period.last_month)
+    return f"{first} to {period_words(last, 'en', with_year=True)}"
