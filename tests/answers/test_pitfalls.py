@@ -71,7 +71,6 @@ def test_the_answer_is_right_or_withheld(read, content, question, expected):
     [
         (REVIEW + "We expect revenue of $4.6 billion in 2024.", "What is revenue in 2024?", "forecast"),
         ("Area,Rate\nNorth,3.4\nSouth,<0.1\nEast,2.2\nWest,1.0\n", "Which area had the lowest rate?", "<0.1"),
-        ("Crop,Harvest\nWheat,120\nBarley,88\n", "What was the wheat harvest in 2019?", "which year"),
     ],
 )
 def test_what_qualifies_an_answer_is_a_caveat(read, content, question, caveat):

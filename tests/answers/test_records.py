@@ -48,7 +48,8 @@ def test_the_answer_is_right_or_withheld(read, content, question, expected):
 
 
 @pytest.mark.parametrize(
-    ("question", "caveat"), [("What was Birch's profit in euros?", "currency"), ("What is Birch's output per worker?", "per")]
+    ("question", "caveat"),
+    [("What was Birch's profit in euros?", "currency"), ("What is Birch's output per worker?", "per")],
 )
 def test_a_figure_on_another_footing_is_never_confident(read, question, caveat):
     answer = tercet.ask(question, read(PLANTS))
@@ -66,7 +67,9 @@ def test_staff_and_tonnes_are_not_added(read):
 
 
 def computed(function, *numbers):
-    return Arithmetic(function, tuple(Constant(Number(*n) if isinstance(n, tuple) else Number(n)) for n in numbers)).run()
+    return Arithmetic(
+        function, tuple(Constant(Number(*n) if isinstance(n, tuple) else Number(n)) for n in numbers)
+    ).run()
 
 
 def test_arithmetic_keeps_units_and_hides_no_noise():

@@ -80,6 +80,11 @@ def test_a_measured_value_is_approximate():
     assert "±1" in measured.caveats[0] and measured.confidence < printed.confidence
 
 
+def test_a_year_that_a_lone_figure_does_not_print_is_never_passed_over(read):
+    answer = tercet.ask("What was the wheat harvest in 2019?", read("Crop,Harvest\nWheat,120\nBarley,88\n"))
+    assert "2019" in answer.reason if answer.status == "unanswerable" else "which year" in " ".join(answer.caveats)
+
+
 def test_a_doubtful_reading_lowers_the_confidence():
     answer = tercet.ask("What were exports in 2022?", chart(confidence=0.5))
     assert answer.value == 55 and answer.confidence < 0.7

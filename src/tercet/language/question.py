@@ -15,7 +15,7 @@ from tercet.language.words import Cue, Word, cues_of, with_minor_words, words_of
 
 TYPE_WORD_WEIGHT = 0.6
 """For the noun in "which city": the document need not say what kind of thing its labels are."""
-_CUE_PATTERNS = ("yes_no", "count", "count_periods", "in_points")
+_CUE_PATTERNS = ("yes_no", "count", "count_periods", "in_points", "asks_figure", "asks_name")
 """Patterns that only show a cue, and take no words out of the question."""
 
 _CODE = re.compile(r"[a-z]-\d+")

@@ -37,7 +37,9 @@ Claims = Iterator[Linked[Program]]
 def courses(scope: Scope) -> Found:
     if not scope.allows(Operator.COURSE):
         return
-    for operand in scope.numbers:
+    # Whether a rate rose between two periods is not told by its sign in one.
+    of_a_rate = scope.question.has("rate") and len(scope.question.moments) > 1
+    for operand in () if of_a_rate else scope.numbers:
         neutral = fact_of(scope.links, operand).neutral
         if neutral is not None:
             yield Operator.COURSE, operand.into(Direction(IndexGrowth(operand.program) if neutral else operand.program))

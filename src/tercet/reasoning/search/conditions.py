@@ -61,13 +61,20 @@ def tests_of(links: Links, number: Numeric, fact: Fact, neutral: float | None) -
         if span.quantity.unit == "%" and not Number(0, "%").is_like(value) and neutral is None:
             continue
         traits = {"threshold": 1, **_beside_cue(links, span)}
-        yield equality(bound, fact), used, traits | {"equality": 1}
+        if not traits["beside_cue"] or question.has("equal"):
+            yield equality(bound, fact), used, traits | {"equality": 1}
         for direction in links.directions:
             moved = bound
             if neutral is not None and question.direction and (neutral == 0 or span.quantity.unit == "%"):
                 # "Fell by more than 3%" is below −3%, or below 97 on an index.
                 moved = Constant(replace(bound.number, value=neutral + question.direction * abs(bound.number.value)))
             yield Condition(sign_for(links, direction), moved), used, traits | links.toward(direction)
+    yield from _other_tests(links, value, neutral)
+
+
+def _other_tests(links: Links, value: Number, neutral: float | None) -> Iterator[Test]:
+    """Within two numbers, against a half, and against no change."""
+    question = links.question
     if len(spans := question.quantities[-2:]) == 2 and question.has("both", "from"):
         low, high = (constant(span, value) for span in spans)
         if low.amount < high.amount:

@@ -89,11 +89,17 @@ def derived_groups(links: Links, groups: Sequence[Group]) -> Iterator[Group]:
         series = [g for g in small if g.is_open and len(g.numbers) > 2 and _is_ordered(links, g)]
         # Where "it grew most" is told by printed rates, their own steps answer another question.
         series = [g for g in series if question.has("rate") or links.index.facts[g.numbers[0]].neutral is None]
+        if question.has("fastest", "slowest") and any(_is_printed_growth(links, group) for group in small):
+            series = []
         for group in series[:DERIVED_FROM]:
             for function in _functions(links):
                 yield from _combined(group, function, [*pairwise(group.members)], 1, _used(links, *MOVES), steps=1)
     for group in small[:DERIVED_FROM]:
         yield from _against_parallels(links, group)
+
+
+def _is_printed_growth(links: Links, group: Group) -> bool:
+    return _is_ordered(links, group) and links.index.facts[group.numbers[0]].role == "growth"
 
 
 def numeral_beside(links: Links, cue: Cue, ordinal: bool) -> Numeral | None:

@@ -15,7 +15,7 @@ from tercet.reasoning.linking import Links
 from tercet.reasoning.member_programs import Member, Selection, ValueAt
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import Each, IndexGrowth, Program, Quote, Select, value_of
-from tercet.reasoning.search.groups import TELLS_APART, is_dated_by
+from tercet.reasoning.search.groups import MOVES, TELLS_APART, is_dated_by
 from tercet.reasoning.search.operands import GROUPS_NESTED, as_asked, plain, positions
 from tercet.reasoning.search.scope import Found, Scope
 from tercet.reasoning.spans import guess_spans
@@ -23,6 +23,8 @@ from tercet.reasoning.spans import guess_spans
 NAMED_FACTS = 6
 PAIRED_FACTS = 6
 MAX_LISTED = 20
+MIN_LEAD = 0.3
+"""The weight of the words by which a level must fit better than a rate, to be of something else."""
 COLOURS = frozenset(("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "grey", "black"))
 """Keys of the glossary."""
 POSITIONS = ("first", "leftmost", "last", "middle")
@@ -39,6 +41,8 @@ def values(scope: Scope) -> Found:
             kinship = float(links.kinship[links.index.label_numbers.get(fact.words, 0)])
             yield Operator.VALUE, Linked(value_of(fact), [number], links.explains[number], {"kinship": kinship})
             continue
+        if _is_outdone(links, number):
+            continue
         operands = [plain(links, number)]
         if fact.neutral and asks_movement(scope.question):
             operands.append(operands[0].into(IndexGrowth(operands[0].program), index_growth=1))
@@ -49,6 +53,24 @@ def values(scope: Scope) -> Found:
         for chosen in positions(links, group) if group.is_open else ():
             yield Operator.VALUE, chosen.into(ValueAt(chosen.program))
             yield Operator.NAME, chosen
+
+
+def _is_outdone(links: Links, number: int) -> bool:
+    """A level is no answer to "how much did it grow?" beside its printed rate, nor one month to a total over many."""
+    question, index, fact = links.question, links.index, links.index.facts[number]
+    runs = [span.period for span in question.periods if span.period.last_month or span.period.last_year]
+    if question.has("sum", "altogether") and fact.period_text and len(runs) == len(question.periods) == 1:
+        is_single = not (fact.period and (fact.period.last_month or fact.period.last_year))
+        if is_single and any(index.families[each].kind == "period" for each in index.families_of[number]):
+            return True
+    own_cues = index.kinds.values[index.kinds.codes[number]][4]
+    if fact.neutral is not None or not question.direction or question.has("reached") or own_cues.intersection(MOVES):
+        return False
+    rates = (n for n in links.best(index.is_number, NAMED_FACTS) if index.facts[n].neutral is not None)
+    return any(
+        index.facts[n].period == fact.period and links.weights @ (links.explains[number] - links.explains[n]) < MIN_LEAD
+        for n in rates
+    )
 
 
 def several(scope: Scope) -> Found:

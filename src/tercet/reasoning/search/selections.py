@@ -13,7 +13,7 @@ from tercet.reasoning.member_programs import Beside, Count, Filter, Member, None
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import Quote, value_of
 from tercet.reasoning.search.conditions import conditions
-from tercet.reasoning.search.groups import MIN_NAMING, MOVES, SUPERLATIVES, Group, numeral_beside, order_traits
+from tercet.reasoning.search.groups import MIN_NAMING, MOVES, SUPERLATIVES, Group, mention, numeral_beside, order_traits
 from tercet.reasoning.search.lookups import MAX_LISTED, asks_colour
 from tercet.reasoning.search.operands import Pair, as_asked, fact_of
 from tercet.reasoning.search.scope import Found, Scope
@@ -93,12 +93,21 @@ def _beside(links: Links, rank: Linked[Rank]) -> Found:
     }
     for number in sorted(gains, key=gains.__getitem__, reverse=True)[:1]:
         if gains[number] > MIN_NAMING:
-            # The superlative goes with the words next to it, and the cell that is asked for stands before them.
             order = order_traits(
                 links, (links.explains[number], index.facts[number]), (links.explains[rank.facts[0]], fact)
             )
+            if not _is_nearer_the_superlative(links, rank.facts[0], number):
+                continue
             cell = Beside(rank.program, value_of(index.facts[number]))
             yield Operator.EXTREME, rank.into(cell, links.explains[number], beside=1, **order)
+
+
+def _is_nearer_the_superlative(links: Links, ranked: int, other: int) -> bool:
+    cue = links.question.places(*links.free_cues(*SUPERLATIVES)[:1])[0]
+    own, theirs = (
+        mention(links, links.explains[a], links.explains[b])[0] for a, b in ((ranked, other), (other, ranked))
+    )
+    return abs(own - cue) <= abs(theirs - cue)
 
 
 def _colour(links: Links, rank: Linked[Rank]) -> Found:

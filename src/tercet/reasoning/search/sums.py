@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tercet.reasoning.candidates import Linked, Operand
+from tercet.reasoning.linking import Links
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import Arithmetic, CompoundGrowth, Function, Select
 from tercet.reasoning.search.conditions import COMPARING
@@ -67,7 +68,11 @@ def of_groups(scope: Scope) -> Found:
     for operator, function in SUMMARIES.items():
         if not scope.allows(operator):
             continue
-        found = [_summary(group, function) for group in scope.numeric_groups if not _is_narrowed(group)]
+        found = [
+            _summary(group, function)
+            for group in scope.numeric_groups
+            if not (_is_narrowed(group) or _counts_twice(links, group))
+        ]
         found += [_summary(group, function) for group in scope.derived if function == "mean"]
         found += _of_those_that_pass(scope, function)
         for count in range(3, min(len(scope.numbers), MAX_PICKED) + 1):
@@ -85,6 +90,12 @@ def _is_narrowed(group: Group) -> bool:
         and len(group.named) < len(group.members)
         and not group.members[0].period
     )
+
+
+def _counts_twice(links: Links, group: Group) -> bool:
+    """Whether one member is part of another."""
+    facts = [links.index.facts[number] for number in group.numbers]
+    return not {fact.id for fact in facts}.isdisjoint(fact.whole for fact in facts)
 
 
 def _of_those_that_pass(scope: Scope, function: Function) -> Iterator[Operand]:
@@ -108,7 +119,7 @@ def shares(scope: Scope) -> Found:
     for group in groups:
         total = _summary(group, "sum")
         for part in scope.numbers[:2]:
-            if part.facts[0] in group.numbers and group.is_open:
+            if part.facts[0] in group.numbers and group.is_open and not _counts_twice(links, group):
                 share = Arithmetic("share", (part.program, total.program))
                 yield Operator.SHARE, Linked(share, part.facts, part.explains, total.traits | {"of_sum": 1})
         fact = links.index.facts[group.numbers[0]]
