@@ -11,7 +11,10 @@ from random import Random
 import tercet
 from tercet.construction.questions import QuestionWriter
 from tercet.document import Document, Paragraph, Table
-from tercet.language.text import is_unspaced
+from tercet.language.files import codes
+from tercet.language.lexicon import USUAL, detect_language, in_language
+from tercet.language.numbers import infer_decimal_mark
+from tercet.language.text import is_unspaced, tidy
 from tercet.readers.formats import read_source
 from tercet.readers.source import Source
 from tercet.reasoning.extraction import facts_of
@@ -21,13 +24,14 @@ from tercet.reasoning.index import FactIndex
 from tercet.reasoning.operators import Operator
 from training.reasoner.gold_sets import Row, lesson_of
 from training.reasoner.invented import invent, vocabulary
-from training.reasoner.lessons import Lesson, from_written, matcher, number_in
+from training.reasoner.lessons import Lesson, from_written, matcher, number_in, quoting, without
+from training.reasoner.multilingual import invent_in, strangers_in
 from training.spans.chinese import chinese_examples
 from training.spans.composed import composed_examples
 from training.spans.corpus import read_corpus
 from training.spans.english import english_examples
 from training.spans.examples import Example
-from training.spans.written import written_examples
+from training.spans.written import articles, written_examples
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,11 @@ RECIPES = {
 }
 INVENTED = {"en": 3000, "zh": 700}
 WRITTEN_FOR_INVENTED = 4
+IN_EACH_LANGUAGE = 110
+"""Invented documents. Each is asked about in its own language, in English or Chinese, and in one more."""
+FORGETFUL, FORGOTTEN = 0.45, 0.3
+"""The share of those that are taught as if the glossary lacked some of their words, and of the words."""
+ARTICLE_QUESTIONS, OTHER_ARTICLES = 7, 3
 PROSE_DOCUMENTS, PROSE_SENTENCES, PROSE_QUESTIONS = 120, 8, 4
 WRITTEN_WEIGHT = 0.7
 UNCAPTIONED = 0.15
@@ -101,6 +110,10 @@ class Corpus:
                 from_written(each, index, WRITTEN_WEIGHT)
                 for each in writer.write(WRITTEN_FOR_INVENTED, 0.27, 0.035 if invented.topic else 0.12)
             ]
+        if unit.set_name == "multilingual":
+            return _across_languages(unit, random)
+        if unit.set_name == "articles":
+            return _of_article(unit, random)
         if unit.set_name == "prose":
             index = FactIndex(facts_of(document_of(unit)))
             return index, self._quoted(index, PROSE_QUESTIONS, random)
@@ -157,6 +170,10 @@ def gather(data: Path, work: Path, share: float = 1.0, without: str = "") -> Cor
         if set_name != without:
             corpus.units += _units(data / set_name, recipe)
     corpus.units += [Unit("invented", f"{language} {n}") for language, count in INVENTED.items() for n in range(count)]
+    corpus.units += [Unit("multilingual", f"{code} {n}") for code in codes() for n in range(IN_EACH_LANGUAGE)]
+    corpus.units += [
+        Unit("articles", f"{at} {line}") for at, article in enumerate(articles()) for line in range(len(article))
+    ]
     _collect_labels(corpus)
     _collect_quotes(corpus, data, work)
     corpus.units = [unit for unit in corpus.units if unit.document or unit.seed % 1000 < 1000 * share]
@@ -214,7 +231,8 @@ def _collect_labels(corpus: Corpus) -> None:
 def _collect_quotes(corpus: Corpus, data: Path, work: Path) -> None:
     """Sentences that stand in no gold document are put together as documents of their own."""
     random, sentences = Random(0), read_corpus(data, work)
-    made_up = [*composed_examples(random), *(each for own in written_examples() for each in own)]
+    made_up = [*composed_examples(random), *(each for own in written_examples(with_articles=False) for each in own)]
+    made_up = [each for each in made_up if detect_language(each.sentence) in USUAL]
     for each in (*english_examples(sentences, random), *chinese_examples(data, sentences, random), *made_up):
         if each.answer and number_in(each.answer) is None:
             corpus.quotes[each.sentence].append(each)
@@ -227,6 +245,50 @@ def _collect_quotes(corpus: Corpus, data: Path, work: Path) -> None:
             corpus.units.append(
                 Unit("prose", f"{is_chinese} {number}", document=Document(source="prose", format="text", blocks=blocks))
             )
+
+
+def _across_languages(unit: Unit, random: Random) -> tuple[FactIndex, list[Lesson]]:
+    code, seed = unit.name.split()
+    index = FactIndex(facts_of(invent_in(code, int(seed))))
+    asking = [(code, 3), (random.choice(USUAL), 2), (random.choice(codes()), 1)] if index.facts else []
+    lessons = [
+        from_written(each, index, WRITTEN_WEIGHT)
+        for own, count in asking
+        for each in QuestionWriter(index, own, random, strangers=strangers_in(code)).write(count, 0.22, 0.05)
+    ]
+    if random.random() < FORGETFUL:
+        concepts = sorted({concept for word in index.words.values for concept in word.concepts})
+        forgotten = frozenset(concept for concept in concepts if random.random() < FORGOTTEN)
+        index.words.values = [without(word, forgotten) for word in index.words.values]
+        lessons = [replace(lesson, forgotten=forgotten) for lesson in lessons]
+    return index, lessons
+
+
+def _of_article(unit: Unit, random: Random) -> tuple[FactIndex, list[Lesson]]:
+    """An article among others in its language. It is asked about in that language, and in English and Chinese."""
+    at, line = map(int, unit.name.split())
+    article, code = articles()[at], _language_of(articles()[at][line])
+    peers = [own for other in articles() for own in other if other is not article and _language_of(own) == code]
+    texts = [article[line], *random.sample(peers, min(OTHER_ARTICLES, len(peers)))]
+    blocks = tuple(
+        Paragraph(id=f"p{n}", text=tidy(" ".join(dict.fromkeys(each.sentence for each in own))))
+        for n, own in enumerate(random.sample(texts, len(texts)))
+    )
+    with in_language(code):
+        mark = infer_decimal_mark(block.text for block in blocks)
+    document = Document(source="article", format="text", language=code, decimal_mark=mark, blocks=blocks)
+    index, lessons = FactIndex(facts_of(document)), []
+    for n in random.sample(range(len(article[line])), min(ARTICLE_QUESTIONS, len(article[line]))):
+        told, asked = article[line][n], article[random.choice((line, line, 0, 1))][n]
+        lessons += [quoting(asked.question, told, index, WRITTEN_WEIGHT)]
+    # Another article's question has no answer here.
+    absent = [own for other in articles() for own in other[:2] if not any(text in other for text in texts)]
+    lessons += [Lesson(random.choice(random.choice(absent)).question, {Operator.SPAN}, None, weight=WRITTEN_WEIGHT / 2)]
+    return index, [lesson for lesson in lessons if lesson]
+
+
+def _language_of(examples: Sequence[Example]) -> str:
+    return detect_language(" ".join(each.sentence for each in examples))
 
 
 def _with_gaps(index: FactIndex, unit: Unit, lessons: list[Lesson]) -> tuple[FactIndex, list[Lesson]]:

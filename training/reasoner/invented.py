@@ -2,14 +2,14 @@
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from tercet.document import Chart, Document, Mark, Quantity, Series, ValueAxis
-from tercet.language.lexicon import languages
+from tercet.language import cldr
 from tercet.language.units import scale_of
 from tercet.readers.formats import read_source
 from tercet.readers.source import Source
@@ -31,13 +31,15 @@ class Invented:
 
 
 @dataclass(frozen=True)
-class _Data:
+class Data:
     measure: str
     unit: str
     phrase: str
     noun: str
     categories: list[str]
     series: dict[str, list[str]]
+    units: dict[str, str] = field(default_factory=dict)
+    """Of the series that have one of their own."""
 
 
 @cache
@@ -56,8 +58,8 @@ def invent(seed: int, language: str, names: Sequence[Sequence[str]]) -> Invented
         caption = random.choice((data.measure, topic.capitalize() or data.measure)) if titled else ""
         if topic and random.random() < 0.5:
             topic = f"{topic} {random.choice(words['circumstances'])}"
-        chart = _chart(random, data, caption, "img1")
-        return Invented(Document(source=f"chart {seed}", format="image", blocks=(chart,)), topic)
+        chart = chart_of(random, data, caption, "img1")
+        return Invented(Document(source=f"chart {seed}", format="image", language=language, blocks=(chart,)), topic)
     if chance < (0.82 if language == "en" else 0.55):
         return Invented(_read(_table(random, _data(random, language, year, names), captioned=False)), "")
     title = f"{owner}: Annual Report {year}" if language == "en" else f"{year}年{owner}国民经济和社会发展统计公报"
@@ -65,7 +67,7 @@ def invent(seed: int, language: str, names: Sequence[Sequence[str]]) -> Invented
     parts = list({data.measure: data for data in parts}.values())
     prose = "".join(f"<p>{_sentences(random, data, language, year)}</p>" for data in parts[2:] + parts[:1])
     document = _read(f"<h1>{title}</h1>{prose}{_table(random, parts[1 % len(parts)], captioned=True)}")
-    charts = [_chart(random, data, data.measure, f"img{at}") for at, data in enumerate(parts[:1], 1)]
+    charts = [chart_of(random, data, data.measure, f"img{at}") for at, data in enumerate(parts[:1], 1)]
     return Invented(document.model_copy(update={"blocks": (*document.blocks, *charts)}), "")
 
 
@@ -73,7 +75,7 @@ def _read(html: str) -> Document:
     return read_source(Source("invented.html", f'<html><meta charset="utf-8"><body>{html}</body></html>'.encode()))
 
 
-def _data(random: Random, language: str, year: int, names: Sequence[Sequence[str]]) -> _Data:
+def _data(random: Random, language: str, year: int, names: Sequence[Sequence[str]]) -> Data:
     words = vocabulary()[language]
     measure, units, phrases = random.choice(words["measures"])
     unit, timed = random.choice(units.split("|")), random.random() < 0.5
@@ -93,15 +95,15 @@ def _data(random: Random, language: str, year: int, names: Sequence[Sequence[str
     size, places = 60 if unit == "%" else random.choice((4, 20, 90, 700, 40_000)), random.choice((0, 1, 1, 2))
     places = max(places, size < 30) if size < 1000 else 0
     values = {
-        name: _values(random, len(categories), size, timed, "rowth" in measure)
+        name: values_of(random, len(categories), size, timed, "rowth" in measure)
         for name in series
         if name not in categories
-    } or {"": _values(random, len(categories), size, timed, False)}
+    } or {"": values_of(random, len(categories), size, timed, False)}
     printed = {name: [f"{value:.{places:d}f}" for value in own] for name, own in values.items()}
-    return _Data(measure, unit, random.choice(phrases.split("|")), "" if timed else noun, categories, printed)
+    return Data(measure, unit, random.choice(phrases.split("|")), "" if timed else noun, categories, printed)
 
 
-def _values(random: Random, count: int, size: float, timed: bool, signed: bool) -> list[float]:
+def values_of(random: Random, count: int, size: float, timed: bool, signed: bool) -> list[float]:
     if not timed:
         values = [size * random.uniform(-0.3 if signed else 0.05, 1) for _ in range(count)]
         values[-1] = values[0] if random.random() < 0.1 else values[-1]
@@ -120,7 +122,7 @@ def _periods(random: Random, language: str, year: int, count: int) -> list[str]:
     form, last, labels = random.choice(forms), year * per_year + random.randrange(per_year), []
     for each in range(count):
         own, part = divmod(last - (count - 1 - each) * (step if per_year == 1 else 1), per_year)
-        month = languages()["en"]["months"][str(part + 1)][0]
+        month = cldr.month_name(part + 1, None, "en")
         labels.append(
             form.format(
                 year=own,
@@ -137,7 +139,7 @@ def _periods(random: Random, language: str, year: int, count: int) -> list[str]:
     return labels[::-1] if random.random() < 0.08 else labels
 
 
-def _chart(random: Random, data: _Data, caption: str, name: str) -> Chart:
+def chart_of(random: Random, data: Data, caption: str, name: str) -> Chart:
     alone = len(data.series) == 1
     shape = random.choice(("bar", "bar", "bar", "slice" if data.noun and alone else "line"))
     colours = random.sample(vocabulary()["colours"], len(vocabulary()["colours"])) * 2
@@ -148,18 +150,18 @@ def _chart(random: Random, data: _Data, caption: str, name: str) -> Chart:
         axis = f"{axis[:at]} {axis[at + random.randrange(2) :]}"
     unit = data.unit if random.random() < 0.85 else ""
     drawn = dict(data.series)
-    if not alone and data.measure.isascii() and random.random() < STACKED:
+    if not alone and data.phrase.isascii() and data.phrase and random.random() < STACKED:
         drawn["Total"] = [f"{sum(map(float, own)):.1f}" for own in zip(*drawn.values(), strict=True)]
     series = [
         Series(
             name=label or axis,
-            unit=unit,
-            shape=shape,
+            unit=(own := data.units.get(label, unit)),
+            shape="line" if label in data.units else shape,
             colour="" if each_coloured else colours[at],
             marks=tuple(
                 Mark(
                     category=category,
-                    quantity=Quantity(value=float(text), text=text, unit=unit, scale=scale_of(unit)),
+                    quantity=Quantity(value=float(text), text=text, unit=own, scale=scale_of(own)),
                     colour=colours[category] if each_coloured else "",
                 )
                 for category, text in enumerate(values)
@@ -178,7 +180,7 @@ def _chart(random: Random, data: _Data, caption: str, name: str) -> Chart:
     )
 
 
-def _table(random: Random, data: _Data, captioned: bool) -> str:
+def _table(random: Random, data: Data, captioned: bool) -> str:
     unit = f" ({data.unit})" if data.unit else ""
     columns = {(name or data.measure) + unit: values for name, values in data.series.items()}
     if len(columns) == 1 and data.noun and random.random() < 0.6:
@@ -199,7 +201,7 @@ def _table(random: Random, data: _Data, captioned: bool) -> str:
     )
 
 
-def _sentences(random: Random, data: _Data, language: str, year: int) -> str:
+def _sentences(random: Random, data: Data, language: str, year: int) -> str:
     values = next(iter(data.series.values()))
     parts = data.categories[:3] if data.noun else []
 

@@ -3,20 +3,27 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from tercet.construction.questions import Written
+from tercet.language.lexicon import in_language
 from tercet.language.numbers import find_quantities, parse_quantity
-from tercet.language.text import fold
+from tercet.language.question import Question, parse_question
+from tercet.language.segmenting import tokens_of
+from tercet.language.text import fold, tidy
+from tercet.language.words import Word
 from tercet.reasoning.candidates import Candidate
 from tercet.reasoning.index import FactIndex
 from tercet.reasoning.member_programs import Selection
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import Program
 from tercet.reasoning.results import Number, Result, Several, Verdict
+from training.spans.examples import Example
 
 MAX_SLOTS = 4
+MIN_OVERLAP = 0.66
+"""The F1 of its words from which a span counts as the answer."""
 RIGHT, LUCKY, WRONG = 1, -1, 0
 """A lucky program gives the right answer for the wrong reason. It is neither taught nor held against the ranker."""
 
@@ -36,6 +43,12 @@ class Lesson:
     program: Program | None = None
     """Where the question was written from one."""
     weight: float = 1.0
+    forgotten: frozenset[str] = frozenset()
+    """Concepts that it is taught without."""
+
+    def parsed(self, index: FactIndex) -> Question:
+        question = parse_question(tidy(self.question), index.languages[0])
+        return replace(question, words=tuple(without(word, self.forgotten) for word in question.words))
 
     def judge(self, candidates: Sequence[Candidate], index: FactIndex) -> list[int]:
         gives = [bool(self.gives_answer and self.gives_answer(each.result)) for each in candidates]
@@ -86,6 +99,39 @@ def from_written(written: Written, index: FactIndex, weight: float) -> Lesson:
         written.upward,
         program,
         weight,
+    )
+
+
+def without(word: Word, concepts: frozenset[str]) -> Word:
+    """As if the glossary lacked these."""
+    if word.concepts.isdisjoint(concepts):
+        return word
+    senses = frozenset(sense for sense in word.entry.senses if not sense.startswith("glossary"))
+    return replace(word, concepts=frozenset(), entry=replace(word.entry, senses=senses, english=""))
+
+
+def quoting(question: str, told: Example, index: FactIndex, weight: float) -> Lesson | None:
+    """A question that words of a sentence answer. A figure may be given as a number instead."""
+    answer, sentence = tidy(told.answer), tidy(told.sentence)
+    own = {n for n, fact in enumerate(index.facts) if fact.text in sentence and answer in fact.text}
+    with in_language(*index.languages):
+        words = {token.text for token in tokens_of(fold(answer))}
+    figures = {
+        n for n in own if (quantity := index.facts[n].quantity) and quantity.text in re.findall(r"[\d.,]*\d", answer)
+    }
+    figures = figures if len(words) < 5 else set()
+
+    def gives(result: Result) -> bool:
+        if isinstance(result, Number):
+            return any(abs(result.value) == index.sizes[n] for n in figures)
+        said = {token.text for token in tokens_of(fold(result.say(index.languages[0])))}
+        return 2 * len(said & words) >= MIN_OVERLAP * (len(said) + len(words))
+
+    wanted = figures or {n for n in own if index.facts[n].is_passage}
+    return (
+        Lesson(question, {Operator.VALUE if figures else Operator.SPAN}, gives, [wanted], own, weight=weight)
+        if own
+        else None
     )
 
 

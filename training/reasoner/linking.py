@@ -8,8 +8,7 @@ from random import Random
 import numpy as np
 import torch
 
-from tercet.language.question import parse_question
-from tercet.language.text import tidy
+from tercet.language.lexicon import in_language
 from tercet.models.embedder import Embedder
 from tercet.reasoning.index import SLOT_TIES
 from tercet.reasoning.link_inputs import CLASHES, link_inputs
@@ -49,7 +48,8 @@ def examples_of(corpus: Corpus, unit: Unit, embedder: Embedder) -> list[Example]
     index, lessons = corpus.lessons(unit)
     matcher, random, examples = Matcher(index, embedder) if lessons else None, Random(unit.seed), []
     for lesson in lessons:
-        given = link_inputs(parse_question(tidy(lesson.question)), index, matcher)
+        with in_language(*index.languages):
+            given = link_inputs(lesson.parsed(index), index, matcher)
         kept = _shortlist(given, lesson, random)
         slots = np.array([np.isin(kept, list(slot)) for slot in lesson.slots], bool).reshape(-1, len(kept))
         examples.append(

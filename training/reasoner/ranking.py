@@ -8,17 +8,17 @@ from random import Random
 import numpy as np
 import torch
 
-from tercet.language.question import parse_question
-from tercet.language.text import tidy
+from tercet.language.lexicon import in_language
 from tercet.models.embedder import Embedder
 from tercet.reasoning.features import NULLS, feature_rows
+from tercet.reasoning.index import FactIndex
 from tercet.reasoning.linking import Links
 from tercet.reasoning.networks import Network
 from tercet.reasoning.ranker import score_rows
 from tercet.reasoning.search import search
 from tercet.reasoning.similarity import Matcher
 from training.reasoner.corpus import WRITTEN_WEIGHT, Corpus, Unit
-from training.reasoner.lessons import LUCKY, RIGHT, WRONG
+from training.reasoner.lessons import LUCKY, RIGHT, WRONG, Lesson
 from training.reasoner.linking import report
 from training.reasoner.torch_network import TorchNetwork
 
@@ -43,11 +43,16 @@ def contests_of(
 ) -> list[Contest]:
     """Each document gets the classifier that has not seen it, so that the ranker learns how far to trust one."""
     index, lessons = corpus.lessons(unit)
+    with in_language(*index.languages):
+        return _contests(index, lessons, linker, classifiers[unit.seed % len(classifiers)], unit, embedder)
+
+
+def _contests(
+    index: FactIndex, lessons: Sequence[Lesson], linker: Network, classifier: Network, unit: Unit, embedder: Embedder
+) -> list[Contest]:
     matcher, contests = Matcher(index, embedder) if lessons else None, []
     for lesson in lessons:
-        links = Links(
-            parse_question(tidy(lesson.question)), index, matcher, linker, classifiers[unit.seed % len(classifiers)]
-        )
+        links = Links(lesson.parsed(index), index, matcher, linker, classifier)
         modalities = dict.fromkeys(origin.modality for origin in index.origins.values)
         candidates = [each for modality in modalities for each in search(links, index.of_modality(modality))]
         marks = lesson.judge(candidates, index)

@@ -7,8 +7,9 @@ from typing import Any
 
 import tercet
 from tercet.document import Paragraph
+from tercet.language.segmenting import tokens_of
 from tercet.language.text import fold, is_unspaced
-from tercet.language.words import stem, tokens_of
+from tercet.language.words import stem
 from tercet.reasoning.prose_facts import sentences
 from training.spans.examples import Example
 

@@ -29,6 +29,9 @@ class Evidence(Value):
     context: str = ""
     """The clause, row or series around it."""
     reading: Reading = "printed"
+    gloss: str | None = None
+    """Where the document is in another language than the question: its title and text, word for word.
+    What could not be translated stands in ⟦brackets⟧."""
 
 
 class Allocation(Value):

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from tercet.language.lexicon import phrase_pattern
+from tercet.language.periods import is_in_era
 from tercet.language.text import fold
+from tercet.language.translation import explain_scale
 from tercet.reasoning.echoes import conflicting_with, other_growth
 from tercet.reasoning.facts import Fact
 from tercet.reasoning.linking import Links
@@ -12,6 +14,7 @@ from tercet.reasoning.notes import notes_on
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import Select
 from tercet.reasoning.ranker import Outcome
+from tercet.reasoning.results import Number, Result
 
 DOUBTFUL = 0.8
 MAX_NOTE = 300
@@ -25,6 +28,8 @@ def caveats_for(links: Links, ranked: Sequence[Outcome]) -> Iterator[str]:
     for other in conflicting_with(links, ranked[0]):
         yield f"The document disagrees with itself: {_place(other)} gives {_figure(other)}."
     yield from _growth(links, ranked[0])
+    yield from _scale(links, best.result)
+    yield from _calendars(leaves)
     yield from _left_out(links, leaves)
     yield from _readings(leaves)
     for leaf in leaves[:LEAVES_NOTED]:
@@ -42,6 +47,19 @@ def _growth(links: Links, outcome: Outcome) -> Iterator[str]:
     elif other:
         own = _basis(outcome.best.program.leaves()[0])
         yield f"This is the printed rate{own}. The levels give {other.run().say('en')}: {other.explain()}."
+
+
+def _scale(links: Links, result: Result) -> Iterator[str]:
+    is_foreign = isinstance(result, Number) and links.is_foreign and result.unit != links.question.unit_text
+    if is_foreign and isinstance(result, Number):
+        explained = explain_scale(float(result.digits), result.unit, links.question.language)
+        yield from [f"{result.say(links.question.language)} is {explained}."] if explained else []
+
+
+def _calendars(leaves: Sequence[Fact]) -> Iterator[str]:
+    for leaf in leaves[:1]:
+        if leaf.period and leaf.period.year and is_in_era(leaf.period_text):
+            yield f"{leaf.period_text} is a year of another calendar, and begins in {leaf.period.year}."
 
 
 def _basis(fact: Fact) -> str:

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from tercet.agents.answer import Alternative, Answer, Evidence
 from tercet.agents.caveats import caveats_for
 from tercet.document import Box, Document, Picture
+from tercet.language.detection import UNKNOWN_LANGUAGE
+from tercet.language.lexicon import in_language
+from tercet.language.translation import gloss
 from tercet.reasoning.confidence import confidence_of
 from tercet.reasoning.echoes import agreeing_with
 from tercet.reasoning.facts import Fact
@@ -38,7 +41,7 @@ def answered(links: Links, ranked: Sequence[Outcome], documents: Sequence[Docume
         modality=leaves[0].origin.modality,
         confidence=round(confidence_of(links, ranked[0]), 3),
         calculation=None if isinstance(best.program, Select | Quote) else best.program.explain(),
-        evidence=tuple(_evidence(fact, documents) for fact in cited),
+        evidence=tuple(_evidence(fact, documents, language) for fact in cited),
         alternatives=_alternatives(ranked, language),
     )
 
@@ -77,7 +80,7 @@ def _alternatives(ranked: Sequence[Outcome], language: str) -> tuple[Alternative
     )
 
 
-def _evidence(fact: Fact, documents: Sequence[Document]) -> Evidence:
+def _evidence(fact: Fact, documents: Sequence[Document], language: str) -> Evidence:
     document = next(document for document in documents if document.source == fact.origin.document)
     return Evidence(
         id=fact.id,
@@ -92,7 +95,15 @@ def _evidence(fact: Fact, documents: Sequence[Document]) -> Evidence:
         mark=fact.mark,
         context=fact.context,
         reading=fact.reading,
+        gloss=_gloss(fact, language),
     )
+
+
+def _gloss(fact: Fact, language: str) -> str | None:
+    if UNKNOWN_LANGUAGE in (language, fact.origin.language) or language == fact.origin.language:
+        return None
+    with in_language(fact.origin.language):
+        return " › ".join(filter(None, (gloss(text, language) for text in (fact.origin.title, fact.text)))) or None
 
 
 def _box(fact: Fact, document: Document) -> Box | None:

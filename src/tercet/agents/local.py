@@ -12,9 +12,10 @@ from tercet.agents.citing import answered, empty, unanswerable
 from tercet.agents.orchestration import Finding, orchestrate
 from tercet.document import Document
 from tercet.errors import UsageError
+from tercet.language.lexicon import in_language
 from tercet.language.options import split_options
+from tercet.language.segmenting import tokens_of
 from tercet.language.text import fold, tidy
-from tercet.language.words import tokens_of
 from tercet.models.embedder import Embedder, EmbedderUnavailable, load_embedder
 from tercet.reasoning.choices import choose
 from tercet.reasoning.extraction import facts_of
@@ -43,7 +44,8 @@ class LocalEngine:
         started, question = time.perf_counter(), checked(question)
         if self._reasoner is None:
             return empty(self._documents)
-        return orchestrate(LocalTeam(self._reasoner, question, self._documents), started)
+        with in_language(*self._reasoner.index.languages):
+            return orchestrate(LocalTeam(self._reasoner, question, self._documents), started)
 
 
 def checked(question: str) -> str:

@@ -43,6 +43,8 @@ def _answer(answer: Answer) -> Iterator[RenderableType]:
     previous = None
     for evidence in answer.evidence[:EVIDENCE_SHOWN]:
         yield from _evidence(evidence, previous)
+        if evidence.gloss and not (previous and previous.gloss == evidence.gloss):
+            yield _line(f"gloss: {evidence.gloss}", "italic", 4)
         previous = evidence
     if (rest := len(answer.evidence) - EVIDENCE_SHOWN) > 0:
         yield _line(f"and {rest} more; --json lists all", "dim", 2)

@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal
 
-from tercet.language.lexicon import phrase_pattern, section
+from tercet.language.lexicon import per_language, phrase_pattern, section
 from tercet.language.periods import find_periods
 from tercet.language.text import fold
 from tercet.language.units import split_unit
@@ -29,7 +28,7 @@ def parse_caption(text: str) -> Caption | None:
     return None
 
 
-@cache
+@per_language()
 def _caption_pattern(kind: str) -> re.Pattern[str]:
     word = phrase_pattern("layout", kind).pattern
     # Spaces get lost, so 图12017年 is figure 1 of 2017.

@@ -1,74 +1,126 @@
-"""The language files in `data/`, read as one lexicon."""
+"""The words of the language in force. Reports mix in English, so that is known beside any other."""
 
 import re
-import tomllib
-from functools import cache
-from importlib import resources
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache, wraps
+from typing import ParamSpec, TypeVar
 
 from tercet.document import Period
-from tercet.language.text import any_of, fold
+from tercet.language import cldr
+from tercet.language.cldr import Lists
+from tercet.language.detection import detect_language
+from tercet.language.files import ENGLISH, Language, codes, language
+from tercet.language.text import fold
 
-UNKNOWN_LANGUAGE = "und"
-MIN_SCRIPT_SHARE = 0.15
-"""Of all letters. Low, because one Han character says as much as several Latin letters."""
-MIN_TELLTALE_SHARE = 0.05
-"""Of all words."""
+__all__ = ["detect_language"]
+
+USUAL = (ENGLISH, "zh")
+"""Known together, and where no language is in force."""
+BORROWED = (
+    "scales", "money_scales", "units", "periods", "period_joints", "short_months", "layout", "glossary",
+    "prose_patterns",
+)  # fmt: skip
+"""The sections of English that hold beside a language in Latin script, where "most" or "than" may mean otherwise."""
+INFLECTED = ("units", "scales", "months", "numerals", "ordinals", "quarters", "layout")
+"""The sections whose patterns allow endings."""
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+_in_force: ContextVar[tuple[str, ...]] = ContextVar("languages", default=USUAL)
 
 
-@cache
-def languages() -> dict[str, dict[str, Any]]:
-    files = sorted(resources.files("tercet.language").joinpath("data").iterdir(), key=lambda file: file.name)
-    return {file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8")) for file in files}
+@contextmanager
+def in_language(*wanted: str) -> Iterator[None]:
+    """Within it, text is read as being in these languages. Where two disagree, the first is right."""
+    known = [code for code in wanted if code in codes()]
+    token = _in_force.set(USUAL if set(known) <= set(USUAL) else tuple(dict.fromkeys([*known, ENGLISH])))
+    try:
+        yield
+    finally:
+        _in_force.reset(token)
 
 
-@cache
-def section(name: str) -> dict[str, list[str]]:
-    """A section's lists, joined over all languages, since reports and questions mix them."""
-    joined: dict[str, list[str]] = {}
-    for language in languages().values():
-        for key, phrases in language.get(name, {}).items():
+def in_force() -> tuple[Language, ...]:
+    return tuple(map(language, _in_force.get()))
+
+
+def per_language(size: int | None = None) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """As `lru_cache`, for a function whose result depends on the language in force."""
+
+    def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        cached: Callable[..., Result] = lru_cache(size)(lambda _, *values, **named: function(*values, **named))
+
+        @wraps(function)
+        def call(*values: Arguments.args, **named: Arguments.kwargs) -> Result:
+            return cached(_in_force.get(), *values, **named)
+
+        return call
+
+    return decorate
+
+
+@per_language()
+def sources(name: str) -> tuple[Language, ...]:
+    """The languages in force whose section of this name counts."""
+    first, *others = in_force()
+    shadowed = first.is_latin and first.code != ENGLISH and name not in BORROWED
+    return (first, *(each for each in others if not (shadowed and each.code == ENGLISH)))
+
+
+@per_language()
+def section(name: str) -> Lists:
+    joined: Lists = {}
+    for each in sources(name):
+        for key, phrases in each.section(name).items():
             joined.setdefault(key, []).extend(phrases)
     return joined
 
 
-@cache
+@per_language()
 def meanings(name: str) -> dict[str, str]:
     """A section the other way round: each folded phrase with its key."""
-    return {fold(phrase): key for key, phrases in section(name).items() for phrase in phrases}
+    lists = (each.section(name) for each in reversed(sources(name)))
+    return {fold(phrase): key for own in lists for key, phrases in own.items() for phrase in phrases}
 
 
-@cache
+@per_language(65536)
+def meaning(name: str, folded: str) -> str | None:
+    """The key under which a section has the phrase, in this or another of its forms."""
+    if folded in meanings(name):
+        return meanings(name)[folded]
+    found = (each.book(name).whole(folded) for each in sources(name) if each.code not in USUAL)
+    return next((min(match.keys) for match in found if match), None)
+
+
+@per_language()
 def phrase_pattern(name: str, *keys: str) -> re.Pattern[str]:
     """Matches, in folded text, any phrase under these keys of a section; under all keys if none is given."""
-    lists = section(name)
-    return re.compile(any_of([phrase for key in keys or lists for phrase in lists[key]]))
+    branches = (
+        each.spelling.pattern((phrase for key in keys or lists for phrase in lists.get(key, ())), name in INFLECTED)
+        for each in sources(name)
+        if (lists := each.section(name))
+    )
+    return re.compile(f"(?:{'|'.join(filter(None, branches)) or '(?!)'})")
 
 
-def word_for(key: str, language: str) -> str:
+@per_language()
+def listed_pattern(name: str, key: str) -> re.Pattern[str]:
+    """Matches any of the regular expressions under a key."""
+    return re.compile("|".join(section(name).get(key, ())) or "(?!)")
+
+
+def word_for(key: str, code: str) -> str:
     """How an answer says `yes`, `rose` and the like; in English where the language is unknown."""
-    return str(languages().get(language, languages()["en"])["answers"][key])
+    return str(language(code).data["answers"][key])
 
 
-def period_words(period: Period, language: str, with_year: bool) -> str:
+def period_words(period: Period, code: str, with_year: bool) -> str:
     """A year or a month as the language writes it."""
     if not period.month:
-        return word_for("year", language).format(year=period.year)
-    names = languages().get(language, {}).get("months") or languages()["en"]["months"]
-    template = word_for("year_month" if with_year and period.year else "month", language)
-    return template.format(year=period.year, month=period.month, month_name=names[str(period.month)][0])
-
-
-def detect_language(text: str) -> str:
-    folded = fold(text)
-    letters = sum(character.isalpha() for character in folded)
-
-    def commonness(code: str) -> int:
-        language = languages()[code]
-        if len(re.findall(language["script"], folded)) < max(1, MIN_SCRIPT_SHARE * letters):
-            return 0
-        count = len(re.findall(language["telltale"], folded))
-        return count if count >= MIN_TELLTALE_SHARE * len(folded.split()) else 0
-
-    best = max(languages(), key=commonness)
-    return best if commonness(best) else UNKNOWN_LANGUAGE
+        return word_for("year", code).format(year=period.year)
+    year, own = period.year if with_year else None, language(code)
+    if template := own.data["answers"].get("year_month" if year else "month"):
+        return str(template.format(year=year, month=period.month))
+    return cldr.month_name(period.month, year, own.code)

@@ -1,23 +1,33 @@
 """Numbers as reports print them."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from tercet.document import Quantity
-from tercet.language.lexicon import meanings, phrase_pattern
+from tercet.language import cldr
+from tercet.language.lexicon import in_force, meaning, per_language, phrase_pattern
 from tercet.language.text import fold
-from tercet.language.units import scale_of, unit_pattern
+from tercet.language.units import PERCENT, Unit, parse_unit, scale_of, units_after
 
 CURRENCY_SIGNS = "$€£¥"
+MYRIADS = (1e4, 1e8, 1e12)
 MAX_DIGITS = 30
 """Longer runs of digits are identifiers."""
 
+_MASK = "\ue000"
 _EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][-+]\d\d?")
-_CLEARLY_DOT = re.compile(r"(?<![\d.,])(?:\d+\.(?:\d{1,2}|\d{4,})|\d{1,3}(?:,\d{3}){2,}|0\.\d+)(?![.,]?\d)|,\d{3}\.\d")
+_CLEARLY_DOT = re.compile(
+    r"(?<![\d.,])(?:\d+\.(?:\d{1,2}|\d{4,})|\d{1,3}(?:,\d{2,3})+,\d{3}|0\.\d+)(?![.,]?\d)|,\d{3}\.\d"
+)
 _CLEARLY_COMMA = re.compile(r"(?<![\d.,])(?:\d+,\d{1,2}|\d{1,3}(?:\.\d{3}){2,}|0,\d+)(?![.,]?\d)|\.\d{3},\d")
+_LIKELY_THOUSANDS = re.compile(r"(?<![\d.,])\d{2,3},\d{3}(?![.,]?\d)")
+"""Five or six digits with three decimals are rare, so 48,320 is a whole number even in a German table."""
+_THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])\d,\d{3}(?![.,]?\d)")
+_HUNDREDS = re.compile(r"(?<![\d.,])(?<!\d )[1-9]\d\d(?![., ]?\d)")
 
 
 @dataclass(frozen=True)
@@ -27,10 +37,19 @@ class QuantitySpan:
     quantity: Quantity
 
 
-def infer_decimal_mark(texts: Iterable[str]) -> str:
-    """A dot or a comma, by the numbers that can be read only one way."""
+def infer_decimal_mark(texts: Iterable[str], otherwise: str = "") -> str:
+    """A dot or a comma, by the numbers that can be read only one way; failing those, `otherwise` or the language's."""
     text = fold("\n".join(text.replace("，", "\n") for text in texts))
-    return "," if len(_CLEARLY_COMMA.findall(text)) > len(_CLEARLY_DOT.findall(text)) else "."
+    commas, dots = len(_CLEARLY_COMMA.findall(text)), len(_CLEARLY_DOT.findall(text))
+    if commas != dots:
+        return "," if commas > dots else "."
+    whole = _LIKELY_THOUSANDS.search(text) or (_THOUSANDS_OR_DECIMALS.search(text) and _HUNDREDS.search(text))
+    return "." if whole else otherwise or _usual_mark()
+
+
+def _usual_mark() -> str:
+    own = in_force()[0]
+    return cldr.decimal_mark(own.code) if own.head.get("cldr", True) else "."
 
 
 def parse_quantity(text: str, decimal_mark: str = ".") -> Quantity | None:
@@ -38,7 +57,7 @@ def parse_quantity(text: str, decimal_mark: str = ".") -> Quantity | None:
     text = text.strip()
     if _EXPONENT.fullmatch(text):
         text = f"{Decimal(text.replace(',', '.')):f}".replace(".", decimal_mark)
-    found = _whole_pattern(decimal_mark).fullmatch(fold(text))
+    found = _whole_pattern(decimal_mark).fullmatch(_with_units_masked(fold(text)))
     opened = bool(found and (found["open"] or found["early_open"]))
     if not found or opened != bool(found["close"] or found["late_close"]):
         return None
@@ -48,12 +67,24 @@ def parse_quantity(text: str, decimal_mark: str = ".") -> Quantity | None:
 def find_quantities(text: str, decimal_mark: str = ".") -> list[QuantitySpan]:
     """Every number in running text, with its unit. Dates are numbers too: leave out what `find_periods` finds."""
     # A full-width comma only ever parts clauses, so it must not fold into a separator of digits.
-    matches = _running_pattern(decimal_mark).finditer(fold(text.replace("，", "、")))
-    return [
-        QuantitySpan(found.start(), found.end(), quantity)
-        for found in matches
-        if (quantity := _quantity(text, found, decimal_mark))
-    ]
+    matches = _running_pattern(decimal_mark).finditer(_with_units_masked(fold(text.replace("，", "、"))))
+    spans: list[QuantitySpan] = []
+    for found in matches:
+        if quantity := _quantity(text, found, decimal_mark):
+            span = QuantitySpan(found.start(), found.end(), quantity)
+            spans[-1:] = [whole] if spans and (whole := _in_steps(spans[-1], span, text)) else [*spans[-1:], span]
+    return spans
+
+
+def _in_steps(first: QuantitySpan, second: QuantitySpan, text: str) -> QuantitySpan | None:
+    """4万8200冊 and 1억 2000만 are one number each."""
+    large, small = first.quantity, second.quantity
+    unit = parse_unit(large.unit)
+    in_myriads = unit and not unit.kind and unit.scale in MYRIADS and not text[first.end : second.start].strip()
+    if not (in_myriads and 0 < small.value * small.scale < large.scale and large.value.is_integer()):
+        return None
+    value = math.copysign(abs(large.value) * large.scale / small.scale + small.value, large.value)
+    return QuantitySpan(first.start, second.end, small.model_copy(update={"value": value, "text": f"{value:.15g}"}))
 
 
 def with_unit(quantity: Quantity, unit: str) -> Quantity:
@@ -77,7 +108,7 @@ def parse_count(text: str) -> int | None:
     folded = fold(text)
     if folded.isascii() and folded.isdigit() and len(folded) <= MAX_DIGITS:
         return int(folded)
-    value = meanings("numerals").get(folded)
+    value = meaning("numerals", folded)
     return int(value) if value else None
 
 
@@ -99,34 +130,59 @@ def _decimals(text: str, size: float) -> int:
     return len(repr(size).partition(".")[2].rstrip("0"))
 
 
+def _with_units_masked(folded: str) -> str:
+    pieces, done = [], 0
+    for _, unit in units_after(_before_unit(), folded):
+        if unit.start() >= done:
+            pieces += [folded[done : unit.start()], _MASK * len(unit[0])]
+            done = unit.end()
+    return "".join(pieces) + folded[done:]
+
+
+@per_language()
+def _before_unit() -> re.Pattern[str]:
+    return re.compile(rf"\d(?![.,]?\d){phrase_pattern('prose', 'approximately').pattern}?[ )]*\(?")
+
+
 def _unit_after_number() -> str:
     """After a currency sign, `m` is a million."""
-    return f"{unit_pattern()}|(?(currency){phrase_pattern('money_scales').pattern}|(?!))"
+    return f"{_MASK}+|(?(currency){phrase_pattern('money_scales').pattern}|(?!))"
 
 
 def _digits_pattern(decimal_mark: str, groupers: str) -> str:
     mark = re.escape(decimal_mark)
     grouper = "[" + ("," if decimal_mark == "." else ".") + groupers + "]"
-    return rf"(?P<digits>(?:[1-9]\d{{0,2}}(?:{grouper}\d{{3}})+(?!\d)|\d+)(?:{mark}\d+)?|{mark}\d+)"
+    lakhs = r"[1-9]\d?(?:,\d\d)+,\d{3}(?!\d)|" if decimal_mark == "." else ""
+    own = rf"(?:{lakhs}[1-9]\d{{0,2}}(?:{grouper}\d{{3}})+(?!\d)|\d+)(?:{mark}\d+)?|{mark}\d+"
+    # Texts in a language with decimal commas often mix the two; a number that allows one reading gets it.
+    other = "." if decimal_mark == "," else ","
+    foreign = rf"\d+\{other}(?:\d{{1,2}}|\d{{4,}})|[1-9]\d{{0,2}}(?:{mark}\d{{3}})+\{other}\d+|0\{other}\d+"
+    foreign += rf"|[1-9]\d{{0,2}}(?:{mark}\d{{3}}){{2,}}"
+    return rf"(?P<digits>(?P<foreign>{foreign if _usual_mark() == ',' else '(?!)'})(?![.,]?\d)|{own})"
 
 
-@cache
+def _leading_unit() -> str:
+    """Turkish %6,5 and Swahili milioni 3."""
+    return rf"(?:(?P<lead>{phrase_pattern('layout', 'before_number').pattern}) ?)?"
+
+
+@per_language()
 def _whole_pattern(decimal_mark: str) -> re.Pattern[str]:
     digits = _digits_pattern(decimal_mark, " '")
     return re.compile(
         rf"(?P<sign>[-+])? ?(?P<early_open>\((?=[{CURRENCY_SIGNS}]))?(?P<currency>[{CURRENCY_SIGNS}])? ?"
-        rf"(?P<open>\()? ?(?P<late_sign>[-+])?{digits} ?"
+        rf"(?P<open>\()? ?(?:(?P<percent>%) ?)?{_leading_unit()}(?P<late_sign>[-+])?{digits} ?"
         rf"(?P<close>\))? ?(?:(?P<bracket>\()?(?P<unit>{_unit_after_number()})(?(bracket)\)))?(?P<late_close>\))?"
         r"(?P<trailing_minus>-)? ?(?:\*+|\[\d+\]|\(?[epr]\)?)?"
     )
 
 
-@cache
+@per_language()
 def _running_pattern(decimal_mark: str) -> re.Pattern[str]:
-    digits = _digits_pattern(decimal_mark, " " if decimal_mark == "," else "")
+    digits = _digits_pattern(decimal_mark, " " if "," in (decimal_mark, _usual_mark()) else "")
     about = phrase_pattern("prose", "approximately").pattern
     return re.compile(
-        rf"(?<![a-z\d.])(?:(?<!%)(?P<sign>[-+]))?(?P<currency>[{CURRENCY_SIGNS}])?(?=\d){digits}"
+        rf"(?<![a-z\d.])(?:(?<!%)(?P<sign>[-+]))?(?P<currency>[{CURRENCY_SIGNS}])?{_leading_unit()}(?=\d){digits}"
         rf"(?:{about}? ?(?P<unit>{_unit_after_number()})|(?![a-z\d]|[.,]\d{{1,2}}[a-z]))"
     )
 
@@ -134,10 +190,15 @@ def _running_pattern(decimal_mark: str) -> re.Pattern[str]:
 def _quantity(text: str, found: re.Match[str], decimal_mark: str, negative: bool = False) -> Quantity | None:
     if len(found["digits"]) > MAX_DIGITS:
         return None
-    whole, _, fraction = found["digits"].partition(decimal_mark)
+    mark = decimal_mark if not found["foreign"] else "." if decimal_mark == "," else ","
+    whole, _, fraction = found["digits"].partition(mark)
     value = float(re.sub(r"\D", "", whole) + "." + fraction)
     sign = "-" if negative or found["sign"] == "-" else ""
     unit = text[found.start("unit") : found.end("unit")] if found["unit"] else ""
+    if found["lead"] or found.groupdict().get("percent"):
+        unit = f"{text[slice(*found.span('lead'))] or '%'} {unit}".strip()
+    if unit and not unit.isascii() and (parsed := parse_unit(unit)) and parsed == Unit(PERCENT):
+        unit = unit if unit == "％" else "%"
     if found["currency"]:
         unit = f"{found['currency']} {unit}".strip()
     printed = sign + text[found.start("digits") : found.end("digits")]

@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
 
 from tercet.document import Period
-from tercet.language.lexicon import meanings, phrase_pattern, section
+from tercet.language.lexicon import in_force, meaning, per_language, phrase_pattern, section
 from tercet.language.numbers import count_pattern, parse_count
 from tercet.language.text import fold
 from tercet.language.units import unit_pattern
@@ -32,7 +31,7 @@ class PeriodSpan:
         return self.period.model_copy(update={"year": year})
 
 
-@lru_cache(maxsize=16384)
+@per_language(16384)
 def find_periods(text: str) -> tuple[PeriodSpan, ...]:
     """Every period in the text, in order. 2024年1—5月 is one."""
     folded = fold(text)
@@ -60,11 +59,16 @@ def parse_period(text: str) -> Period | None:
     return spans[0].period if whole else None
 
 
+def is_in_era(text: str) -> bool:
+    """Whether the text counts its year in another calendar: 令和5年, พ.ศ. 2566."""
+    return any(pattern.search(fold(text)) for kind, pattern in _patterns() if kind == "era_year")
+
+
 def full_year(short: int) -> int:
     return short + (1900 if short > LAST_SHORT_YEAR else 2000)
 
 
-@cache
+@per_language()
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
     year = r"(?<![\d.])(?<!\d,)(?P<{}>(?:19|20)\d\d)(?![.,]?\d)"
     slots = {
@@ -73,9 +77,12 @@ def _patterns() -> list[tuple[str, re.Pattern[str]]]:
         "short_year": r"(?P<short_year>\d\d)(?![.,]?\d|%)",
         "n": rf"(?<!\d\.)(?P<n>{count_pattern()})",
         "m": f"(?P<m>{count_pattern()})",
-        "month": f"(?P<n>{phrase_pattern('months').pattern})",
+        "month": f"(?P<month>{phrase_pattern('months').pattern})",
+        "short_month": f"(?P<month>{phrase_pattern('short_months').pattern})",
+        "quarter": f"(?P<quarter>{phrase_pattern('quarters').pattern})",
+        "era": f"(?P<era>{phrase_pattern('eras').pattern})",
         "to": f" ?{phrase_pattern('period_joints', 'to').pattern} ?",
-        "no_unit": f"(?! ?{unit_pattern()})",
+        "no_unit": "(?P<no_unit>)",
     }
     return [
         (kind, re.compile(re.sub(r"\{([a-z_]+)\}", lambda slot: slots[slot[1]], template)))
@@ -84,29 +91,42 @@ def _patterns() -> list[tuple[str, re.Pattern[str]]]:
     ]
 
 
+def _is_amount(folded: str, end: int) -> bool:
+    return bool(unit_pattern().match(folded, end + folded.startswith(" ", end)))
+
+
 def _atom(kind: str, found: re.Match[str]) -> PeriodSpan | None:
     if kind in YEAR_OFFSETS:
         return PeriodSpan(found.start(), found.end(), Period(), YEAR_OFFSETS[kind])
     parts = found.groupdict()
+    if parts.get("no_unit") is not None and _is_amount(found.string, found.end("no_unit")):
+        return None
     year = int(parts["year"]) if parts.get("year") else None
     if parts.get("short_year"):
         year = full_year(int(parts["short_year"]))
+    if parts.get("era_year"):
+        era = meaning("eras", parts["era"]) if parts.get("era") else in_force()[0].head.get("era")
+        year = int(era or 0) + (int(parts["era_year"]) if parts["era_year"].isdigit() else 1)
     last_year = int(str(year)[: 4 - len(parts["last_year"])] + parts["last_year"]) if parts.get("last_year") else None
     if year and last_year == year - 99:
         last_year = year + 1
     if year and last_year and last_year <= year:
         return None
-    first, last = _months(kind, _number(parts.get("n")), _number(parts.get("m")))
+    first, last = _months(kind, _first_number(parts), parse_count(parts.get("m") or ""))
+    if not (year or first):
+        return None
     if first is not None and not 1 <= first <= (last or first) <= 12:
         return None
     period = Period(year=year, last_year=last_year, month=first, last_month=last if last != first else None)
     return PeriodSpan(found.start(), found.end(), period)
 
 
-def _number(text: str | None) -> int | None:
-    if not text:
-        return None
-    return int(meanings("months")[text]) if text in meanings("months") else parse_count(text)
+def _first_number(parts: dict[str, str | None]) -> int | None:
+    month, quarter = parts.get("month"), parts.get("quarter")
+    named = (month and (meaning("months", month) or meaning("short_months", month))) or (
+        quarter and meaning("quarters", quarter)
+    )
+    return int(named) if named else parse_count(parts.get("n") or "")
 
 
 def _months(kind: str, first: int | None, last: int | None) -> tuple[int | None, int | None]:

@@ -2,16 +2,25 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 from tercet.document import Period
-from tercet.language.lexicon import detect_language, section
-from tercet.language.numbers import QuantitySpan, count_pattern, find_quantities, parse_count, parse_quantity
+from tercet.language.detection import UNKNOWN_LANGUAGE, detect_language
+from tercet.language.lexicon import USUAL, in_force, in_language, per_language, phrase_pattern, section
+from tercet.language.numbers import (
+    QuantitySpan,
+    count_pattern,
+    find_quantities,
+    infer_decimal_mark,
+    parse_count,
+    parse_quantity,
+)
 from tercet.language.periods import PeriodSpan, find_periods
 from tercet.language.text import fold
-from tercet.language.units import PERCENT, POINTS, Unit, parse_unit, unit_pattern
-from tercet.language.words import Cue, Word, cues_of, with_minor_words, words_of
+from tercet.language.units import PERCENT, POINTS, Unit, parse_unit, unit_pattern, units_after
+from tercet.language.words import Cue, Word, cues_of, is_stop_word, with_minor_words, words_of
 
 TYPE_WORD_WEIGHT = 0.6
 """For the noun in "which city": the document need not say what kind of thing its labels are."""
@@ -60,6 +69,11 @@ class Question:
     def has(self, *keys: str) -> bool:
         return not self._keys.isdisjoint(keys)
 
+    def says(self, name: str, key: str) -> bool:
+        """Whether it has a phrase that its language lists under this section and key."""
+        with in_language(self.language):
+            return bool(phrase_pattern(name, key).search(fold(self.text)))
+
     def cues_for(self, *keys: str) -> list[Cue]:
         return [cue for cue in self.cues if cue.key in keys]
 
@@ -101,7 +115,14 @@ class Question:
         return frozenset(cue.key for cue in self.cues)
 
 
-def parse_question(text: str) -> Question:
+def parse_question(text: str, hint: str = UNKNOWN_LANGUAGE) -> Question:
+    """`hint` is the language to take it for where it does not show its own."""
+    language = detect_language(text, hint)
+    with in_language(language):
+        return _parse(text, language)
+
+
+def _parse(text: str, language: str) -> Question:
     folded = fold(text)
     patterns = {name: found for name, pattern in _patterns() if name != "ordinal" and (found := pattern.search(folded))}
     taken = [found.span() for name, found in patterns.items() if name not in _CUE_PATTERNS]
@@ -121,9 +142,10 @@ def parse_question(text: str) -> Question:
     type_word = _type_word(words, cues)
     bases = [span for span in periods if _is_base(folded, span, cues)]
     codes = [found.span() for found in _CODE.finditer(folded)]
+    quantities = find_quantities(text, infer_decimal_mark([text]) if in_force()[0].code not in USUAL else ".")
     return Question(
         text=text,
-        language=detect_language(text),
+        language=language,
         words=tuple(
             replace(word, weight=word.weight * TYPE_WORD_WEIGHT) if at == type_word else word
             for at, word in enumerate(words)
@@ -131,9 +153,7 @@ def parse_question(text: str) -> Question:
         cues=tuple(cues),
         periods=tuple(span for span in periods if span not in bases),
         base_periods=tuple(bases),
-        quantities=tuple(
-            span for span in find_quantities(text) if not _overlaps(span.start, span.end, [*taken, *codes])
-        ),
+        quantities=tuple(span for span in quantities if not _overlaps(span.start, span.end, [*taken, *codes])),
         numerals=numerals,
         unit=unit,
         unit_text=text[slice(*unit_span)].strip() if "scale" not in patterns else "",
@@ -142,7 +162,7 @@ def parse_question(text: str) -> Question:
     )
 
 
-@cache
+@per_language()
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
     count = f"(?P<n>{count_pattern()})"
     return [
@@ -158,39 +178,50 @@ def _numerals(folded: str, taken: list[tuple[int, int]]) -> tuple[Numeral, ...]:
     ordinals = [
         found.span() for name, pattern in _patterns() if name == "ordinal" for found in pattern.finditer(folded)
     ]
+    ordinals += [found.span() for found in phrase_pattern("ordinals", *"2345").finditer(folded)]
     numerals = []
     for found in re.finditer(rf"(?<![.,]){count_pattern()}(?![.,]\d|%)", folded):
         ordinal = next((span for span in ordinals if _overlaps(*found.span(), [span])), None)
-        if (value := parse_count(found[0])) and not _overlaps(*found.span(), taken):
-            numerals.append(Numeral(*(ordinal or found.span()), value, ordinal is not None))
+        is_grammar = in_force()[0].code not in USUAL and is_stop_word(found[0]) and not ordinal
+        if (value := parse_count(found[0])) and not is_grammar and not _overlaps(*found.span(), taken):
+            start, end = ordinal or found.span()
+            numerals.append(Numeral(start, end, value, ordinal is not None))
     return tuple(numerals)
 
 
 def _asked_unit(folded: str, cues: list[Cue], scale: re.Match[str] | None) -> tuple[Unit | None, tuple[int, int]]:
     if scale and (size := parse_quantity(scale["scale"])):
-        named = re.compile(f" ?({unit_pattern()})").match(folded, scale.end())
-        unit = parse_unit(named[1]) if named else None
-        return Unit(unit.kind if unit else "", size.value * size.scale), (
-            scale.end(),
-            named.end() if named else scale.end(),
-        )
-    follows_cue = (re.compile(f" ?({unit_pattern()})").match(folded, cue.end) for cue in cues if cue.key == "amount")
-    found = next(filter(None, follows_cue), None) or re.search(rf"(?:\bin |\()({unit_pattern()})\)?\W*$", folded)
-    if found:
-        return parse_unit(found[1]), found.span(1)
+        named = unit_pattern().match(folded, scale.end() + folded.startswith(" ", scale.end()))
+        unit = parse_unit(named[0]) if named else None
+        return Unit(unit.kind if unit else "", size.value * size.scale), (scale.end(), (named or scale).end())
+    if found := next((each for each in _units_asked(folded, cues) if each and parse_unit(each[0])), None):
+        return parse_unit(found[0]), found.span()
     if any(cue.key == "in_points" for cue in cues):
         return Unit(POINTS), (0, 0)
     return Unit(PERCENT) if any(cue.key == "percent" for cue in cues) else None, (0, 0)
 
 
+def _units_asked(folded: str, cues: list[Cue]) -> Iterator[re.Match[str] | None]:
+    """After "how many", before it, or at the question's end."""
+    joint, intro = (phrase_pattern("layout", key).pattern for key in ("unit_joint", "unit_intro"))
+    for cue in (cue for cue in cues if cue.key == "amount"):
+        gap = re.compile(f" ?(?:{joint} ?)?").match(folded, cue.end)
+        yield gap and unit_pattern().match(folded, gap.end())
+        if in_force()[0].head.get("noun_first"):
+            yield from (unit for unit in unit_pattern().finditer(folded) if 0 <= cue.start - unit.end() <= 1)
+    for _, unit in units_after(re.compile(rf"{intro} |\("), folded):
+        yield None if any(map(str.isalnum, folded[unit.end() :])) else unit
+
+
 def _type_word(words: tuple[Word, ...], cues: list[Cue]) -> int | None:
+    noun_first = in_force()[0].head.get("noun_first")
     asking = [cue for cue in cues if cue.key in ("which", "which_several", "amount")]
     following = (
         at
         for cue in asking
         for at, word in enumerate(words)
         if word.weight
-        and 0 <= word.start - cue.end <= 1
+        and 0 <= (cue.start - word.end if noun_first and cue.key != "amount" else word.start - cue.end) <= 1
         and word.tag[:1] != "v"
         and (cue.key != "amount" or not word.tag)
     )
@@ -209,6 +240,8 @@ def _is_base(folded: str, span: PeriodSpan, cues: list[Cue]) -> bool:
             and folded[cue.end : span.start].strip() in ("", *section("period_joints")["of"])
             and "," not in folded[cue.end : span.start]
         )
-        if cue.key == "than" and (follows or (cue.start == span.end and cue.end - cue.start > 1)):
+        trails = in_force()[0].head.get("postpositions") and 0 <= cue.start - span.end <= 1
+        follows = follows and not in_force()[0].head.get("postpositions")
+        if cue.key == "than" and (follows or (cue.start == span.end and cue.end - cue.start > 1) or trails):
             return True
     return False

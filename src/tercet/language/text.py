@@ -2,27 +2,47 @@
 
 import re
 import unicodedata
-from functools import cache
-from itertools import groupby
+from collections.abc import Callable
+from functools import cache, lru_cache
 
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+HAN_AND_KANA = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+THAI = "\u0e01-\u0e3a\u0e40-\u0e4e"
+UNSPACED = HAN_AND_KANA + THAI
 """Scripts that put no spaces between words, as a character class."""
+MARKS = "".join(chr(code) for code in range(0x300, 0xE00) if unicodedata.category(chr(code))[0] == "M")
+"""Accents and vowel signs. They belong to their word, though `\\w` does not match them."""
+SPACED_WORD = rf"(?:[^\W\d_{UNSPACED}]|[{MARKS}])+"
 
-_WIDE_PUNCTUATION = "\u3001-\u303f\uff01-\uff0f\uff1a-\uff20“”"
-_INVISIBLE = re.compile("\x1b\\[[\\d;]*m|[\u00ad\u200b\u2060\ufeff\x00-\x08\x0e-\x1f]")
-_TIGHT = f"[{UNSPACED}{_WIDE_PUNCTUATION}]"
+_WIDE_PUNCTUATION = "\u3001-\u303f\uff01-\uff0f\uff1a-\uff20"
+_INVISIBLE = re.compile(
+    "\x1b\\[[\\d;]*m|[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\x00-\x08\x0e-\x1f]"
+)
+_TIGHT = f"[{HAN_AND_KANA}{_WIDE_PUNCTUATION}“”]"
 _NEEDLESS_SPACE = re.compile(rf"(?<={_TIGHT}) (?![A-Za-z])|(?<![A-Za-z]) (?={_TIGHT})")
-_SAME_SIGNS = dict.fromkeys("‐‑‒–—―−﹣", "-") | {"’": "'", "〜": "~", "∶": ":", "。": "。"}
+_SAME_SIGNS = {
+    **dict.fromkeys("‐‑‒–—―−﹣", "-"),
+    **dict(zip("’〜∶。٫٬٪،؛؟\u200c", "'~:。.,%,;? ", strict=True)),
+    # Letters that writers and keyboards exchange freely.
+    **dict(zip("İıёأإآٱىیئکةۀہۃ後於", "iiеاااايييكهههه后于", strict=True)),
+}
 _HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_HAS_HAN = re.compile(f"[{HAN_AND_KANA}]")
+_OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u064b-\u065f\u0670\u0640\u093c\u09bc]")
+"""Accents, Arabic vowel marks and stretching, and the dot below an Indic letter."""
+_STROKED = str.maketrans({"ł": "l", "đ": "d", "ø": "o", "ß": "ss", "œ": "oe", "ँ": "ं"})
 
 
 def tidy(text: str) -> str:
     """One line without invisible characters, and without the spaces that only lay out Chinese: 北　京 is 北京."""
-    return _NEEDLESS_SPACE.sub("", " ".join(_INVISIBLE.sub("", text).split()))
+    line = " ".join(_INVISIBLE.sub("", text).split())
+    if line.isascii():
+        return line
+    line = unicodedata.normalize("NFC", line).replace("\u0e4d\u0e32", "\u0e33")
+    return _NEEDLESS_SPACE.sub("", line) if _HAS_HAN.search(line) else line
 
 
 def fold(text: str) -> str:
-    """Lower case with plain digits and signs. The length is kept, so offsets hold in the original too."""
+    """Lower case with plain digits, signs and simplified Han. The length is kept, so offsets hold in the original."""
     return text.lower() if text.isascii() else "".join(map(_fold_character, text))
 
 
@@ -31,30 +51,28 @@ def _fold_character(character: str) -> str:
     if character.isdecimal():
         return str(unicodedata.digit(character))
     plain = _SAME_SIGNS.get(character) or unicodedata.normalize("NFKC", character).lower()
-    return plain if len(plain) == 1 else character
+    if len(plain) == 1 and "\u3400" <= plain <= "\u9fff" and not plain.encode("gb2312", "ignore"):
+        plain = _simplifier()(plain)
+    return _SAME_SIGNS.get(plain, plain) if len(plain) == 1 else character
+
+
+@cache
+def _simplifier() -> Callable[[str], str]:
+    """Traditional and Japanese forms both: 發 and 発 are 发."""
+    from opencc import OpenCC
+
+    japanese, traditional = OpenCC("jp2t"), OpenCC("t2s")
+    return lambda character: str(traditional.convert(japanese.convert(character)))
+
+
+@lru_cache(maxsize=65536)
+def unaccented(folded: str) -> str:
+    """Without the marks that people leave out and OCR loses."""
+    if folded.isascii():
+        return folded
+    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", folded)).translate(_STROKED)
+    return unicodedata.normalize("NFC", bare) or folded
 
 
 def is_unspaced(text: str) -> bool:
     return bool(_HAS_UNSPACED.search(text))
-
-
-def any_of(phrases: "list[str] | tuple[str, ...]") -> str:
-    """A pattern for any of the phrases in folded text: longest first, and whole words where words are spaced."""
-    folded = sorted({fold(phrase) for phrase in phrases})
-    spaced = [phrase for phrase in folded if _is_latin(phrase[0])]
-    others = [phrase for phrase in folded if not _is_latin(phrase[0])]
-    branches = [f"(?<![a-zà-ÿ]){_tree(spaced, 0)}"] * bool(spaced) + [_tree(others, 0)] * bool(others)
-    return "(?:" + ("|".join(branches) or "(?!)") + ")"
-
-
-def _tree(phrases: list[str], depth: int) -> str:
-    """Phrases that open alike share a branch: a flat list of a thousand is tried one by one at every character."""
-    longer = groupby((phrase for phrase in phrases if len(phrase) > depth), lambda phrase: phrase[depth])
-    branches = [re.escape(character) + _tree(list(own), depth + 1) for character, own in longer]
-    if phrases and len(phrases[0]) == depth:
-        branches.append("(?![a-zà-ÿ])" if _is_latin(phrases[0][-1]) else "")
-    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
-
-
-def _is_latin(character: str) -> bool:
-    return character.isascii() and character.isalpha()

@@ -1,10 +1,10 @@
 """Units and their scale words."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
 
-from tercet.language.lexicon import meanings, phrase_pattern
+from tercet.language.lexicon import meaning, meanings, per_language, phrase_pattern
 from tercet.language.text import fold
 
 PERCENT = "percent"
@@ -19,20 +19,24 @@ class Unit:
     scale: float = 1.0
 
 
-@cache
-def unit_pattern() -> str:
-    """A scale, a unit or both, in folded text, perhaps per another: 万, 元, 亿元, 元/人."""
+@per_language()
+def unit_pattern() -> re.Pattern[str]:
+    """A scale, a unit or both, in folded text, perhaps per another: 万, 元, 亿元, 元/人.
+
+    It is slow to compile, so other patterns do not embed it; see `units_after`.
+    """
     scale, name = phrase_pattern("scales").pattern, phrase_pattern("units").pattern
-    one = rf"(?:(?:{scale} ?(?:of )?)?{name}|{name} ?{scale}|{scale})"
-    money = rf"[$€£¥] ?(?:in )?(?:{scale}|{phrase_pattern('money_scales').pattern})|{name}{scale}{name}"
-    return rf"(?:(?:{money}|{name} {scale}|{one})(?:/(?:10*)?{one})?|/10*{scale})"
+    one = rf"(?:(?:{scale}{_joint()})?{name}|{scale})"
+    money = rf"[$€£¥] ?(?:in )?{phrase_pattern('money_scales').pattern}"
+    named_first = rf"(?:[$€£¥] ?in|{name}) ?{scale}(?:(?<=[^\x00-\u2e80]){name})?"
+    return re.compile(rf"(?:(?:{named_first}|{money}|{one})(?:/(?:10*)?{one})?|/10*{scale})")
 
 
-@lru_cache(maxsize=4096)
+@per_language(4096)
 def parse_unit(text: str) -> Unit | None:
     """The unit that the whole text names, if it names one."""
-    folded = fold(text).strip()
-    if not re.fullmatch(unit_pattern(), folded):
+    folded = fold(text).strip().removesuffix(".")
+    if not unit_pattern().fullmatch(folded):
         return None
     folded, slash, per = folded.partition("/")
     if folded in meanings("units") or not folded:
@@ -40,10 +44,24 @@ def parse_unit(text: str) -> Unit | None:
     if (short := re.fullmatch(r"([$€£¥]) ?(?:in )?(.+)", folded)) and short[2] in meanings("money_scales"):
         return Unit(meanings("units")[short[1]], float(meanings("money_scales")[short[2]]))
     scale = phrase_pattern("scales").search(folded)
-    if scale is None:
-        return None
-    name = (folded[scale.end() :] or folded[: scale.start()]).strip().removeprefix("of ").removesuffix(" in")
-    return Unit(meanings("units").get(name, name) + slash + per, float(meanings("scales")[scale[0]]))
+    if scale is None or not (size := meaning("scales", scale[0])):
+        kind = meaning("units", folded)
+        return Unit(kind + slash + per) if kind else None
+    after = re.sub(f"^{_joint()}", "", folded[scale.end() :])
+    name = (after or folded[: scale.start()]).strip().removesuffix(" in")
+    return Unit((meaning("units", name) or name) + slash + per, float(size))
+
+
+def units_after(opening: re.Pattern[str], folded: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+    """Each match of the pattern that a unit follows, and that unit."""
+    for before in opening.finditer(folded):
+        if unit := unit_pattern().match(folded, before.end()):
+            yield before, unit
+
+
+def _joint() -> str:
+    """Between a scale and its unit: Mio. Euro, millions of dollars."""
+    return rf"\.? ?(?:{phrase_pattern('layout', 'unit_joint').pattern} ?)?"
 
 
 def scale_of(unit: str) -> float:
@@ -54,21 +72,24 @@ def scale_of(unit: str) -> float:
 def split_unit(label: str) -> tuple[str, str]:
     """A header's name and its unit: 产量（万吨）, "Revenue, $ million", "Share in %", 单位：亿元."""
     folded = fold(label)
-    for pattern in _label_patterns():
-        if found := pattern.search(folded):
-            name = label[: found.start()] + label[found.end() :]
-            return name.strip(" ,，:："), label[found.start("unit") : found.end("unit")]
+    for opening, closing in _label_patterns():
+        for before, unit in units_after(opening, folded):
+            if after := closing.match(folded, unit.end()):
+                name = label[: before.start()] + label[after.end() :]
+                return name.strip(" ,，:："), label[unit.start() : unit.end()]
     return label, ""
 
 
-@cache
-def _label_patterns() -> tuple[re.Pattern[str], ...]:
-    unit = f"(?P<unit>{unit_pattern()})"
+@per_language()
+def _label_patterns() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
+    """What stands before the unit, and what after."""
     intro = phrase_pattern("layout", "unit_intro").pattern
-    return (
-        re.compile(rf" ?[(\[] ?(?:{intro}:? ?)?{unit} ?[)\]]"),
+    around = (
+        (r" ?[(\[] ?", rf"\.?(?: ?{intro})? ?[)\]]"),
+        (rf" ?[(\[] ?{intro}:? ?", r"\.? ?[)\]]"),
         # The first of several units is that of the amounts: 单位：亿元，% and "(in millions, except per share)".
-        re.compile(rf"(?:[(\[]|^| (?=[^\x00-\x7f])){intro}:? ?{unit}(?:[,、 ][^)\]\d]*)?(?:[)\]]|$)"),
-        re.compile(rf"(?:(?:, ?)?{intro}:? ?|, ?|(?<=[^\x00-\x7f])/){unit}$"),
-        re.compile(r"(?<![\d.])(?<!\d )(?P<unit>[%‰])$"),
+        (rf"(?:[(\[]|^| (?=[^\x00-\x7f])){intro}:? ?", r"(?:[,、 ][^)\]\d]*)?(?:[)\]]|$)"),
+        (rf"(?:, ?)?{intro}:? ?|, ?|(?<=[^\x00-\x7f])/", r"\.?$"),
+        (r"(?<![\d.])(?<!\d )(?=[%‰]$)", "$"),
     )
+    return [(re.compile(before), re.compile(after)) for before, after in around]

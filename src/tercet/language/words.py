@@ -1,36 +1,44 @@
 """Text to the words that carry its meaning, and the cues that say what is done with them."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
-from tercet.language.lexicon import languages, meanings, phrase_pattern, section
-from tercet.language.text import UNSPACED, any_of, fold, is_unspaced
+from tercet.language.cldr import NAMED
+from tercet.language.files import ENGLISH, Language, language
+from tercet.language.lexicon import USUAL, in_force, listed_pattern, meaning, meanings, per_language
+from tercet.language.phrasebook import Match
+from tercet.language.segmenting import NAME_TAGS, Token, phrases_in, tokens_of
+from tercet.language.text import fold, is_unspaced, unaccented
 
 NOT_A_CUE = "plain"
 WEAK_WEIGHT = 0.25
 LONE_CHARACTER = 0.6
 """Times its weight: one character alone is often a slip of the segmenter."""
 MIN_STEM = 4
+OF_CUES = frozenset(
+    "total share growth change average maximum minimum high low large small or_more or_less other cumulative".split()  # noqa: SIM905
+)
+"""Concepts whose words may be cues as well."""
 # By the first letter of the segmenter's part-of-speech tag: nouns name things, verbs mostly paraphrase.
 _WEIGHT_BY_TAG = {"v": 0.55, "d": 0.3, "p": 0.2, "r": 0.2, "c": 0.2, "u": 0.1, "f": 0.4, "q": 0.4, "a": 0.7, "t": 0.5}
 _WEIGHT_BY_KIND = {"weak": WEAK_WEIGHT, "decisive": 1.5}
-_NAME_TAGS = ("ns", "nr", "nrt", "nt")
-_TOKEN = re.compile(rf"[{UNSPACED}]+|\d+(?:\.\d+)?(?:[a-z](?![a-z\d]))?|[a-z]&[a-z]|[^\W\d_{UNSPACED}]+\d*")
 
 
 @dataclass(frozen=True)
-class Token:
-    text: str
-    """Folded."""
-    start: int
-    tag: str
+class Entry:
+    """What its own language knows of a word, so that it can be compared with a word of any other."""
 
-    @property
-    def end(self) -> int:
-        return self.start + len(self.text)
+    language: str = ENGLISH
+    stem: str = ""
+    roots: frozenset[str] = frozenset()
+    """All that it may be a form of."""
+    senses: frozenset[str] = frozenset()
+    """Its concepts; and that "two" is 2, "Jan" is January, and "fell" is "decline"."""
+    english: str = ""
+    is_stop: bool = False
+    is_cue: bool = False
+    is_unit: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,10 +49,11 @@ class Word(Token):
     is_name: bool
     is_excluded: bool = False
     """It says what is left out, as in "excluding cars"."""
+    entry: Entry = Entry()
 
     @property
     def stem(self) -> str:
-        return stem(self.text)
+        return self.entry.stem
 
 
 @dataclass(frozen=True)
@@ -54,39 +63,22 @@ class Cue:
     end: int
 
 
-def tokens_of(folded: str) -> Iterator[Token]:
-    for found in _TOKEN.finditer(folded):
-        start = found.start()
-        for text, tag in _segment(found[0]) if is_unspaced(found[0]) else [(found[0], "")]:
-            yield Token(text, start, tag)
-            start += len(text)
-
-
 def words_of(text: str, skip: Iterable[tuple[int, int]] = ()) -> list[Word]:
     """The content words outside the skipped spans."""
-    folded = fold(text)
-    phrases = _glossary_phrases(folded)
-    kinds = meanings("words")
-    excluded = [
-        found.span() for pattern in section("prose_patterns")["exclusion"] for found in re.finditer(pattern, folded)
-    ]
+    whole = folded = fold(text)
+    excluded = [found.span() for found in listed_pattern("prose_patterns", "exclusion").finditer(folded)]
     for start, end in skip:
         folded = folded[:start] + " " * (end - start) + folded[end:]
     words = []
     for token in tokens_of(folded):
-        concepts = frozenset(
-            concept for start, end, found in phrases if _covers(start, end, token) for concept in found
-        )
-        if (unit := meanings("units").get(token.text)) and unit != "item":
-            concepts |= {unit}
-        kind = kinds.get(token.text)
-        if kind == "stop" or (
-            kind is None and not concepts and is_unspaced(token.text) and all(map(is_stop_word, token.text))
-        ):
+        concepts = _concepts_of(token, whole)
+        kind = _kind(token.text, bool(concepts))
+        if kind == "stop":
             continue
         weight = 1.0 if concepts or token.tag == "vn" else _WEIGHT_BY_TAG.get(token.tag[:1], 1.0)
-        weight *= LONE_CHARACTER if len(token.text) == 1 and token.tag else 1
-        is_name = not concepts and (token.tag in _NAME_TAGS or (token.start > 0 and text[token.start].isupper()))
+        weight *= LONE_CHARACTER if len(token.text) == 1 and is_unspaced(token.text) else 1
+        is_named = any(concept.startswith(NAMED) for concept in concepts)
+        looks_named = token.tag in NAME_TAGS or (token.start > 0 and text[token.start].isupper() and _marks_names())
         words.append(
             Word(
                 token.text,
@@ -94,8 +86,9 @@ def words_of(text: str, skip: Iterable[tuple[int, int]] = ()) -> list[Word]:
                 token.tag,
                 _WEIGHT_BY_KIND.get(kind or "", weight),
                 concepts,
-                is_name,
+                is_named or (looks_named and not concepts),
                 any(start <= token.start < end for start, end in excluded),
+                _entry(token, whole, concepts),
             )
         )
     return words
@@ -103,23 +96,26 @@ def words_of(text: str, skip: Iterable[tuple[int, int]] = ()) -> list[Word]:
 
 def with_minor_words(text: str, content: Sequence[Word], cuts: Iterable[int] = ()) -> tuple[Word, ...]:
     """All words in order: the content words, and the rest with no weight. No word runs across a cut."""
-    folded = fold(text)
+    whole = folded = fold(text)
     for word in content:
         folded = folded[: word.start] + " " * len(word.text) + folded[word.end :]
-    minor = [
-        Word(token.text, start + token.start, token.tag, 0, frozenset(), False)
+    tokens = [
+        Token(token.text, start + token.start, token.tag)
         for start, end in pairwise(sorted({0, len(folded), *cuts}))
         for token in tokens_of(folded[start:end])
+    ]
+    minor = [
+        Word(token.text, token.start, token.tag, 0, frozenset(), False, False, _entry(token, whole, frozenset()))
+        for token in tokens
     ]
     return tuple(sorted((*content, *minor), key=lambda word: word.start))
 
 
-@lru_cache(maxsize=32768)
+@per_language(32768)
 def cues_of(text: str) -> tuple[Cue, ...]:
-    """A longer glossary phrase hides a cue within it: 增加值 does not say that anything rose."""
+    """A glossary phrase hides a cue within it: 增加值 does not say that anything rose."""
     folded = fold(text)
-    keys = meanings("cues")
-    cues = [Cue(keys[found[0]], *found.span()) for found in _cue_pattern().finditer(folded) if found[0] in keys]
+    cues = [Cue(_key_of(match), *match[:2]) for match in phrases_in("cues", folded) if not _is_hidden(match, folded)]
     lone = [
         cue
         for cue in cues
@@ -138,73 +134,126 @@ def is_stop_word(text: str) -> bool:
     return meanings("words").get(text) == "stop"
 
 
-def translate(label: str, language: str) -> str:
-    """The label in the language, if the glossary has all of it under one meaning; otherwise as it is."""
-    concepts = _concepts().get(fold(label), frozenset())
-    phrases = (
-        languages().get(language, {}).get("glossary", {}).get(next(iter(concepts)), []) if len(concepts) == 1 else []
-    )
-    return label if not phrases or fold(label) in map(fold, phrases) else str(phrases[0])
-
-
-@lru_cache(maxsize=65536)
+@per_language(65536)
 def stem(word: str) -> str:
-    for suffix in section("stems")["suffixes"]:
+    own = _language_of(word)
+    if own.code not in USUAL:
+        return min(_roots(word, own), key=lambda root: (len(root), root))
+    word = unaccented(word)
+    for suffix in language(ENGLISH).data["stems"]["loose_suffixes"]:
         if word.endswith(suffix) and len(word) - len(suffix) >= MIN_STEM - (suffix == "s"):
             return word.removesuffix(suffix)
     return word
+
+
+def _roots(word: str, own: Language) -> frozenset[str]:
+    """Three letters are too few to tell that two longer words are one."""
+    roots = own.spelling.roots(word)
+    return frozenset(root for root in roots if len(root) >= min(MIN_STEM, len(word) - 2) or not own.is_latin)
+
+
+def _language_of(word: str) -> Language:
+    return next((each for each in in_force() if each.script.match(word)), language(ENGLISH))
+
+
+def _marks_names() -> bool:
+    return not in_force()[0].head.get("capital_nouns")
+
+
+@per_language(65536)
+def _kind(word: str, has_concept: bool) -> str | None:
+    kind = meanings("words").get(word)
+    if kind or has_concept:
+        return kind
+    own = _language_of(word)
+    is_ending = (own.head.get("particles") or len(word) < MIN_STEM) and own.spelling.is_ending(word)
+    if (
+        is_ending
+        or listed_pattern("prose_patterns", "grammar").fullmatch(word)
+        or (is_unspaced(word) and own.code != "th" and all(map(is_stop_word, word)))
+    ):
+        return "stop"
+    # A longer form of a function word may be another word altogether.
+    return meaning("words", word) and ("stop" if unaccented(word) == word and _lost_accents(word) else "weak")
+
+
+def _lost_accents(word: str) -> bool:
+    return word in _unaccented_stop_words()
+
+
+@per_language()
+def _unaccented_stop_words() -> frozenset[str]:
+    return frozenset(unaccented(word) for word, kind in meanings("words").items() if kind == "stop")
+
+
+def _concepts_of(token: Token, folded: str) -> frozenset[str]:
+    concepts = frozenset(key for match in _glossary_phrases(folded) if _covers(match, token) for key in match.keys)
+    unit = meanings("units").get(token.text)
+    return concepts | {unit} if unit and unit != "item" else concepts
+
+
+def _entry(token: Token, folded: str, concepts: frozenset[str]) -> Entry:
+    cue = next((_key_of(match) for match in phrases_in("cues", folded) if _covers(match, token)), NOT_A_CUE)
+    return _entry_of(token.text, concepts or _concepts_of(token, folded), "" if cue == NOT_A_CUE else cue)
+
+
+@per_language(65536)
+def _entry_of(word: str, concepts: frozenset[str], cue: str) -> Entry:
+    own = _language_of(word)
+    found = {"glossary": concepts, "cues": {cue} - {""}}
+    for name in ("numerals", "months", "scales", "units"):
+        key = meanings(name).get(word) or (meaning(name, word) if not concepts and len(word) > MIN_STEM else None)
+        found[name] = {key} if key else set()
+    senses = {f"{name} {key}" for name, keys in found.items() for key in keys if name != "units"}
+    english = language(ENGLISH)
+    names = (english.section(name).get(key, [""])[0] for name, keys in found.items() for key in sorted(keys))
+    return Entry(
+        language=own.code,
+        stem=stem(word),
+        roots=frozenset([stem(word)]) if own.code in USUAL else _roots(word, own),
+        senses=frozenset(senses | ({f"numerals {word}"} if word.isdecimal() else set())),
+        english=next(filter(None, names), ""),
+        is_stop=_kind(word, bool(concepts)) == "stop",
+        is_cue=bool(cue),
+        is_unit=bool(found["scales"] or found["units"]),
+    )
+
+
+def _key_of(cue: Match) -> str:
+    return min(cue.keys)
+
+
+def _is_hidden(cue: Match, folded: str) -> bool:
+    return any(
+        term.start <= cue.start and cue.end <= term.end
+        for term in phrases_in("glossary", folded)
+        if (term[:2] != cue[:2] or term.fit > cue.fit) and (OF_CUES.isdisjoint(term.keys) or is_unspaced(folded))
+    )
 
 
 def _is_filler(character: str) -> bool:
     return is_stop_word(character) or character in meanings("units")
 
 
-def _covers(start: int, end: int, token: Token) -> bool:
+def _covers(match: Match, token: Token) -> bool:
     """Whether a phrase takes up most of the token."""
-    return 2 * (min(end, token.end) - max(start, token.start)) > len(token.text) - (end - start > 1)
+    shared = min(match.end, token.end) - max(match.start, token.start)
+    return 2 * shared > len(token.text) - (match.end - match.start > 1)
 
 
-def _glossary_phrases(folded: str) -> list[tuple[int, int, frozenset[str]]]:
+@per_language(32768)
+def _glossary_phrases(folded: str) -> tuple[Match, ...]:
     """The longest at each place, and those within it that are words of their own."""
     found = []
-    for whole in phrase_pattern("glossary").finditer(folded):
-        found.append((whole.start(), whole.end(), _concepts()[whole[0]]))
-        tokens = list(tokens_of(whole[0])) if len(whole[0]) > 3 else []
+    for whole in phrases_in("glossary", folded):
+        text = folded[whole.start : whole.end]
+        found.append(whole)
+        tokens = list(tokens_of(text)) if len(text) > 3 and not min(whole.keys).startswith(NAMED) else []
         # Inside a Chinese term a word may mean something else: the 生产 of 生产总值 is not "output".
-        for token in tokens[-1:] if is_unspaced(whole[0]) else tokens:
-            if token.text in _concepts():
-                found.append((whole.start() + token.start, whole.start() + token.end, _concepts()[token.text]))
-    return found
-
-
-@cache
-def _concepts() -> dict[str, frozenset[str]]:
-    concepts: dict[str, frozenset[str]] = {}
-    for concept, phrases in section("glossary").items():
-        for phrase in map(fold, phrases):
-            concepts[phrase] = concepts.get(phrase, frozenset()) | {concept}
-    return concepts
-
-
-@cache
-def _cue_pattern() -> re.Pattern[str]:
-    hiding = [phrase for phrase in _concepts() if len(phrase) > 1 and phrase_pattern("cues").search(phrase)]
-    return re.compile(any_of([*meanings("cues"), *hiding]))
-
-
-@lru_cache(maxsize=32768)
-def _segment(run: str) -> list[tuple[str, str]]:
-    """Compounds are taken apart, so that 常住人口 and 户籍人口 are seen to differ in one word and share another."""
-    import rjieba
-
-    cuts = list(accumulate(len(text) for text, _ in rjieba.tag(run)))
-    whole = {end - 1 for start, end in pairwise([0, *cuts]) if end - start == 2}
-    known = [found.span() for found in phrase_pattern("glossary").finditer(run) if len(found[0]) > 1]
-    edges = sorted({0, len(run), *(edge for span in known if not whole.intersection(span) for edge in span)})
-    tokens = []
-    for start, end in pairwise(edges):
-        piece = run[start:end]
-        for text, tag in [(piece, "n")] if len(piece) < 4 and piece in _concepts() else rjieba.tag(piece):
-            halves = len(text) == 4 and tag not in _NAME_TAGS and all(map(rjieba.has_word, (text[:2], text[2:])))
-            tokens += [(text[:2], "n"), (text[2:], "n")] if halves else [(text, tag)]
-    return tokens
+        for token in tokens[-1:] if is_unspaced(text) else tokens if in_force()[0].code != "vi" else ():
+            found += [
+                part._replace(start=whole.start + token.start, end=whole.start + token.end)
+                for part in phrases_in("glossary", token.text)
+                if part.end - part.start == len(token.text)
+            ]
+    return tuple(found)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tercet import progress
-from tercet.document import Block, Document, Heading, Image, Paragraph, Picture
+from tercet.document import Block, Chart, Document, Heading, Image, Paragraph, Picture
 from tercet.errors import ReadError
-from tercet.language.lexicon import detect_language
+from tercet.language.lexicon import USUAL, detect_language, in_force, in_language
 from tercet.language.numbers import infer_decimal_mark
 from tercet.readers.captions import attach_captions
 from tercet.readers.drafts import Contents, Draft, FigureDraft, TableDraft, TextDraft, VisualDraft
@@ -19,6 +19,12 @@ LANGUAGE_SAMPLE = 5000
 
 def assemble(contents: Contents, source: str, format_name: str) -> Document:
     drafts = [trim(draft) if isinstance(draft, TableDraft) else draft for draft in _with_figures_read(contents.drafts)]
+    language = detect_language(" ".join(text for draft in drafts for text in _words(draft))[:LANGUAGE_SAMPLE])
+    with in_language(language):
+        return _document(drafts, contents, source, format_name).model_copy(update={"language": language})
+
+
+def _document(drafts: list[Draft], contents: Contents, source: str, format_name: str) -> Document:
     drafts = mark_headings(
         attach_captions([draft for draft in drafts if not isinstance(draft, TableDraft) or draft.cells])
     )
@@ -33,7 +39,6 @@ def assemble(contents: Contents, source: str, format_name: str) -> Document:
     return Document(
         source=source,
         format=format_name,
-        language=detect_language(" ".join(texts)[:LANGUAGE_SAMPLE]),
         decimal_mark=decimal_mark,
         reports=tuple(report for report, _ in reports),
         warnings=(*contents.warnings, *_figure_warnings(drafts, blocks)),
@@ -56,6 +61,13 @@ def _texts(draft: Draft) -> Iterator[str]:
         yield from (cell.text for cell in draft.cells if cell.value is None)
 
 
+def _words(draft: Draft) -> Iterator[str]:
+    yield from (text for text in _texts(draft) if any(map(str.isalpha, text)))
+    if isinstance(draft, ReadFigure) and isinstance(chart := draft.content, Chart):
+        yield from (chart.caption, *(each.name for each in chart.series), *(axis.title for axis in chart.axes))
+        yield from (chart.category_title, *chart.categories)
+
+
 def _blocks(drafts: Sequence[Draft], decimal_mark: str) -> tuple[list[Block], dict[str, Image]]:
     """An image counts as `img` whatever it shows, so its id stays the same when it is read better."""
     counts: Counter[str] = Counter()
@@ -65,7 +77,7 @@ def _blocks(drafts: Sequence[Draft], decimal_mark: str) -> tuple[list[Block], di
         if isinstance(draft, ReadFigure):
             kind, block = "img", finish_figure(draft)
         elif isinstance(draft, TableDraft):
-            kind, block = "img" if draft.image else "table", build_table(draft, decimal_mark)
+            kind, block = "img" if draft.image else "table", build_table(draft, _own_mark(draft, decimal_mark))
         elif isinstance(draft, TextDraft) and draft.level:
             kind, block = "h", Heading(text=draft.text, level=draft.level, location=draft.location)
         else:
@@ -77,6 +89,12 @@ def _blocks(drafts: Sequence[Draft], decimal_mark: str) -> tuple[list[Block], di
         if isinstance(draft, VisualDraft) and draft.image and not panel:
             images[blocks[-1].id] = draft.image
     return blocks, images
+
+
+def _own_mark(table: TableDraft, decimal_mark: str) -> str:
+    """A table that was pasted in, or translated, may keep another convention than the text around it."""
+    figures = [cell.text for cell in table.cells if cell.value is None and not any(map(str.isalpha, cell.text))]
+    return infer_decimal_mark(figures, decimal_mark) if in_force()[0].code not in USUAL else decimal_mark
 
 
 def _figure_warnings(drafts: Sequence[Draft], blocks: Sequence[Block]) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tercet.document import Chart, Document, Heading, Paragraph, Picture, Table
 from tercet.language.layout import is_note, is_notes_heading
+from tercet.language.lexicon import in_language
 from tercet.reasoning.chart_facts import chart_facts
 from tercet.reasoning.facts import Fact, Label, Modality, Origin, Tie
 from tercet.reasoning.headers import FOOTNOTE_MARK
@@ -12,7 +13,12 @@ from tercet.reasoning.prose_facts import prose_facts, sentences
 from tercet.reasoning.table_facts import table_facts
 
 
-def facts_of(document: Document) -> Iterator[Fact]:
+def facts_of(document: Document) -> list[Fact]:
+    with in_language(document.language):
+        return list(_facts(document))
+
+
+def _facts(document: Document) -> Iterator[Fact]:
     headings: list[Heading] = []
     footnotes = _footnotes(document)
     lead_in, under_notes = "", None
@@ -29,7 +35,9 @@ def facts_of(document: Document) -> Iterator[Fact]:
         context = tuple(Label(text, Tie.SECTION) for text in (report.title, *reversed(sections)))
         modality: Modality = "table" if isinstance(block, Table) else "chart" if isinstance(block, Chart) else "text"
         title, notes = (" › ".join(sections), ()) if isinstance(block, Paragraph) else (block.title, block.notes)
-        origin = Origin(document.source, block.id, modality, title, report.title, report.period, notes)
+        origin = Origin(
+            document.source, block.id, modality, title, report.title, report.period, notes, document.language
+        )
         if isinstance(block, Table):
             yield from table_facts(block, origin, (*context, Label("" if block.caption else lead_in, Tie.SECTION)))
         elif isinstance(block, Chart):
@@ -40,7 +48,7 @@ def facts_of(document: Document) -> Iterator[Fact]:
             else Paragraph(id=block.id, text=" ".join(notes), location=block.location)
         )
         if not isinstance(block, Picture) or notes:
-            as_text = Origin(document.source, block.id, "text", title, report.title, report.period)
+            as_text = replace(origin, modality="text", notes=())
             noting = under_notes == block.report or is_note(prose.text) or bool(FOOTNOTE_MARK.match(prose.text))
             for fact in prose_facts(prose, as_text, context, document.decimal_mark, footnotes[block.report]):
                 yield replace(fact, is_note=True) if fact.is_passage and (noting or prose is not block) else fact

@@ -63,6 +63,7 @@ class Origin:
     report_title: str
     report_period: Period | None
     notes: tuple[str, ...] = ()
+    language: str = "und"
 
     @property
     def source(self) -> tuple[str, str]:

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from tercet.document import Period, Quantity
 from tercet.language.layout import split_part_marker
-from tercet.language.lexicon import phrase_pattern
+from tercet.language.lexicon import per_language, phrase_pattern
 from tercet.language.periods import find_periods
 from tercet.language.text import UNSPACED, fold
 from tercet.language.units import PERCENT, POINTS, parse_unit, split_unit
@@ -46,7 +45,7 @@ class Header:
         return bool(naming_words(self.name))
 
 
-@lru_cache(maxsize=65536)
+@per_language(65536)
 def read_header(text: str) -> Header:
     name = FOOTNOTE_MARK.sub("", split_unit(split_part_marker(text)[1])[0]).strip(" *")
     name = name[found.end() :] if (found := _NUMBERING.match(fold(name))) else name
@@ -73,7 +72,7 @@ def read_header(text: str) -> Header:
     )
 
 
-@lru_cache(maxsize=65536)
+@per_language(65536)
 def naming_words(text: str) -> tuple[Word, ...]:
     """A label's words without those that give its period, role or baseline, which facts hold apart."""
     spans = [(cue.start, cue.end) for cue in cues_of(text) if cue.key in _NOT_NAMING]
@@ -84,7 +83,7 @@ def naming_words(text: str) -> tuple[Word, ...]:
     return tuple(replace(word, weight=0) if twice and word.start > twice.start() else word for word in words)
 
 
-@lru_cache(maxsize=65536)
+@per_language(65536)
 def label_words(text: str) -> tuple[Word, ...]:
     """All of a label's words. Those that do not name anything have no weight."""
     spans = [(cue.start, cue.end) for cue in cues_of(text)] + [(span.start, span.end) for span in find_periods(text)]

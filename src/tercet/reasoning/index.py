@@ -2,15 +2,18 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from itertools import groupby
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tercet.language.layout import is_total
-from tercet.language.text import fold
+from tercet.language.lexicon import in_language
+from tercet.language.text import MARKS, THAI, UNSPACED, fold, unaccented
 from tercet.language.units import PERCENT
 from tercet.language.words import Word, cues_of
 from tercet.reasoning.facts import PATH, Fact, Modality, Origin, Tie
@@ -26,6 +29,8 @@ ROOM = {Tie.GROUP: 3, Tie.SERIES_GROUP: 2, Tie.TITLE: 4, Tie.SECTION: 3, Tie.NEA
 SLOT_TIES = [tie for tie in Tie for _ in range(ROOM.get(tie, 1))]
 FIRST_SLOT = [SLOT_TIES.index(tie) for tie in Tie]
 MONEY = ("yuan", "dollar", "euro", "pound", "yen", "franc")
+_NOT_WORDS = re.compile(f"(?:[^\\w{MARKS}{THAI}]|_)+")
+_LOOSE_SPACE = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
 _BLANK = Word("", 0, "", 0, frozenset(), False)
 
 
@@ -44,6 +49,12 @@ class Coded(Generic[Key]):
 class FactIndex:
     def __init__(self, facts: Iterable[Fact]) -> None:
         self.facts = list(facts)
+        self.languages = [code for code, _ in Counter(fact.origin.language for fact in self.facts).most_common()]
+        """The commonest first."""
+        with in_language(*self.languages):
+            self._build()
+
+    def _build(self) -> None:
         self.numbers = {(fact.origin, fact.id): number for number, fact in enumerate(self.facts)}
         self.places = {(fact.origin, fact.place): number for number, fact in enumerate(self.facts) if fact.place}
         self.origins = Coded(fact.origin for fact in self.facts)
@@ -65,6 +76,7 @@ class FactIndex:
 
     def _index_labels(self) -> None:
         self.label_numbers = numbers = {"": 0}
+        self._label_languages = ["und"]
         self.slots: Indexes = np.zeros((len(self.facts), len(SLOT_TIES)), np.intp)
         """Each fact's labels, at the places that `SLOT_TIES` gives their kinds."""
         for slots, fact in zip(self.slots, self.facts, strict=True):
@@ -73,14 +85,18 @@ class FactIndex:
                 if text and used[tie] < ROOM.get(tie, 1):
                     slots[FIRST_SLOT[tie] + used[tie]] = numbers.setdefault(text, len(numbers))
                     used[tie] += 1
+            self._label_languages += [fact.origin.language] * (len(numbers) - len(self._label_languages))
         self.labels = [squeezed(text) for text in numbers]
         self.label_is_total = np.array([is_total(text) for text in numbers], np.float32)
 
     def _index_words(self) -> None:
         """Each label's words, one after the other. A blank word opens each label, so that none is empty."""
-        of_labels = [(_BLANK, *label_words(text)) for text in self.label_numbers]
+        of_labels: list[tuple[Word, ...]] = []
+        for code, own in groupby(zip(self._label_languages, self.label_numbers, strict=True), lambda pair: pair[0]):
+            with in_language(code):
+                of_labels += [(_BLANK, *label_words(text)) for _, text in own]
         flat = [word for words in of_labels for word in words]
-        self.words = Coded(Word(w.text, 0, "", 0, w.concepts, w.is_name, w.is_excluded) for w in flat)
+        self.words = Coded(replace(word, start=0, tag="", weight=0) for word in flat)
         self.word_weights: Floats = np.array([word.weight for word in flat], np.float32)
         self.label_lengths: Indexes = np.array([len(words) for words in of_labels], np.intp)
         self.label_starts: Indexes = np.cumsum(self.label_lengths) - self.label_lengths
@@ -126,7 +142,7 @@ class FactIndex:
 
 def squeezed(text: str) -> str:
     """For telling whether one text stands in another: words alone, parted only where they are spaced."""
-    return re.sub(r"(?<![a-z\d]) | (?![a-z\d])", "", re.sub(r"[\W_]+", " ", fold(text)))
+    return _LOOSE_SPACE.sub("", _NOT_WORDS.sub(" ", unaccented(fold(text))).strip())
 
 
 def _kind_traits(fact: Fact) -> tuple[float, ...]:

@@ -12,7 +12,7 @@ from tercet.models.embedder import WIDTH
 from tercet.reasoning import agreement
 from tercet.reasoning.index import FactIndex, Floats, squeezed
 from tercet.reasoning.linker import LinkInputs
-from tercet.reasoning.similarity import PRIOR, SAME, Matcher, word_traits
+from tercet.reasoning.similarity import PRIOR, SAME, Matcher, embeddable, word_traits
 
 CUES = (
     "greatest", "least", "fastest", "slowest", "more", "less", "faster", "slower", "rise", "fall", "rate", "compound",
@@ -45,7 +45,7 @@ def link_inputs(question: Question, index: FactIndex, matcher: Matcher) -> LinkI
     ]
     label_traits = np.column_stack([verbatim, index.label_is_total, np.log1p(index.label_lengths) / 3])
     in_verbatim = np.bincount(index.words.codes, np.repeat(verbatim, index.label_lengths), len(likeness)) > 0
-    spoken = [question.text[word.start : word.end] for word in words]
+    spoken = [embeddable(word, question.text[word.start : word.end]) for word in words]
     vectors = matcher.embedder.in_context(spoken) if matcher.embedder else np.zeros((len(words), WIDTH), np.float32)
     dated, valued = _dated(question, index), _valued(question, index)
     found = [

@@ -6,9 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.language.lexicon import phrase_pattern
 from tercet.language.question import Question, Span
-from tercet.language.text import fold
 from tercet.language.words import Cue
 from tercet.reasoning.facts import Tie
 from tercet.reasoning.headers import naming_words
@@ -46,6 +44,11 @@ class Links:
         self.reachable: Floats = np.maximum(self.explains.max(axis=0), given.valued.max(axis=0))
         self.clashes: Floats = given.fact_traits[:, -len(CLASHES) :]
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the question is in another language than the documents."""
+        return self.question.language not in self.index.languages
+
     def best(self, allowed: NDArray[np.bool_], count: int) -> list[int]:
         numbers = np.flatnonzero(allowed)
         return [int(number) for number in numbers[np.argsort(-self.scores[numbers], kind="stable")[:count]]]
@@ -82,12 +85,9 @@ class Links:
     @cached_property
     def speaks_of_loss(self) -> bool:
         """Of a loss that the document gives as a negative profit, so that the greater loss is the lesser number."""
-        said, facts = (
-            phrase_pattern("prose", "losing"),
-            [self.index.facts[n] for n in self.best(self.index.is_number, 12)],
-        )
+        facts = [self.index.facts[n] for n in self.best(self.index.is_number, 12)]
         return bool(
-            said.search(fold(self.question.text))
+            self.question.says("prose", "losing")
             and any(fact.amount < 0 for fact in facts)
             and any(
                 "profit" in word.concepts

@@ -1,9 +1,9 @@
 """What the headers around a cell or a mark say of its number: period, role and baseline."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 from tercet.document import Period, Quantity
+from tercet.language.lexicon import per_language
 from tercet.language.numbers import CURRENCY_SIGNS, with_unit
 from tercet.language.units import PERCENT
 from tercet.reasoning.facts import Baseline, Role
@@ -20,7 +20,7 @@ class Meaning:
     neutral: float | None
 
 
-@lru_cache(maxsize=4096)
+@per_language(4096)
 def meaning_of(
     headers: tuple[Header, ...], caption: Header, report: Period | None, unit: str, is_slice: bool
 ) -> Meaning:

@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
 
 from tercet.document import Quantity
-from tercet.language.lexicon import phrase_pattern, section
+from tercet.language.lexicon import listed_pattern, per_language, phrase_pattern, section
 from tercet.language.numbers import QuantitySpan, find_quantities, with_unit
 from tercet.language.periods import PeriodSpan, find_periods
 from tercet.language.text import fold, is_unspaced
@@ -129,9 +128,8 @@ def _is_proportion(clause: str) -> bool:
     return found is not None and abs(sum(map(float, found[0].split(":"))) - 100) < 1
 
 
-@cache
 def _pattern(name: str) -> re.Pattern[str]:
-    return re.compile("|".join(section("prose_patterns")[name]))
+    return listed_pattern("prose_patterns", name)
 
 
 def _joints() -> re.Pattern[str]:
@@ -169,7 +167,7 @@ def _is_trailing_move(clause: str, number: Mention) -> bool:
     return any(cue.key in MOVING and cue.start <= 1 for cue in cues_of(clause[number.span.end :]))
 
 
-@cache
+@per_language()
 def _trimmings() -> re.Pattern[str]:
     link, among, each, verb = (
         phrase_pattern("prose", k).pattern for k in ("link", "among", "respectively", "opening_verb")

@@ -1,13 +1,12 @@
 """Where the question asks for more than the chosen facts are known to be: another name, period, currency or basis."""
 
-import re
 from collections.abc import Iterator
 
 from tercet.document import Period
-from tercet.language.lexicon import period_words, section
+from tercet.language.lexicon import in_language, listed_pattern, period_words
 from tercet.language.text import fold
 from tercet.language.units import parse_unit
-from tercet.language.words import Word
+from tercet.language.words import Cue, Word
 from tercet.reasoning.candidates import Candidate
 from tercet.reasoning.headers import naming_words
 from tercet.reasoning.index import MONEY
@@ -97,13 +96,12 @@ def _of_unit(links: Links, best: Candidate) -> Iterator[str]:
     asked, own = question.unit, parse_unit(result.unit)
     if asked and own and asked.kind != own.kind and {asked.kind, own.kind} <= set(MONEY):
         yield f"This figure is in another currency than “{question.unit_text}”; it was not converted."
-    per_one = re.compile("|".join(section("prose_patterns")["per_one"]))
+    with in_language(question.language):
+        found = listed_pattern("prose_patterns", "per_one").search(fold(question.text))
     said = " ".join(label.text for leaf in best.program.leaves()[:1] for label in leaf.labels)
-    if (
-        (found := per_one.search(fold(question.text)))
-        and best.operator == Operator.VALUE
-        and not per_one.search(fold(said))
-    ):
+    is_linked = found and links.reachable[question.places(Cue("", *found.span()))].min(initial=1) > MATCHED
+    is_said = listed_pattern("prose_patterns", "per_one").search(fold(said))
+    if found and best.operator == Operator.VALUE and not is_said and not (is_linked and links.is_foreign):
         yield f"Nothing says that this figure is “{question.text[found.start() : found.end()]}”."
 
 

@@ -7,16 +7,22 @@ from dataclasses import dataclass, field, replace
 from tercet.document import Paragraph, Period
 from tercet.language.lexicon import phrase_pattern
 from tercet.language.periods import find_periods
-from tercet.language.text import fold, is_unspaced
+from tercet.language.text import THAI, fold, is_unspaced
 from tercet.language.words import cues_of
 from tercet.reasoning.facts import Baseline, Fact, Label, Membership, Origin, Tie
 from tercet.reasoning.headers import BASELINES, FOOTNOTE_MARK, MOVING, naming_words, unit_kind
 from tercet.reasoning.mentions import Mention, find_mentions, is_base, listed_subjects, read_mention
 
+THAI_SENTENCE, THAI_CLAUSE = 30, 12
+"""Letters without a space, before and after a space that is taken to end a sentence."""
 FORECAST_NOTE = "The sentence gives a forecast or a target, not a result."
-_SENTENCE_END = re.compile(r"[。！？]+[”）]?|[.!?][\"”)]?(?= +[^a-z\s]|$)")
+# A dot after an initial or an ordinal ends nothing: J. Smith, am 3. Mai. Thai parts its sentences by spaces alone.
+_SENTENCE_END = re.compile(
+    r"[。！？।۔؟]+[”）]?|(?:[!?]|(?<!\b[A-ZА-Я])(?<! [гв])\.)[\"”»)]?(?= +[^a-zà-ÿа-я\s]|$)"
+    rf"|(?<=[{THAI}]{{{THAI_SENTENCE}}})(?= [{THAI}]{{{THAI_CLAUSE}}})"
+)
 # Brackets make a clause of their own where they hold a figure; otherwise they are part of a name.
-_CLAUSE_END = re.compile(r"[，；;]|,(?!\d)|(?<!\d)[:：]|[:：](?!\d)|[（(](?=[^)）]*\d)(?=[^)）]*[%：:]|[^)）]{7})")
+_CLAUSE_END = re.compile(r"[，；;،؛]|,(?!\d)|(?<!\d)[:：]|[:：](?!\d)|[（(](?=[^)）]*\d)(?=[^)）]*[%：:]|[^)）]{7})")
 
 
 @dataclass

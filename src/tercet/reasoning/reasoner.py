@@ -20,7 +20,9 @@ class Reasoner:
         self._linker, self._classifier, self._ranker = map(load_network, ("linker", "operators", "ranker"))
 
     def link(self, question: str) -> Links:
-        return Links(parse_question(question), self.index, self._matcher, self._linker, self._classifier)
+        return Links(
+            parse_question(question, self.index.languages[0]), self.index, self._matcher, self._linker, self._classifier
+        )
 
     def candidates(self, links: Links, modality: Modality) -> list[Scored]:
         return rank(self._ranker, links, search(links, self.index.of_modality(modality)))

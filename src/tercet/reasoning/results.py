@@ -5,16 +5,18 @@ import re
 from dataclasses import dataclass
 
 from tercet.document import Period, Quantity
-from tercet.language.lexicon import period_words, word_for
+from tercet.language.lexicon import in_force, period_words, word_for
 from tercet.language.numbers import CURRENCY_SIGNS, decimals
+from tercet.language.periods import is_in_era
 from tercet.language.text import fold, is_unspaced
+from tercet.language.translation import translate, translate_unit
 from tercet.language.units import parse_unit
-from tercet.language.words import translate
 
 COMPUTED_DECIMALS = 2
 SMALL_DIGITS = 4
 FLOAT_NOISE = 1e-12
 _UNIT_INTRO = re.compile("^ ?in ")
+_QUALIFIED_YEAR = re.compile(r"[FfCc][Yy]|\d[A-Za-z*]|'\d")
 COUNTED = ("item", "person", "visit")
 """Units that stand in for each other: a question asks 多少家, and the report says 个."""
 
@@ -46,7 +48,11 @@ class Number:
         return self.digits + (" " if unit[:1].isalpha() and not is_unspaced(unit) else "") + unit
 
     def unit_in(self, language: str) -> str:
-        return word_for(self.unit[1:], language) if self.unit.startswith("@") else self.unit.replace("％", "%")
+        return (
+            word_for(self.unit[1:], language)
+            if self.unit.startswith("@")
+            else translate_unit(self.unit, language).replace("％", "%")
+        )
 
     def same_as(self, other: "Result") -> bool:
         """The same but for rounding, as a sentence may round what a table prints in full."""
@@ -106,7 +112,9 @@ class Times:
 
 def _is_reworded(period: Period, printed: str, language: str) -> bool:
     """A year or a month is worded afresh, unless its label says more, as `FY19` and `2018F` do."""
-    says_more = language == "en" and not period.month and printed.isascii() and not printed.isdigit()
+    if is_in_era(printed):
+        return language != in_force()[0].code
+    says_more = language != "zh" and not period.month and bool(_QUALIFIED_YEAR.search(printed))
     has_day = period.month and len(re.findall(r"\d+", printed)) > 1 + (not re.search(r"[a-z]", printed))
     return not (period.last_year or period.last_month or says_more or has_day)
 

@@ -3,16 +3,18 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.language.lexicon import detect_language, in_language
 from tercet.language.numbers import find_quantities
 from tercet.language.periods import find_periods
-from tercet.language.text import fold, is_unspaced
-from tercet.language.words import is_stop_word, tokens_of
+from tercet.language.segmenting import tokens_of
+from tercet.language.text import HAN_AND_KANA, MARKS, THAI, UNSPACED, fold, is_unspaced
+from tercet.language.words import is_stop_word
 from tercet.models.embedder import MAX_TOKENS, WIDTH, Embedder
 
 LONGEST_RUN = 60
@@ -27,12 +29,9 @@ SHAPES = 35
 _MARKS = (",،", ".。!?؟।", ";؛", ":", "、", "([", ")]", "\"“”«»„《》「」'‘", "-/~", "%$€£¥")
 _TAGS = ("n", "v", "p", "u", "c", "d", "m", "r")
 _NAME_TAGS = ("ns", "nr", "nt", "nz")
-_SEGMENTED = "\u3040-\u30ff\u3400-\u9fff"
-_UNSEGMENTED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-_COMBINING = "".join(chr(code) for code in range(0x300, 0xE00) if unicodedata.category(chr(code))[0] == "M")
 _WORD = re.compile(
-    rf"(?P<segmented>[{_SEGMENTED}]{{1,{LONGEST_RUN}}})|(?P<unsegmented>[{_UNSEGMENTED}]{{1,{LONGEST_RUN}}})"
-    rf"|(?:[^\W_{_SEGMENTED}{_UNSEGMENTED}]|[{_COMBINING}]|(?<=\d)[.,](?=\d)){{1,{LONGEST_RUN}}}|\S"
+    rf"(?P<segmented>[{HAN_AND_KANA}]{{1,{LONGEST_RUN}}}|[{THAI}]{{1,{4 * LONGEST_RUN}}})"
+    rf"|(?:[^\W_{UNSPACED}]|[{MARKS}]|(?<=\d)[.,](?=\d)){{1,{LONGEST_RUN}}}|\S"
 )
 _YEAR = re.compile(r"1\d{3}s?|20\d\ds?")
 
@@ -60,22 +59,25 @@ class Wording:
     """Zeros without the embedder."""
 
 
-def split_words(text: str, embedder: Embedder | None = None) -> tuple[Word, ...]:
+def split_words(text: str) -> tuple[Word, ...]:
     folded = fold(text)
     words = []
     for found in _WORD.finditer(text):
         start, run = found.start(), folded[found.start() : found.end()]
         if found["segmented"]:
             words += [part for token in tokens_of(run) for part in _peeled(token.text, start + token.start, token.tag)]
-        elif found["unsegmented"] and embedder:
-            words += [Word(run[a:b], start + a, start + b) for a, b in _piece_edges(run, embedder)]
         else:
             words.append(Word(run, start, found.end()))
     return tuple(words)
 
 
 def read_wording(text: str, embedder: Embedder | None, most_words: int) -> Wording:
-    words = split_words(text, embedder)[:most_words]
+    with in_language(detect_language(text)):
+        return _read(text, embedder, most_words)
+
+
+def _read(text: str, embedder: Embedder | None, most_words: int) -> Wording:
+    words = split_words(text)[:most_words]
     printed = [text[word.start : word.end] for word in words]
     pieces = [embedder.pieces(word) if embedder else [] for word in printed]
     text = text[: words[-1].end] if words else ""
@@ -101,22 +103,12 @@ def _peeled(text: str, start: int, tag: str) -> list[Word]:
     import rjieba
 
     end = start + len(text)
-    if len(text) > 1 and not rjieba.has_word(text):
+    if tag and len(text) > 1 and not rjieba.has_word(text):
         if is_stop_word(text[0]):
             return [Word(text[0], start, start + 1, "p"), Word(text[1:], start + 1, end, tag)]
         if is_stop_word(text[-1]):
             return [Word(text[:-1], start, end - 1, tag), Word(text[-1], end - 1, end, "p")]
     return [Word(text, start, end, tag)]
-
-
-def _piece_edges(run: str, embedder: Embedder) -> Iterator[tuple[int, int]]:
-    """Thai and its neighbours have no segmenter here, so the embedder's pieces stand in for words."""
-    pieces, start = embedder.pieces(run), 0
-    for end in range(1, len(run)):
-        if unicodedata.category(run[end])[0] != "M" and (own := embedder.pieces(run[:end])) == pieces[: len(own)]:
-            yield start, end
-            start = end
-    yield start, len(run)
 
 
 def _vectors(printed: Sequence[str], pieces: Sequence[list[int]], embedder: Embedder) -> Matrix:

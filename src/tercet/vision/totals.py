@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from tercet.document import Mark, Series
-from tercet.language.lexicon import detect_language, languages
+from tercet.language.files import language
+from tercet.language.lexicon import detect_language
 from tercet.language.numbers import decimals, with_unit
 from tercet.vision.binding import MAX_GAP, image_box
 from tercet.vision.geometry import enclose, gap, holds, rounded
@@ -46,6 +47,6 @@ def total_series(layout: Layout, series: Sequence[Series], loose: Sequence[Numbe
             marks.append(mark)
     if sum(mark.confidence == 1 for mark in marks) < max(2, MIN_ADDING_UP * len(slots)):
         return None
-    language = languages().get(detect_language(" ".join(each.name for each in bars)), languages()["en"])
-    name = language.get("layout", {}).get("total_of", ["total"])[0].capitalize()
+    own = language(detect_language(" ".join(each.name for each in bars)))
+    name = own.section("layout").get("total_of", ["total"])[0].capitalize()
     return Series(name=name, unit=bars[0].unit, marks=tuple(marks))

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from tercet.construction.questions.wording import Wording
+from tercet.construction.questions.wording import Unsayable, Wording
 from tercet.document import Period
+from tercet.language.detection import UNKNOWN_LANGUAGE
+from tercet.language.files import language
 from tercet.language.layout import is_group_heading
-from tercet.language.lexicon import languages, period_words, phrase_pattern, section
+from tercet.language.lexicon import USUAL, period_words, phrase_pattern
+from tercet.language.segmenting import phrases_in
 from tercet.language.text import fold, is_unspaced
 from tercet.reasoning.facts import OWN, PATH, Fact, Label, Tie
 from tercet.reasoning.headers import naming_words, unit_kind
@@ -17,11 +20,8 @@ from tercet.reasoning.index import FactIndex
 
 MAX_LABEL_WORDS = 9
 SYNONYM, SHORTENED, WITH_CONTEXT, WITH_PLACE, UNPRINTED_PERIOD = 0.4, 0.2, 0.45, 0.6, 0.45
+INFLECTED, MISREAD = 0.25, 0.06
 """How often each happens."""
-
-
-class Unsayable(Exception):
-    """The facts drawn do not make a fair question."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Description:
 class Describer:
     def __init__(self, index: FactIndex, wording: Wording, random: Random, topic: str = "") -> None:
         self._wording, self._random, self._topic = wording, random, topic
+        self._language = index.languages[0]
         self._by_label: dict[str, list[Fact]] = defaultdict(list)
         for fact in index.facts:
             for text in {label.text for label in fact.labels if label.tie <= Tie.TITLE}:
@@ -92,7 +93,7 @@ class Describer:
     def when(self, fact: Fact) -> str:
         period = fact.period
         assert period
-        foreign = is_unspaced(fact.period_text) != (self._wording.language == "zh")
+        foreign = self._is_foreign(fact.period_text)
         if fact.period_text and (
             period.last_month
             or period.last_year
@@ -115,8 +116,12 @@ class Describer:
 
     def reword(self, label: str) -> str:
         random, language = self._random, self._wording.language
-        if is_unspaced(label) != (language == "zh") and (is_unspaced(label) or len(label) > MAX_LABEL_WORDS):
-            return _translated(label, language, random)
+        if self._is_foreign(label) and (self._is_multilingual or is_unspaced(label) or len(label) > MAX_LABEL_WORDS):
+            return _inflected(_translated(label, language, random), language, random)
+        if language not in USUAL:
+            said = _with_synonym(label, language, random) if random.random() < SYNONYM else label
+            at = random.randrange(len(said)) if len(said) > 4 and random.random() < MISREAD else len(said)
+            return _inflected((said[:at] + said[at + 1 :]).lower(), language, random)
         if random.random() < 0.7:
             label = re.sub(r"[(（][^()（）]*[)）]", "", label).strip(" :：*") or label
         if random.random() < SYNONYM:
@@ -126,6 +131,15 @@ class Describer:
             dropped = min(random.sample(words, 2), key=lambda word: word.weight)
             label = label[: dropped.start] + label[dropped.end :]
         return label.lower() if label[1:].islower() and len(words) > 1 and random.random() < 0.5 else label
+
+    @property
+    def _is_multilingual(self) -> bool:
+        return not {self._language, self._wording.language} <= {*USUAL, UNKNOWN_LANGUAGE}
+
+    def _is_foreign(self, label: str) -> bool:
+        if not self._is_multilingual:
+            return is_unspaced(label) != (self._wording.language == "zh")
+        return self._language != self._wording.language and any(map(str.isalpha, label))
 
     def _place(self, fact: Fact) -> str:
         title = fact.origin.report_title
@@ -168,23 +182,32 @@ def _undated(fact: Fact) -> list[str]:
     return [label.text for label in fact.labels if label.tie in OWN and not naming_words(label.text)]
 
 
-def _meanings(phrase: str, language: str) -> list[list[str]]:
-    glossary = languages()[language]["glossary"]
-    return [glossary[key] for key, all_ in section("glossary").items() if key in glossary and phrase in map(fold, all_)]
+def _phrases(concepts: frozenset[str], code: str) -> list[str]:
+    lists = language(code).section("glossary")
+    return next(
+        ([phrase for phrase in lists[key] if "*" not in phrase] for key in sorted(concepts) if key in lists), []
+    )
 
 
-def _with_synonym(label: str, language: str, random: Random) -> str:
-    found = list(phrase_pattern("glossary").finditer(fold(label)))
-    phrase = random.choice(found) if found else None
-    if phrase is None or not (meanings := _meanings(phrase[0], language)):
+def _with_synonym(label: str, code: str, random: Random) -> str:
+    found = phrases_in("glossary", fold(label))
+    match = random.choice(found) if found else None
+    if match is None or not (phrases := _phrases(match.keys, code)):
         return label
-    return label[: phrase.start()] + random.choice(meanings[0]) + label[phrase.end() :]
+    return label[: match.start] + random.choice(phrases) + label[match.end :]
 
 
-def _translated(label: str, language: str, random: Random) -> str:
-    found = list(phrase_pattern("glossary").finditer(fold(label)))
-    covered = all(any(f.start() <= w.start < f.end() for f in found) or w.weight < 0.5 for w in naming_words(label))
-    meanings = [_meanings(phrase[0], language) for phrase in found]
+def _translated(label: str, code: str, random: Random) -> str:
+    found = phrases_in("glossary", fold(label))
+    covered = all(any(f.start <= w.start < f.end for f in found) or w.weight < 0.5 for w in naming_words(label))
+    meanings = [_phrases(match.keys, code) for match in found]
     if not found or not covered or not all(meanings):
         raise Unsayable
-    return ("" if language == "zh" else " ").join(random.choice(own[0][:3]) for own in meanings)
+    words = [random.choice(own[:3]) for own in meanings]
+    return ("" if is_unspaced(words[0]) else " ").join(words)
+
+
+def _inflected(text: str, code: str, random: Random) -> str:
+    """With any of the language's endings, right or wrong: what is taught is that endings do not matter."""
+    endings = [ending for ending in language(code).spelling.suffixes if len(ending) < 4]
+    return text + random.choice(endings) if endings and text[-1:].isalpha() and random.random() < INFLECTED else text

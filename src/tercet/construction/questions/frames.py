@@ -393,6 +393,15 @@ def which_pass(scene: Scene) -> Drawn:
     return f"which_{name}", Operator.FILTER, chosen
 
 
+@frame(1.2)
+def overtaking(scene: Scene) -> Drawn:
+    scene.need(scene.in_time)
+    gaps = tuple(replace(a, value=of("difference", (a, b))) for a, b in scene.against_another())
+    ahead = Filter(gaps, Condition(beyond(scene.toward(1)), ZERO))
+    scene.need(ahead.chosen and gaps[0] not in ahead.chosen)
+    return "first_beyond_series", Operator.FILTER, replace(ahead, only_first=True)
+
+
 @frame(2.5)
 def several(scene: Scene) -> Drawn:
     if scene.random.random() < 0.3:
@@ -478,9 +487,13 @@ def operands(scene: Scene) -> tuple[Numeric, Numeric]:
 def nested(scene: Scene) -> Drawn:
     function: Function = scene.random.choice(("difference",) * 5 + ("sum", "sum", "mean", "ratio", "ratio", "product"))
     values = operands(scene)
-    if function == "difference" and scene.random.random() < 0.12:
+    if function == "difference" and scene.random.random() < 0.25:
         ends = (ValueAt(Rank(scene.members, descending)) for descending in (True, False))
-        return "range", Operator.DIFFERENCE, Arithmetic("difference", tuple(ends))
+        return (
+            scene.random.choice(("range", "extremes_apart")),
+            Operator.DIFFERENCE,
+            Arithmetic("difference", tuple(ends)),
+        )
     if function == "difference" and scene.random.random() < 0.08:
         return "nested_minus", Operator.DIFFERENCE, Arithmetic(function, values)
     swapped = function == "difference" and values[0].amount < values[1].amount

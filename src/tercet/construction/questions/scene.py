@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
-from tercet.construction.questions.describing import Describer, Unsayable
-from tercet.construction.questions.wording import Wording
+from tercet.construction.questions.describing import Describer
+from tercet.construction.questions.wording import Unsayable, Wording
 from tercet.language.layout import is_total
 from tercet.reasoning.facts import Fact, Tie
 from tercet.reasoning.families import Family

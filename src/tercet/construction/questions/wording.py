@@ -12,6 +12,10 @@ _TEMPLATE = re.compile(r"<([a-z_]+)>")
 _SLOT = re.compile(r"\{([a-z_]+)\}")
 
 
+class Unsayable(Exception):
+    """The facts drawn do not make a fair question, or the language has no template for it."""
+
+
 class Wording:
     def __init__(self, language: str, random: Random) -> None:
         self.language, self._random, self._templates = language, random, _templates(language)
@@ -25,6 +29,8 @@ class Wording:
         return " ".join(_SLOT.sub(lambda slot: given[slot[1]], self._expand(name)).split())
 
     def _expand(self, name: str) -> str:
+        if name not in self._templates:
+            raise Unsayable
         text = self._random.choice(self._templates[name])
         while found := _CHOICE.search(text):
             text = text[: found.start()] + self._random.choice(found[1].split("|")) + text[found.end() :]

@@ -1,19 +1,20 @@
 """Draws a fact or a family, and a kind of question that suits it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
 from typing import TypeVar
 
 from tercet.construction.questions import statements  # noqa: F401 (registers its frames)
-from tercet.construction.questions.describing import Describer, Description, Unsayable, romanised, with_part
+from tercet.construction.questions.describing import Describer, Description, romanised, with_part
 from tercet.construction.questions.frames import FRAMES
 from tercet.construction.questions.scene import Scene
-from tercet.construction.questions.wording import Wording
+from tercet.construction.questions.wording import Unsayable, Wording
 from tercet.document import Period
-from tercet.language.lexicon import period_words
-from tercet.language.text import tidy
+from tercet.language.lexicon import in_language, period_words
+from tercet.language.text import is_unspaced, tidy
+from tercet.language.translation import translate_unit
 from tercet.language.units import PERCENT, parse_unit
 from tercet.reasoning.facts import Fact, Tie
 from tercet.reasoning.headers import naming_words, unit_kind
@@ -62,8 +63,9 @@ class QuestionWriter:
         families = [family for family in index.families if len(family.members) <= MAX_FAMILY]
         self._families = _by_modality([(index.facts[family.members[0]], family) for family in families])
 
-    def write(self, count: int, lookups: float = 0.3, unanswerable: float = 0.05) -> Iterator[Written]:
+    def write(self, count: int, lookups: float = 0.3, unanswerable: float = 0.05) -> list[Written]:
         """At most `count`. The two shares say how many ask for one printed figure, and how many ask in vain."""
+        written_ones = []
         for _ in range(count if self._numbers else 0):
             chance = self._random.random()
             draw = (
@@ -74,19 +76,20 @@ class QuestionWriter:
                 else self._computed
             )
             for _ in range(TRIES):
-                with suppress(Unsayable, IllTyped):
+                with suppress(Unsayable, IllTyped), in_language(*self._index.languages):
                     written = draw()
                     if written.program:
                         written.program.run()
-                    yield replace(written, question=tidy(written.question).replace(" ?", "?").replace(" ,", ","))
+                    question = tidy(written.question).replace(" ?", "?").replace(" ,", ",")
+                    written_ones.append(replace(written, question=question))
                     break
+        return written_ones
 
     def _computed(self) -> Written:
         random = self._random
         Scene.need(self._families)
         scene = Scene(self._index, random.choice(random.choice(self._families)), self._describer, self._wording, random)
         name, operator, program = random.choices(list(FRAMES), list(FRAMES.values()))[0](scene)
-        Scene.need(self._wording.has(name))
         return Written(self._wording.say(name, scene.slots), operator, program, scene.upward)
 
     def _lookup(self) -> Written:
@@ -113,7 +116,8 @@ class QuestionWriter:
         if description.role == "share" and description.parts and chance < 0.6:
             return Written(say("value_share", slots), Operator.VALUE, Select(fact))
         unit = parse_unit(fact.quantity.unit)
-        is_own = unit and (fact.quantity.unit.isascii() == (self._wording.language == "en")) and unit.kind != PERCENT
+        said = self._unit_in_words(fact.quantity.unit)
+        is_own = unit and said and unit.kind != PERCENT
         name = (
             "value_in"
             if is_own and chance > 0.7
@@ -124,7 +128,7 @@ class QuestionWriter:
         undated = phrase(description, dated=False)
         if description.when and undated and name == "value" and self._random.random() < 0.4:
             name, slots = "value_when", {"x": undated, "when": description.when}
-        return Written(say(name, slots, unit=fact.quantity.unit), Operator.VALUE, Select(fact))
+        return Written(say(name, slots, unit=said), Operator.VALUE, Select(fact))
 
     def _about_change(self, fact: Fact, slots: dict[str, str]) -> Written:
         say, chance = self._wording.say, self._random.random()
@@ -142,9 +146,15 @@ class QuestionWriter:
             )
         if chance < 0.42:
             return Written(say("value_change", slots), Operator.VALUE, change)
-        unit = fact.quantity.unit if fact.quantity and fact.role == "change" else ""
-        name = "value_moved_in" if unit and unit.isascii() == (self._wording.language == "en") else "value_moved"
+        unit = self._unit_in_words(fact.quantity.unit) if fact.quantity and fact.role == "change" else ""
+        name = "value_moved_in" if unit else "value_moved"
         return Written(say(name, slots, unit=unit), Operator.VALUE, change if sign > 0 else Magnitude(change))
+
+    def _unit_in_words(self, unit: str) -> str:
+        """Empty where the question's language has no word for it."""
+        said = translate_unit(unit, self._wording.language)
+        with in_language(self._wording.language):
+            return said if parse_unit(said) and is_unspaced(said) <= is_unspaced(self._wording.say("figure")) else ""
 
     def _in_vain(self) -> Written:
         """A lookup with its year, its place or its subject changed to one that the document lacks."""

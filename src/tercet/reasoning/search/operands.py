@@ -7,9 +7,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from tercet.language.lexicon import phrase_pattern
 from tercet.language.numbers import QuantitySpan, decimals
-from tercet.language.text import fold
 from tercet.language.units import parse_unit
 from tercet.reasoning.candidates import Linked, Operand, Other, Traits
 from tercet.reasoning.facts import Fact
@@ -230,7 +228,7 @@ def as_asked(links: Links, number: Operand) -> Iterator[Operand]:
         number = number.into(Rescale(number.program, asked.scale, question.unit_text))
     yield number
     if value.value < 0:
-        is_loss = bool(phrase_pattern("prose", "loss").search(fold(question.text)))
+        is_loss = question.says("prose", "loss")
         yield number.into(Magnitude(number.program), magnitude=1, loss=is_loss)
 
 
