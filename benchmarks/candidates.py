@@ -12,6 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import tercet
+from tercet.language.lexicon import in_language
 from tercet.language.text import tidy
 from tercet.models.embedder import load_embedder
 from tercet.reasoning.extraction import facts_of
@@ -28,15 +29,15 @@ def tally(folder: Path, subset: str) -> tuple[int, int, int]:
             by_document[row["document"]].append(row)
     found = wins = 0
     for name, rows in by_document.items():
-        facts = list(facts_of(tercet.read(folder / name)))
+        facts = facts_of(document := tercet.read(folder / name))
         reasoner = Reasoner(facts, load_embedder()) if facts else None
         for row in rows if reasoner else ():
             is_right = matcher(row["answers"], row.get("keywords", ()), row["question_language"], ordered=False)
-            links, ranked = reasoner.solve(tidy(row["question"]))
-            modalities = {origin.modality for origin in links.index.origins.values}
-            programs = (each for modality in modalities for each in search(links, links.index.of_modality(modality)))
-            found += any(is_right(each.result) for each in programs)
-            wins += bool(ranked[0].candidates) and is_right(ranked[0].best.result)
+            with in_language(document.language):
+                links, ranked = reasoner.solve(tidy(row["question"]))
+                masks = map(links.index.of_modality, {origin.modality for origin in links.index.origins.values})
+                found += any(is_right(each.result) for mask in masks for each in search(links, mask))
+                wins += bool(ranked[0].candidates) and is_right(ranked[0].best.result)
     return sum(map(len, by_document.values())), found, wins
 
 

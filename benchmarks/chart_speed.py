@@ -3,6 +3,7 @@
     pip install -r benchmarks/requirements.txt
     python benchmarks/chart_speed.py FOLDER... [--charts 12]
 
+Use an environment of its own: DePlot's library holds `tokenizers` back at a version that the embedder cannot use.
 Times are median CPU seconds for one image, from its bytes to its table. Loading the models is left out on both sides.
 """
 

@@ -54,9 +54,9 @@ RECIPES = {
     "zh-reports": Recipe("questions.jsonl", 3.0, 180, lookups=0.45, unanswerable=0.13, quotes=16),
     "web-pages": Recipe("questions.jsonl", 2.0, 50, lookups=0.4, unanswerable=0.1, quotes=6),
 }
-INVENTED = {"en": 3000, "zh": 700}
+INVENTED = {"en": 2400, "zh": 500}
 WRITTEN_FOR_INVENTED = 4
-IN_EACH_LANGUAGE = 110
+IN_EACH_LANGUAGE = 80
 """Invented documents. Each is asked about in its own language, in English or Chinese, and in one more."""
 FORGETFUL, FORGOTTEN = 0.45, 0.3
 """The share of those that are taught as if the glossary lacked some of their words, and of the words."""
@@ -231,7 +231,7 @@ def _collect_labels(corpus: Corpus) -> None:
 def _collect_quotes(corpus: Corpus, data: Path, work: Path) -> None:
     """Sentences that stand in no gold document are put together as documents of their own."""
     random, sentences = Random(0), read_corpus(data, work)
-    made_up = [*composed_examples(random), *(each for own in written_examples(with_articles=False) for each in own)]
+    made_up = [*composed_examples(random), *(each for own in written_examples() for each in own)]
     made_up = [each for each in made_up if detect_language(each.sentence) in USUAL]
     for each in (*english_examples(sentences, random), *chinese_examples(data, sentences, random), *made_up):
         if each.answer and number_in(each.answer) is None:

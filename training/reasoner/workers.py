@@ -26,6 +26,8 @@ class RememberingEmbedder(Embedder):
             self._keep(dict(zip(new, load_embedder().embed(new), strict=True)))
         return np.array([self.known[text] for text in texts], np.float32)
 
+    embed_words = embed
+
     def in_context(self, words: Sequence[str]) -> Vectors:
         if (key := tuple(words)) not in self.known:
             self._keep({key: load_embedder().in_context(words)})

@@ -8,7 +8,6 @@ Chinese second.
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -18,7 +17,7 @@ FOLDER = Path(__file__).with_name("written")
 _ANSWER = re.compile(r"\[(\d):([^\]]+)\]")
 
 
-def written_examples(with_articles: bool = True) -> tuple[list[Example], list[Example]]:
+def written_examples() -> tuple[list[Example], list[Example]]:
     """Those within one language, and those across two."""
     within: list[Example] = []
     across: list[Example] = []
@@ -27,14 +26,6 @@ def written_examples(with_articles: bool = True) -> tuple[list[Example], list[Ex
             for marked, *own in lines:
                 for _, *questions in lines:
                     (within if questions == own else across).extend(_asked(questions, marked, f"{path.stem}{number}"))
-    for article in articles() if with_articles else ():
-        for line, told in enumerate(article):
-            within += told
-            # Each question in one other language, by turns, as all pairs would take too long to learn.
-            others = [own for own in article[:2] if own is not told]
-            across += [
-                replace(each, question=others[(n + line) % len(others)][n].question) for n, each in enumerate(told)
-            ]
     return within, across
 
 

@@ -46,12 +46,11 @@ def _growth(links: Links, outcome: Outcome) -> Iterator[str]:
         yield f"On another basis, {_place(other.fact)} prints {_figure(other.fact)}{_basis(other.fact)}."
     elif other:
         own = _basis(outcome.best.program.leaves()[0])
-        yield f"This is the printed rate{own}. The levels give {other.run().say('en')}: {other.explain()}."
+        yield f"This is the printed rate{own}. The levels give {other.run().as_printed()}: {other.explain()}."
 
 
 def _scale(links: Links, result: Result) -> Iterator[str]:
-    is_foreign = isinstance(result, Number) and links.is_foreign and result.unit != links.question.unit_text
-    if is_foreign and isinstance(result, Number):
+    if links.is_foreign and isinstance(result, Number) and result.unit != links.question.unit_text:
         explained = explain_scale(float(result.digits), result.unit, links.question.language)
         yield from [f"{result.say(links.question.language)} is {explained}."] if explained else []
 

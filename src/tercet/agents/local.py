@@ -95,7 +95,8 @@ class LocalTeam:
         links = self._links
         ranked = self._reasoner.outcomes(links, [each for finding in findings for each in finding.support])
         if self._options:
-            ranked = choose(self._reasoner, links, ranked, self._options)
+            with in_language(*links.index.languages, links.question.language):
+                ranked = choose(self._reasoner, links, ranked, self._options)
         answer = (answered if ranked[0].candidates else unanswerable)(links, ranked, self._documents)
         decision = tuple(
             Alternative(

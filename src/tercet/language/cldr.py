@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from tercet.language.text import is_unspaced
+
 if TYPE_CHECKING:
     from babel import Locale
 
@@ -51,9 +53,13 @@ def places(code: str) -> Lists:
 def glossary(code: str) -> Lists:
     """Countries and regions, the cities that name time zones, weekdays and languages."""
     locale = locale_of(code)
-    days = {f"weekday_{day}": [locale.days[use]["wide"][day] for use in ("stand-alone", "format")] for day in range(7)}
     spoken = {f"language_{each}": [locale.languages[each]] for each in SPOKEN if each in locale.languages}
-    return places(code) | dict(_cities(locale)) | days | spoken
+    return places(code) | dict(_cities(locale)) | weekdays(code) | spoken
+
+
+def weekdays(code: str) -> Lists:
+    forms = locale_of(code).days
+    return {f"weekday_{day}": [forms[use]["wide"][day] for use in ("stand-alone", "format")] for day in range(7)}
 
 
 def short_weekdays(code: str) -> Lists:
@@ -97,7 +103,10 @@ def units(code: str) -> Lists:
         for kind, name in UNITS.items()
     }
     found |= {kind: [get_currency_name(name, count, locale) for count in PLURALS] for kind, name in CURRENCIES.items()}
-    return {kind: [" ".join(name.split()) for name in names if name] for kind, names in found.items()}
+    return {
+        kind: [" ".join(name.split()) for name in names if len(name) > is_unspaced(name)]
+        for kind, names in found.items()
+    }
 
 
 @cache

@@ -15,7 +15,7 @@ OPENING = 5
 """Letters by which an inflected word is recognised."""
 TELLTALE, OWN_LETTER, SAME_OPENING = 1.0, 1.5, 0.5
 """What a word adds to its point for being known, or earns without being known."""
-PLAINLY_ENGLISH, MIN_KNOWN = 0.9, 0.25
+PLAINLY_ENGLISH, MIN_KNOWN, MIN_KNOWN_IN_ASCII = 0.8, 0.25, 0.45
 """Points for each word."""
 HINT = 0.6
 MIN_OWN_LETTERS = 0.06
@@ -31,19 +31,25 @@ def detect_language(text: str, hint: str = UNKNOWN_LANGUAGE) -> str:
     if len(candidates) < 2:
         return candidates[0] if candidates else UNKNOWN_LANGUAGE
     if is_unspaced(text):
-        # Japanese is told from Chinese by letters of its own, of which OCR may put a few into Chinese.
-        least = MIN_OWN_LETTERS * sum(map(is_unspaced, text))
-        marked = [code for code in candidates if len(_own_letters(code).findall(text)) > least]
-        return (marked or [code for code in candidates if "own_letters" not in language(code).head] or candidates)[0]
+        return min(candidates, key=lambda code: _strangeness(code, text))
     script = language(candidates[0]).script
     words = [word for word in _WORD.findall(text) if script.match(word) and len(word) > 1]
     if ENGLISH in candidates and _points(ENGLISH, words) >= PLAINLY_ENGLISH * len(words) > 0 and text.isascii():
         candidates = [ENGLISH, *{hint}.intersection(candidates)]
     points = {code: _points(code, words) + HINT * (code == hint) + 0.1 * (code == ENGLISH) for code in candidates}
     best = max(candidates, key=points.__getitem__)
-    if ENGLISH in candidates and points[best] < max(MIN_KNOWN * len(words), 1 + (best not in (ENGLISH, hint))):
+    least = MIN_KNOWN_IN_ASCII if text.isascii() and best not in (ENGLISH, hint) else MIN_KNOWN
+    if ENGLISH in candidates and points[best] < max(least * len(words), 1 + (best not in (ENGLISH, hint))):
         return hint if hint in candidates else ENGLISH if points[ENGLISH] >= 1 else UNKNOWN_LANGUAGE
     return best
+
+
+def _strangeness(code: str, text: str) -> tuple[bool, int, bool]:
+    """Japanese has kana, of which OCR may put a few into Chinese. Without them, the forms of the characters tell."""
+    head, letters = language(code).head, [character for character in text if is_unspaced(character)]
+    is_marked = len(_own_letters(code).findall(text)) > MIN_OWN_LETTERS * len(letters)
+    lacking = (sum(not each.encode(charset, "ignore") for each in letters) for charset in head.get("charsets", ()))
+    return not is_marked, min(lacking, default=len(letters)), "own_letters" in head
 
 
 def _writing(text: str) -> list[str]:
@@ -70,11 +76,10 @@ def _points(code: str, words: list[str]) -> float:
 @cache
 def _vocabulary(code: str) -> tuple[frozenset[str], frozenset[str]]:
     """Taken from the file's text, which is ten times as quick as parsing it."""
-    names = [name for lists in (cldr.places(code), cldr.months(code, "wide")) for own in lists.values() for name in own]
-    phrases = re.findall(r'"([^"{\\]*)"', language(code).source)
-    words = frozenset(
-        _WORD.findall(fold(" ".join([*phrases, *names, *cldr.locale_of(code).days["format"]["wide"].values()])))
-    )
+    known = (cldr.places(code), cldr.months(code, "wide"), cldr.months(code, "abbreviated"), cldr.weekdays(code))
+    names = [name for lists in known for own in lists.values() for name in own]
+    phrases = re.findall(r'"([^"\n]*)"', language(code).source)
+    words = frozenset(_WORD.findall(fold(" ".join([*phrases, *names]))))
     return words, frozenset(unaccented(word[:OPENING]) for word in words if len(word) >= OPENING)
 
 

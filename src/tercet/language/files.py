@@ -71,12 +71,16 @@ class Language:
 
     def book(self, name: str) -> Phrasebook:
         if name not in self._books:
-            self._books[name] = Phrasebook(self.section(name), self.spelling, swaps=name != "cues")
+            lists = self.section(name)
+            lists = _with_plurals(lists) if (self.code, name) == (ENGLISH, "glossary") else lists
+            self._books[name] = Phrasebook(lists, self.spelling, swaps=name != "cues")
         return self._books[name]
 
     def _more(self, name: str) -> list[Lists]:
         if name == "glossary":
             return [cldr.glossary(self.code)]
+        if name == "short_weekdays":
+            return [cldr.short_weekdays(self.code)]
         if name == "numerals":
             return [self.data.get("ordinals", {})]
         if not self.head.get("cldr", True):
@@ -87,6 +91,19 @@ class Language:
             known = {float(size): size for size in self.data.get(name, {})}
             return [{known.get(size, f"{size:g}"): [word] for size, word in cldr.scales(self.code).items()}]
         return [getattr(cldr, name)(self.code)] if name in ("units", "quarters") else []
+
+
+def _with_plurals(lists: Lists) -> Lists:
+    """English has no list of endings, since most of them change a word's meaning: rate, rating."""
+    known = {phrase for own in lists.values() for phrase in own}
+    others = {
+        key: [each[:-1] if each[-1] == "s" else f"{each}s" for each in own if each.islower()]
+        for key, own in lists.items()
+    }
+    return {
+        key: [*own, *(each for each in others[key] if each not in known and len(each) > 3)]
+        for key, own in lists.items()
+    }
 
 
 def _folded_pattern(pattern: str) -> str:

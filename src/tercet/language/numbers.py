@@ -24,7 +24,7 @@ _CLEARLY_DOT = re.compile(
     r"(?<![\d.,])(?:\d+\.(?:\d{1,2}|\d{4,})|\d{1,3}(?:,\d{2,3})+,\d{3}|0\.\d+)(?![.,]?\d)|,\d{3}\.\d"
 )
 _CLEARLY_COMMA = re.compile(r"(?<![\d.,])(?:\d+,\d{1,2}|\d{1,3}(?:\.\d{3}){2,}|0,\d+)(?![.,]?\d)|\.\d{3},\d")
-_LIKELY_THOUSANDS = re.compile(r"(?<![\d.,])\d{2,3},\d{3}(?![.,]?\d)")
+_LIKELY_THOUSANDS = re.compile(r"(?:(?<![\d.,])\d{2,3}|[$£]\d),\d{3}(?![.,]?\d)")
 """Five or six digits with three decimals are rare, so 48,320 is a whole number even in a German table."""
 _THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])\d,\d{3}(?![.,]?\d)")
 _HUNDREDS = re.compile(r"(?<![\d.,])(?<!\d )[1-9]\d\d(?![., ]?\d)")

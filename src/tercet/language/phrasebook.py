@@ -29,6 +29,8 @@ class Match(NamedTuple):
     end: int
     keys: frozenset[str]
     fit: float
+    main: tuple[int, str]
+    """The key under which the phrase is listed earliest, and its place there."""
 
 
 def units_of(folded: str, offset: int = 0) -> list[Unit]:
@@ -44,11 +46,11 @@ class Phrasebook:
 
     def __init__(self, lists: Mapping[str, Sequence[str]], spelling: Spelling, swaps: bool = True) -> None:
         self._spelling, self._swaps = spelling, swaps
-        self._keys: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        self._keys: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
         for key, phrases in lists.items():
-            for phrase in phrases:
+            for rank, phrase in enumerate(phrases):
                 if words := tuple(_UNIT.findall(fold(phrase))):
-                    self._keys[words].add(key)
+                    self._keys[words].setdefault(key, rank)
         self._opening: dict[str, list[tuple[str, ...]]] = defaultdict(list)
         self._joined: dict[str, tuple[str, ...]] = {}
         for words in self._keys:
@@ -68,17 +70,21 @@ class Phrasebook:
                     break
                 fits.append(fit)
             if len(fits) == len(words):
-                yield len(words), Match(first.start, own[-1].end, frozenset(self._keys[words]), min(fits))
+                yield len(words), self._match(words, own, min(fits))
         for count in (1, 2) if self._joined and not is_unspaced(first.text) else ():
             own = units[place : place + count]
             whole = self._joined.get("".join(unit.text for unit in own))
             if whole and len(own) == count != len(whole):
-                yield count, Match(first.start, own[-1].end, frozenset(self._keys[whole]), JOINED)
+                yield count, self._match(whole, own, JOINED)
 
     def whole(self, folded: str) -> Match | None:
         """The phrase that the whole text is."""
         units = units_of(folded)
         return best([match for count, match in self.at(units, 0) if count == len(units)]) if units else None
+
+    def _match(self, words: tuple[str, ...], units: Sequence[Unit], fit: float) -> Match:
+        ranks = self._keys[words]
+        return Match(units[0].start, units[-1].end, frozenset(ranks), fit, min((n, key) for key, n in ranks.items()))
 
     def _roots(self, word: str) -> frozenset[str]:
         if word.endswith(ANY_ENDING):
@@ -110,5 +116,5 @@ def best(matches: Sequence[Match]) -> Match | None:
     if not matches:
         return None
     top = max(matches, key=lambda match: (match.end, match.fit))
-    peers = (match.keys for match in matches if (match.end, match.fit) == (top.end, top.fit))
-    return top._replace(keys=frozenset().union(*peers))
+    peers = [match for match in matches if (match.end, match.fit) == (top.end, top.fit)]
+    return top._replace(keys=frozenset().union(*(each.keys for each in peers)), main=min(each.main for each in peers))

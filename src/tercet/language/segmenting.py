@@ -55,7 +55,13 @@ def phrases_in(name: str, folded: str) -> tuple[Match, ...]:
         own = (best([match for _, match in book.at(units, place) if match.end not in inside]) for book in books)
         # A word that the language knows is no form of another: milhões are not milho.
         if matches := [match for match in own if match and (match.fit == EXACT or not _is_plain(folded, match))]:
-            found.append(max(matches, key=lambda match: (match.end, match.fit)))
+            match = max(matches, key=lambda match: (match.end, match.fit))
+            # Russian газа is of gas far more often than it is Gaza.
+            common = frozenset(key for key in match.keys if not key.startswith("city_"))
+            main = match.main if match.main[1] in common or not common else (0, min(common))
+            found.append(match._replace(keys=common or match.keys, main=main))
+    if not found and name == "glossary" and (day := meanings("short_weekdays").get(folded.strip(" ."))):
+        return (Match(0, len(folded), frozenset([day]), EXACT, (0, day)),)
     return tuple(found)
 
 

@@ -52,10 +52,13 @@ class Spelling:
         opening, closing = f"(?<!{self.letters})", f"(?!{self.letters})"
         branches = [f"{opening}{self._prefix}{_tree(sorted(roots))}{self._ending}{closing}"] if roots else []
         # Large character classes are slow to compile, so phrases that need the same edges share them.
-        by_edges: dict[tuple[bool, bool], list[str]] = defaultdict(list)
+        by_edges: dict[tuple[str, str], list[str]] = defaultdict(list)
         for phrase in sorted(folded - roots):
-            by_edges[self._is_letter(phrase[0]), self._is_letter(phrase.rstrip(ANY_ENDING)[-1:])].append(phrase)
-        plain = [opening * first + _tree(own) + closing * last for (first, last), own in sorted(by_edges.items())]
+            by_edges[self._class_of(phrase[0]), self._class_of(phrase.rstrip(ANY_ENDING)[-1:])].append(phrase)
+        plain = [
+            (first and f"(?<!{first})") + _tree(own) + (last and f"(?!{last})")
+            for (first, last), own in sorted(by_edges.items())
+        ]
         # Short words come last, as they may open a longer phrase.
         return "|".join([*plain[:-1], *branches, *plain[-1:]])
 
@@ -79,6 +82,10 @@ class Spelling:
             return f"{_tree(sorted(endings))}?"
         initials = re.escape("".join(sorted({each[0] for each in endings})))
         return f"(?:[{initials}]{self.letters}{{0,{min(max(map(len, endings)), LONGEST_ENDING) - 1}}})?"
+
+    def _class_of(self, character: str) -> str:
+        """The letters that would carry on a word which has this one. Any language has Latin words, such as "kg"."""
+        return self.letters if self._is_letter(character) else "[a-z]" if "a" <= character <= "z" else ""
 
     def _is_letter(self, character: str) -> bool:
         return not is_unspaced(character) and bool(re.match(self.letters, character))

@@ -5,13 +5,13 @@ import re
 
 from tercet.document import Period
 from tercet.language import cldr
-from tercet.language.files import language
-from tercet.language.lexicon import in_language, period_words
+from tercet.language.files import ENGLISH, language
+from tercet.language.lexicon import in_force, in_language, period_words, phrase_pattern
 from tercet.language.periods import find_periods
 from tercet.language.segmenting import phrases_in
 from tercet.language.text import fold, is_unspaced
 from tercet.language.units import PERCENT, Unit, parse_unit, units_after
-from tercet.language.words import WEAK_WEIGHT, cues_of, words_of
+from tercet.language.words import cues_of, words_of
 
 UNTRANSLATED = "⟦{}⟧"
 SURE_FIT = 0.55
@@ -30,20 +30,20 @@ def term(concept: str, code: str) -> str:
 
 
 def translate(label: str, code: str) -> str:
-    """The label in the language, if the glossary has all of it under one meaning; otherwise as it is."""
+    """The label in the language, if the glossary has all of it; otherwise as it is."""
     folded = fold(label).strip()
     whole = [match for match in phrases_in("glossary", folded) if match.end - match.start == len(folded)]
-    if not whole or whole[0].fit < SURE_FIT or language(code).book("glossary").whole(folded):
+    if not whole or whole[0].fit < SURE_FIT or code == in_force()[0].code != ENGLISH:
         return label
-    terms = {term(concept, code) for concept in whole[0].keys}
-    return terms.pop() or label if len(terms) == 1 else label
+    own = language(code).book("glossary").whole(folded)
+    return label if own and own.keys & whole[0].keys else term(whole[0].main[1], code) or label
 
 
 def unit_words(unit: Unit, code: str) -> str | None:
     """None where the language has no everyday word for the unit or its scale."""
     own = language(code)
     scale = "" if unit.scale == 1 else cldr.scales(own.code).get(unit.scale)
-    names = [name for name in own.section("units").get(unit.kind, ()) if name[0].isalpha()]
+    names = [name for name in own.section("units").get(unit.kind, ()) if name[0].isalpha() and "$" not in name]
     name = "" if unit.kind in ("", "item") else next(iter(names), None)
     return None if scale is None or name is None else _joined([scale, name])
 
@@ -66,18 +66,22 @@ def explain_scale(value: float, text: str, code: str) -> str | None:
     return _joined([cldr.written(value * unit.scale / nearest, language(code).code), words])
 
 
-def gloss(text: str, code: str) -> str | None:
-    """Word for word, with what is not known left in ⟦brackets⟧. None if the text is in that language already."""
+def gloss(text: str, code: str) -> str:
+    """Word for word, with what is not known left in ⟦brackets⟧."""
     folded = fold(text)
-    if not any(map(str.isalpha, text)):
-        return None
     pieces: list[Piece] = []
-    for piece in (*_periods(text, code), *_units(text, code), *_terms(folded, code), *_cues(text, code)):
+    for piece in (
+        *_periods(text, code),
+        *_units(text, code),
+        *_without(folded, code),
+        *_terms(folded, code),
+        *_cues(text, code),
+    ):
         if not any(piece[0] < end and start < piece[1] for start, end, _ in pieces):
             pieces.append(piece)
     unknown: list[tuple[int, int]] = []
     for word in words_of(text, [piece[:2] for piece in pieces]):
-        if word.text[0].isalpha() and (word.weight >= WEAK_WEIGHT or not is_unspaced(word.text)):
+        if word.text[0].isalpha():
             joins = unknown and not text[unknown[-1][1] : word.start].strip()
             unknown.append((unknown.pop()[0] if joins else word.start, word.end))
     pieces += [(start, end, UNTRANSLATED.format(text[start:end])) for start, end in unknown]
@@ -85,7 +89,7 @@ def gloss(text: str, code: str) -> str | None:
     for start, end, words in sorted(pieces):
         said += [_signs(folded[at:start]), words]
         at = end
-    return re.sub(r" (?=[,:;)%])|(?<=\() ", "", _joined([*said, _signs(folded[at:])]))
+    return re.sub(r" (?=[,:;)%])|(?<=[($€£¥]) ", "", _joined([*said, _signs(folded[at:])]))
 
 
 def _periods(text: str, code: str) -> list[Piece]:
@@ -118,8 +122,13 @@ def _units(text: str, code: str) -> list[Piece]:
 
 def _terms(folded: str, code: str) -> list[Piece]:
     matches = [match for match in phrases_in("glossary", folded) if match.fit >= SURE_FIT]
-    terms = [(match, sorted({term(concept, code) for concept in match.keys} - {""})) for match in matches]
-    return [(match.start, match.end, "/".join(own[:2])) for match, own in terms if own]
+    return [(match.start, match.end, own) for match in matches if (own := term(match.main[1], code))]
+
+
+def _without(folded: str, code: str) -> list[Piece]:
+    """Other small words are dropped, but this one turns the meaning round."""
+    word = language(code).section("prose").get("without", [""])[0]
+    return [(*found.span(), word) for found in phrase_pattern("prose", "without").finditer(folded) if word]
 
 
 def _cues(text: str, code: str) -> list[Piece]:
@@ -130,7 +139,7 @@ def _cues(text: str, code: str) -> list[Piece]:
 
 def _signs(folded: str) -> str:
     """What stands between the words that count: numbers and punctuation, and grammar that is dropped."""
-    return " ".join(re.findall(r"[-+]?\d(?:[\d.,]*\d)?|[,:;()/%|›]", folded.replace("、", ",")))
+    return " ".join(re.findall(r"[-+]?\d(?:[\d.,]*\d)?|[,:;()/%|$€£¥<>]", folded.replace("、", ",")))
 
 
 def _is_own_unit(text: str, code: str) -> bool:

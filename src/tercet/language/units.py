@@ -28,7 +28,7 @@ def unit_pattern() -> re.Pattern[str]:
     scale, name = phrase_pattern("scales").pattern, phrase_pattern("units").pattern
     one = rf"(?:(?:{scale}{_joint()})?{name}|{scale})"
     money = rf"[$€£¥] ?(?:in )?{phrase_pattern('money_scales').pattern}"
-    named_first = rf"(?:[$€£¥] ?in|{name}) ?{scale}(?:(?<=[^\x00-\u2e80]){name})?"
+    named_first = rf"(?:[$€£¥] ?in|{name}) ?{scale}(?:(?<=[\x00-\u2e80])|{name})"
     return re.compile(rf"(?:(?:{named_first}|{money}|{one})(?:/(?:10*)?{one})?|/10*{scale})")
 
 

@@ -174,11 +174,7 @@ def _kind(word: str, has_concept: bool) -> str | None:
     ):
         return "stop"
     # A longer form of a function word may be another word altogether.
-    return meaning("words", word) and ("stop" if unaccented(word) == word and _lost_accents(word) else "weak")
-
-
-def _lost_accents(word: str) -> bool:
-    return word in _unaccented_stop_words()
+    return meaning("words", word) and ("stop" if word in _unaccented_stop_words() else "weak")
 
 
 @per_language()

@@ -16,6 +16,7 @@ GRAPH, WORD_VECTORS, WORD_SCALES, TOKENIZER = "encoder.onnx", "words.npy", "word
 WIDTH = 384
 MAX_TOKENS = 128
 BATCH_TOKENS = 1024
+WORDS_REMEMBERED = 10_000
 START, END, SPACE = 0, 2, 6
 """Token ids."""
 
@@ -40,6 +41,16 @@ class Embedder:
         # The word table is four fifths of the model; mapped, only the rows in use take memory.
         self._words = np.load(folder / WORD_VECTORS, mmap_mode="r")
         self._scales = np.load(folder / WORD_SCALES, mmap_mode="r")
+        self._remembered: dict[str, Vectors] = {}
+
+    def embed_words(self, words: Sequence[str]) -> Vectors:
+        """As `embed`, remembering each: questions have most of their words in common."""
+        if len(self._remembered) > WORDS_REMEMBERED:
+            self._remembered = {}
+        known = self._remembered
+        if new := [word for word in dict.fromkeys(words) if word not in known]:
+            known |= dict(zip(new, self.embed(new), strict=True))
+        return np.array([known[word] for word in words])
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One vector of length 1 for each text."""

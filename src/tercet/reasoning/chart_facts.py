@@ -14,17 +14,18 @@ from tercet.reasoning.meanings import meaning_of, spaced_unit, with_implied_unit
 
 MIN_RUN, RUN_SHARE, MAX_STEP = 3, 0.7, 6
 """Two-digit labels are years where so many of them, and this share of all, stand less than so far apart."""
+SHORT_MONTH = 3
 _SHORT_YEARS = re.compile(r"(\d\d)(?:/(\d\d))?\**")
 
 
 def chart_facts(chart: Chart, origin: Origin, context: tuple[Label, ...]) -> Iterator[Fact]:
     caption = read_header(chart.caption)
     subject = split_caption_subjects(chart.caption)[0]
-    categories = _dated_categories(chart.categories)
-    named = [header for series in chart.series if (header := read_header(series.name)).names_something]
+    categories = _without_lone_month(_dated_categories(chart.categories))
+    headers = _without_lone_month([read_header(series.name) for series in chart.series])
+    named = [header for header in headers if header.names_something]
     titles = [Label(text, Tie.TITLE) for text in (caption.name, chart.category_title, *(a.title for a in chart.axes))]
-    for index, series in enumerate(chart.series):
-        header = read_header(series.name)
+    for index, (series, header) in enumerate(zip(chart.series, headers, strict=True)):
         # "Growth" beside one series of bars is the growth of those.
         implied = named[0].name if len(named) == 1 else subject
         is_peer = len(chart.series) > 2 and len({(each.unit, each.shape) for each in chart.series}) == 1
@@ -104,6 +105,14 @@ def _in_full(categories: Sequence[str]) -> Sequence[str]:
     if not (seasons or (counted and all((b - a) % 100 < MAX_STEP for a, b in pairwise(years)))):
         return categories
     return [f"{full_year(int(text[:2]))}{text[2:]}" if _SHORT_YEARS.fullmatch(text) else text for text in categories]
+
+
+def _without_lone_month(headers: list[Header]) -> list[Header]:
+    """Among Carretera and Ferrocarril, Mar is the sea."""
+    dated = [header for header in headers if header.period]
+    if len(dated) == 1 < len(headers) and dated[0].name.isalpha() and len(dated[0].name) <= SHORT_MONTH:
+        return [replace(header, period=None, period_text="") for header in headers]
+    return headers
 
 
 def _dated_categories(categories: Sequence[str]) -> list[Header]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tercet.language.lexicon import USUAL
 from tercet.language.text import fold
 from tercet.language.units import PERCENT, POINTS, parse_unit
 from tercet.reasoning import agreement
@@ -12,6 +13,7 @@ from tercet.reasoning.candidates import Candidate
 from tercet.reasoning.facts import Tie
 from tercet.reasoning.index import FIRST_SLOT, Floats
 from tercet.reasoning.link_inputs import CUES
+from tercet.reasoning.linker import GIST
 from tercet.reasoning.linking import MATCHED, Links
 from tercet.reasoning.networks import log_softmax
 from tercet.reasoning.operators import Operator
@@ -93,6 +95,7 @@ def _of_facts(links: Links, facts: Sequence[Sequence[int]]) -> Floats:
             np.maximum.reduceat(links.clashes[flat, :2], starts),
             links.states[best] / 3,
             index.traits[leads],
+            3 * links.given.fact_traits[leads, GIST - 1 : GIST + 1],
             index.label_is_total[index.slots[leads][:, _OWN_SLOTS[:2]]],
             np.maximum.reduceat(links.given.valued[flat].max(axis=1), starts),
         ]
@@ -183,6 +186,9 @@ def _of_question(links: Links) -> Floats:
             question.recent is not None,
             question.direction,
             links.leaning,
+            links.is_foreign,
+            question.language not in USUAL,
+            np.mean([bool(word.concepts) for word in question.words if word.weight] or 0),
             *np.exp(links.intent.log_chances),
         ]
     )

@@ -56,6 +56,7 @@ def link_inputs(question: Question, index: FactIndex, matcher: Matcher) -> LinkI
         dated.max(axis=0),
         valued.max(axis=0),
     ]
+    gist = matcher.gists.nearness(question, likeness[..., PRIOR])
     return LinkInputs(
         vectors=3 * vectors[None],
         tokens=np.column_stack([_token_traits(question), *found]).astype(np.float32)[None],
@@ -71,7 +72,7 @@ def link_inputs(question: Question, index: FactIndex, matcher: Matcher) -> LinkI
         inside=inside,
         label_counts=np.array([len(inside)]),
         slots=index.slots,
-        fact_traits=np.column_stack([index.traits, *_clashes(question, index)]),
+        fact_traits=np.column_stack([index.traits, gist, *_clashes(question, index)]),
         dated=dated,
         valued=valued,
         fact_counts=np.array([len(index.facts)]),

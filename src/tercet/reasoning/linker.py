@@ -10,6 +10,8 @@ from tercet.reasoning.similarity import PRIOR
 HEADS = 6
 """Ways of weighing a question's words. The first is how much each needs explaining."""
 FACT_WIDTH = 24
+GIST = -8
+"""Among a fact's traits, just before the clashes: how far its sentence is from the one nearest to the question."""
 STRENGTHS = {
     Tie.NAME: 0.95, Tie.GROUP: 0.9, Tie.SERIES: 0.95, Tie.SERIES_GROUP: 0.85, Tie.TITLE: 0.8, Tie.SECTION: 0.7,
     Tie.NEARBY: 0.6, Tie.LINE: 0.45, Tie.DISTANT: 0.25, Tie.BEFORE: 0.6, Tie.ABOVE: 0.3, Tie.SELF: 0.4,
@@ -91,6 +93,7 @@ def link(net: Network, given: LinkInputs) -> LinkOutputs:
     states = net.layer("state", net.dropout(hidden.clip(0), 0.1), FACT_WIDTH)
     surplus = net.take(1 - asked, given.slots[:, [FIRST_SLOT[Tie.NAME], FIRST_SLOT[Tie.SERIES]]]).sum(1)
     scores = 2 * net.dense("score", states, 1, 0.1)[:, 0] + 4 - 3 * matches[:, 0, 0] - 2 * surplus
+    scores = scores + 6 * given.fact_traits[:, GIST]
     return LinkOutputs(weights, in_labels, asked, unasked, explains, states, scores)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.language.detection import UNKNOWN_LANGUAGE
 from tercet.language.question import Question, Span
 from tercet.language.words import Cue
 from tercet.reasoning.facts import Tie
@@ -47,7 +48,7 @@ class Links:
     @property
     def is_foreign(self) -> bool:
         """Whether the question is in another language than the documents."""
-        return self.question.language not in self.index.languages
+        return UNKNOWN_LANGUAGE != self.index.languages[0] != self.question.language
 
     def best(self, allowed: NDArray[np.bool_], count: int) -> list[int]:
         numbers = np.flatnonzero(allowed)

@@ -24,7 +24,12 @@ PLACE_TAG = "ns"
 def mismatches(links: Links, best: Candidate) -> Iterator[str]:
     """Each as a sentence."""
     if lacking := [word for word in _lacking(links) if word.is_name or word.concepts]:
-        yield f"The document does not mention {quoted(links, [(word.start, word.end) for word in lacking])}."
+        words = quoted(links, [(word.start, word.end) for word in lacking])
+        yield (
+            f"No translation of {words} was found in the document."
+            if links.is_foreign
+            else f"The document does not mention {words}."
+        )
     yield from _of_period(links, best)
     yield from _of_unit(links, best)
 

@@ -55,7 +55,7 @@ class Select(Numeric):
         return Number.printed(self.fact.quantity)
 
     def explain(self) -> str:
-        return self.run().say("en")
+        return self.run().as_printed()
 
     def leaves(self) -> tuple[Fact, ...]:
         return (self.fact,)
@@ -71,7 +71,7 @@ class Constant(Numeric):
         return self.number
 
     def explain(self) -> str:
-        return self.number.say("en")
+        return self.number.as_printed()
 
     def leaves(self) -> tuple[Fact, ...]:
         return ()

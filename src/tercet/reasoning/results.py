@@ -42,7 +42,12 @@ class Number:
         return f"{round(self.value, places) + 0.0:.{places}f}".rstrip("0").rstrip(".")
 
     def say(self, language: str) -> str:
-        unit = self.unit_in(language)
+        return self._with_unit(self.unit_in(language))
+
+    def as_printed(self) -> str:
+        return self._with_unit(self.unit_in("en") if self.unit.startswith("@") else self.unit.replace("％", "%"))
+
+    def _with_unit(self, unit: str) -> str:
         if unit[:1] and unit[0] in CURRENCY_SIGNS:
             return f"{'-' * (self.value < 0)}{unit[0]}{self.digits.lstrip('-')}{_UNIT_INTRO.sub(' ', unit[1:])}"
         return self.digits + (" " if unit[:1].isalpha() and not is_unspaced(unit) else "") + unit

@@ -18,6 +18,7 @@ from tercet.language.lexicon import USUAL
 from tercet.language.text import is_unspaced, unaccented
 from tercet.language.words import Word
 from tercet.models.embedder import FOLDER, WIDTH, Embedder, Vectors
+from tercet.reasoning.gist import Gists
 from tercet.reasoning.index import FactIndex, Floats
 
 CHANNELS = (
@@ -45,7 +46,7 @@ MIN_CACHED = 200
 
 class Matcher:
     def __init__(self, index: FactIndex, embedder: Embedder | None) -> None:
-        self.embedder = embedder
+        self.embedder, self.gists = embedder, Gists(index, embedder)
         words = index.words.values
         self._texts = [word.text for word in words]
         self._lettered = np.flatnonzero([text[:1].isalpha() for text in self._texts])
@@ -104,7 +105,7 @@ class Matcher:
         spelling = 2 * common / (own + lengths)
         cosines = np.zeros_like(common)
         if self.embedder:
-            cosines = self.vectors[self._lettered] @ self.embedder.embed([*map(embeddable, words)]).T
+            cosines = self.vectors[self._lettered] @ self.embedder.embed_words([*map(embeddable, words)]).T
             # Where the embedder does not know a language, all its words look alike.
             cosines *= [bool(text) for text in texts] * (foreign | [not _is_opaque(word) for word in words])
         inflecting = ~foreign & ~np.isin(languages, USUAL)

@@ -81,8 +81,11 @@ def ranked(scene: Scene, members: tuple[Member, ...], place: int = 1) -> Rank:
     rank = Rank(members, scene.toward(scene.sign) > 0, place)
     scene.need(place <= len(members) and len(rank.chosen) == 1)
     if place > 1:
+        own = f"nth_{'up' if scene.sign > 0 else 'down'}"
         scene.slots["most"] = scene.wording.say(
-            "nth", n=scene.wording.say(f"ordinal_{'xxabc'[place]}"), most=scene.slots["most"]
+            own if scene.wording.has(own) else "nth",
+            n=scene.wording.say(f"ordinal_{'xxabc'[place]}"),
+            most=scene.slots["most"],
         )
     return rank
 
@@ -226,9 +229,9 @@ def since_the_period_before(scene: Scene) -> Drawn:
     )
 
 
-@frame(4)
+@frame(7)
 def beside(scene: Scene) -> Drawn:
-    scene.need(not scene.in_time and len(scene.members) > 2 and scene.family.kind == "siblings")
+    scene.need(len(scene.members) > 2 and scene.family.kind in ("siblings", "period"))
     couples, rank = scene.against_another(), ranked(scene, scene.members)
     other = next(b for a, b in couples if a in rank.chosen)
     return "beside", Operator.EXTREME, Beside(rank, other.value)

@@ -20,6 +20,8 @@ from tercet.reasoning.search.scope import Found, Scope
 
 GROUPS_FILTERED, GROUPS_BESIDE = 7, 6
 MAX_COLUMNS = 40
+RANKING = (*SUPERLATIVES, "more", "less")
+"""Many languages have one word for "larger" and "largest"."""
 
 
 def ranks(scope: Scope) -> Found:
@@ -34,7 +36,7 @@ def ranks(scope: Scope) -> Found:
                 yield from _colour(links, rank)
             if scope.allows(Operator.EXTREME) and not rank.program.leading:
                 yield from ((Operator.EXTREME, each) for each in as_asked(links, rank.into(ValueAt(rank.program))))
-    for group in groups[:GROUPS_BESIDE] if scope.question.has(*SUPERLATIVES) and scope.allows(Operator.EXTREME) else ():
+    for group in groups[:GROUPS_BESIDE] if scope.question.has(*RANKING) and scope.allows(Operator.EXTREME) else ():
         yield from (each for rank in ranks_of(links, group) for each in _beside(links, rank))
     for pair in scope.pairs[::2] if scope.allows(Operator.PICK) else ():
         yield from ((Operator.PICK, each) for each in _choices(links, pair))
@@ -103,7 +105,7 @@ def _beside(links: Links, rank: Linked[Rank]) -> Found:
 
 
 def _is_nearer_the_superlative(links: Links, ranked: int, other: int) -> bool:
-    cue = links.question.places(*links.free_cues(*SUPERLATIVES)[:1])[0]
+    cue = links.question.places(*(links.free_cues(*SUPERLATIVES) or links.free_cues(*RANKING))[:1])[0]
     own, theirs = (
         mention(links, links.explains[a], links.explains[b])[0] for a, b in ((ranked, other), (other, ranked))
     )
