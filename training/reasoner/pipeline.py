@@ -16,6 +16,8 @@ from training.reasoner.torch_network import load, save
 
 SEED = 0
 FOLDS = 3
+RANKED_SHARE = 0.6
+"""Of the documents of the large sets, those that the ranker learns from. Searching is the slowest step."""
 
 
 @contextmanager
@@ -48,7 +50,8 @@ def train_ranks(corpus: Corpus, work: Path, out: Path) -> Network:
     classifiers = [load(work / f"operators-{fold}.npz") for fold in range(FOLDS)]
     with timed("searching"):
         step = partial(contests_of, corpus, load(out / "linker.npz"), classifiers)
-        contests = workers.run(step, corpus.units, work)
+        units = [unit for unit in corpus.units if unit.document or unit.seed % 1000 < 1000 * RANKED_SHARE]
+        contests = workers.run(step, units, work)
     with timed("learning to rank"):
         ranker = train_ranker(contests, SEED)
     save(ranker, out / "ranker.npz")
