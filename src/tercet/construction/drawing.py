@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from tercet.construction.spec import Form, SeriesSpec, VisualSpec
+from tercet.construction.spec import Form, Numerals, SeriesSpec, VisualSpec
 
 GROUP_WIDTH = 0.72
 GRADIENT_STEPS = 40
@@ -23,6 +23,15 @@ def _colours(spec: VisualSpec) -> list[str]:
 
 def _places(spec: VisualSpec) -> Any:
     return np.array(spec.positions or range(len(spec.categories)), float)
+
+
+def _tick_labels(spec: VisualSpec) -> FuncFormatter:
+    return FuncFormatter(lambda value, _: spec.style.numerals.write(f"{round(value, 10) + 0:.10g}"))
+
+
+def _localize(axis: Any, spec: VisualSpec) -> None:
+    if spec.style.numerals != Numerals():
+        axis.set_major_formatter(_tick_labels(spec))
 
 
 def _dress(axes: Any, spec: VisualSpec, horizontal: bool = False) -> None:
@@ -42,9 +51,10 @@ def _dress(axes: Any, spec: VisualSpec, horizontal: bool = False) -> None:
     along.grid(style.grid and style.value_axis != "hidden")
     axes.spines["right"].set_visible(False)
     axes.margins(**{name: 0.1})
+    _localize(along, spec)
     if style.value_axis == "logarithmic":
         axes.set(**{f"{name}scale": "log"})
-        along.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.10g}"))
+        along.set_major_formatter(_tick_labels(spec))
         along.set_minor_formatter(NullFormatter())
     elif style.value_axis == "reversed":
         along.set_inverted(True)
@@ -91,6 +101,7 @@ def draw_bars(axes: Any, spec: VisualSpec) -> None:
     for series in (series for series in spec.series if series.second_axis):
         second = axes.twinx()
         _line(second, spec, series, _colours(spec)[len(own)], dashed=False)
+        _localize(second.yaxis, spec)
         second.set_ylabel(spec.text(spec.second_title))
         second.set_ylim(min(0, 1.5 * min(series.values)), 3 * max(series.values))
 
@@ -201,7 +212,7 @@ def draw_pie(axes: Any, spec: VisualSpec) -> None:
     for wedge, name, value in zip(wedges, names, values, strict=True):
         angle = np.radians((wedge.theta1 + wedge.theta2) / 2)
         x, y = np.cos(angle), np.sin(angle)
-        share = f"{spec.number(value)}%" if style.print_values else ""
+        share = style.numerals.percent.format(spec.number(value)) if style.print_values else ""
         if style.legend == "line_ends":
             leader = {"arrowstyle": "-", "color": "#777777"}
             axes.annotate(
@@ -231,7 +242,7 @@ def draw_heatmap(axes: Any, spec: VisualSpec) -> None:
     shown = axes.imshow(values, cmap="viridis" if spec.style.dark else "YlGnBu", aspect="auto")
     axes.set_xticks(_places(spec), [spec.text(key) for key in spec.categories])
     axes.set_yticks(range(len(values)), [spec.text(series.label) for series in spec.series])
-    axes.figure.colorbar(shown, ax=axes)
+    _localize(axes.figure.colorbar(shown, ax=axes).ax.yaxis, spec)
     for (row, column), value in np.ndenumerate(values) if spec.style.print_values else ():
         light = np.dot(shown.to_rgba(value)[:3], (0.3, 0.6, 0.1)) > 0.55
         axes.text(column, row, spec.number(value), ha="center", va="center", color="black" if light else "white")

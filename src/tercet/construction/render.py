@@ -1,6 +1,8 @@
 """A `VisualSpec` to an image file."""
 
 import io
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import PIL.Image
@@ -10,6 +12,12 @@ from tercet.construction.spec import VisualSpec
 from tercet.errors import TercetError
 
 DPI = 100
+FALLBACK_FONTS = (
+    "Noto Sans", "Noto Sans Arabic", "Noto Sans Devanagari", "Noto Sans Bengali", "Noto Sans Tamil", "Noto Sans Telugu",
+    "Noto Sans Thai", "DejaVu Sans", "Noto Sans CJK SC", "Noto Sans CJK JP",
+    "Arial Unicode MS", "Nirmala UI", "Leelawadee UI", "Microsoft YaHei", "Malgun Gothic",
+)  # fmt: skip
+"""The last row comes with macOS or Windows."""
 _LEGEND_PLACES = {"top": "outside upper right", "bottom": "outside lower center", "right": "outside right center"}
 
 
@@ -52,7 +60,7 @@ def _settings(spec: VisualSpec) -> Any:
     return {
         **dict.fromkeys(inked, ink),
         **dict.fromkeys(("figure.facecolor", "axes.facecolor", "savefig.facecolor"), paper),
-        "font.family": [style.font, "DejaVu Sans"],
+        "font.family": _families(spec),
         "font.size": style.font_size,
         "grid.color": "#3c414b" if style.dark else "#e0e0e0",
         "axes.axisbelow": True,
@@ -63,6 +71,49 @@ def _settings(spec: VisualSpec) -> Any:
         "svg.fonttype": "none",
         "pdf.fonttype": 42,
     }
+
+
+def _families(spec: VisualSpec) -> list[str]:
+    """The style's font, then fonts for whatever it lacks."""
+    numerals = spec.style.numerals
+    text = "".join([*spec.labels.values(), numerals.write("1234567890.0"), numerals.percent])
+    wanted = {character for character in text if character.isprintable() and not character.isascii()}
+    families = [spec.style.font]
+    wanted -= _characters(spec.style.font)
+    for family in FALLBACK_FONTS:
+        if wanted and wanted & _characters(family):
+            families.append(family)
+            wanted -= _characters(family)
+    if wanted:
+        raise TercetError(
+            f"no installed font has {' '.join(sorted(wanted)[:5])}; install the Noto fonts "
+            "(Debian, Ubuntu: fonts-noto-core and fonts-noto-cjk)"
+        )
+    return [*families, "DejaVu Sans"]
+
+
+@cache
+def _characters(family: str) -> frozenset[str]:
+    """None at all if the font is not installed."""
+    from matplotlib import font_manager
+
+    if family not in font_manager.fontManager.get_font_names():
+        _add_new_fonts()
+    try:
+        path = font_manager.findfont(font_manager.FontProperties(family=[family]), fallback_to_default=False)
+    except ValueError:
+        return frozenset()
+    return frozenset(map(chr, font_manager.get_font(path).get_charmap()))
+
+
+@cache
+def _add_new_fonts() -> None:
+    """Matplotlib lists the system's fonts once, and misses those that are installed later."""
+    from matplotlib import font_manager
+
+    for path in sorted(set(font_manager.findSystemFonts()) - {font.fname for font in font_manager.fontManager.ttflist}):
+        with suppress(OSError, RuntimeError):
+            font_manager.fontManager.addfont(path)
 
 
 def _add_legend(figure: Any, axes: Any, spec: VisualSpec) -> None:

@@ -1,5 +1,6 @@
 """A visual, declared: its data, its style, and its labels by key, so that translating it changes only `labels`."""
 
+import re
 from typing import Literal
 
 from tercet.document import Value
@@ -29,9 +30,29 @@ class SeriesSpec(Value):
     """Drawn as a line against an axis on the right."""
 
 
+class Numerals(Value):
+    """How a locale writes numbers."""
+
+    zero: str = "0"
+    """The first of its ten digits."""
+    decimal_mark: str = "."
+    group_mark: str = ""
+    lakhs: bool = False
+    """Groups of two before the last three digits."""
+    percent: str = "{}%"
+
+    def write(self, plain: str) -> str:
+        """A number such as `-1234.5` in this manner."""
+        whole, point, fraction = plain.partition(".")
+        groups = r"(?<=\d)(?=(?:\d\d)*\d{3}$)" if self.lakhs else r"(?<=\d)(?=(?:\d{3})+$)"
+        text = re.sub(groups, self.group_mark, whole) + (point and self.decimal_mark) + fraction
+        return text.translate({ord("0") + digit: ord(self.zero) + digit for digit in range(10)})
+
+
 class Style(Value):
     size: tuple[int, int] = (760, 460)
     font: str = "DejaVu Sans"
+    """Characters that it lacks are set in an installed font that has them."""
     font_size: float = 10
     colours: tuple[str, ...] = ("#3b76af", "#ef8636", "#519e3e", "#c53a32", "#8d69b8", "#84584e", "#d57dbe")
     dark: bool = False
@@ -40,6 +61,7 @@ class Style(Value):
     horizontal: bool = False
     print_values: bool = True
     decimals: int = 1
+    numerals: Numerals = Numerals()
     legend: Literal["top", "bottom", "right", "inside", "line_ends"] = "bottom"
     label_angle: int = 0
     value_axis: Literal["linear", "logarithmic", "reversed", "truncated", "hidden"] = "linear"
@@ -80,4 +102,4 @@ class VisualSpec(Value):
         return self.labels[key] if key else ""
 
     def number(self, value: float) -> str:
-        return f"{value:.{self.style.decimals}f}"
+        return self.style.numerals.write(f"{value:.{self.style.decimals}f}")

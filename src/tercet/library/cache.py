@@ -13,6 +13,7 @@ from tercet.errors import ReadError
 from tercet.readers.source import Source, open_source
 
 READING_CODE = ("document", "language", "models", "readers", "vision")
+READING_FILES = (".py", ".toml", ".onnx")
 READING_LIBRARIES = ("rapidocr", "pypdfium2", "resvg-py")
 
 log = logging.getLogger("tercet")
@@ -35,7 +36,7 @@ def read_document(name: str) -> Document:
 def _fingerprint() -> bytes:
     package = Path(__file__).parent.parent
     files = sorted(
-        file for part in READING_CODE for file in (package / part).rglob("*") if file.suffix in (".py", ".toml")
+        file for part in READING_CODE for file in (package / part).rglob("*") if file.suffix in READING_FILES
     )
     digest = hashlib.sha256(" ".join(map(metadata.version, READING_LIBRARIES)).encode())
     for file in files:
@@ -56,11 +57,17 @@ def _load(entry: Path, source: Source) -> Document | None:
 
 
 def _read_and_keep(source: Source, entry: Path) -> Document:
+    from tercet.models.ocr import noting_lacks
     from tercet.readers.formats import read_source
 
-    document = read_source(source)
-    degraded = any(isinstance(block, Picture) and block.id not in document.images for block in document.blocks)
-    if not degraded:
+    with noting_lacks() as lacks:
+        try:
+            document = read_source(source)
+        except ReadError as error:
+            raise ReadError("; ".join(lacks.values()) or str(error)) from error
+    document = document.model_copy(update={"warnings": (*lacks.values(), *document.warnings)})
+    unseen = any(isinstance(block, Picture) and block.id not in document.images for block in document.blocks)
+    if not (lacks or unseen):
         head = json.dumps({"linked": source.linked})
         try:
             storage.write_atomically(entry, f"{head}\n{document.to_json()}".encode())

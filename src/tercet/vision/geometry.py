@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from tercet.document import Box
 from tercet.language.text import tidy
-from tercet.models.ocr import Phrase
+from tercet.models.ocr import Phrase, is_right_to_left
 
 Item = TypeVar("Item")
 Text = TypeVar("Text", bound=Phrase)
@@ -84,7 +84,12 @@ def lines_of(phrases: Iterable[Text]) -> list[list[Text]]:
 
 
 def joined_text(phrases: Iterable[Phrase]) -> str:
-    return tidy(" ".join(phrase.text for line in lines_of(phrases) for phrase in line))
+    return tidy(" ".join(phrase.text for line in lines_of(phrases) for phrase in in_reading_order(line)))
+
+
+def in_reading_order(line: Sequence[Text]) -> Sequence[Text]:
+    """A line's phrases, given from left to right."""
+    return line[::-1] if len(line) > 1 and is_right_to_left("".join(phrase.text for phrase in line)) else line
 
 
 def part_of(phrase: Phrase, start: int, end: int) -> Phrase:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tercet.models.ocr import Phrase
+from tercet.document import Box
+from tercet.models.ocr import Phrase, is_right_to_left
 from tercet.vision.geometry import cluster, lines_of, part_of, text_height
 from tercet.vision.grid_columns import find_frame
 from tercet.vision.grid_head import head_cells, head_length
@@ -24,7 +25,29 @@ _SUFFIX = re.compile(r"[%)]+")
 
 
 def find_cells(phrases: Sequence[Phrase], rules: Rules) -> list[GridCell]:
-    """The cells that hold text."""
+    """The cells that hold text. A table that runs from right to left has its first column at the right."""
+    if not _runs_leftwards(phrases):
+        return _find_cells(phrases, rules)
+    turned = Rules([_mirrored(rule) for rule in rules.across], [_mirrored(rule) for rule in rules.down])
+    cells = _find_cells([replace(phrase, box=_mirrored(phrase.box)) for phrase in phrases], turned)
+    for cell in cells:
+        cell.phrases = [replace(phrase, box=_mirrored(phrase.box)) for phrase in cell.phrases]
+    return cells
+
+
+def _runs_leftwards(phrases: Sequence[Phrase]) -> bool:
+    """Arabic script is set in tables of either direction. The rows' names tell which."""
+    if not is_right_to_left("".join(phrase.text for phrase in phrases)):
+        return False
+    rows = [line for line in lines_of(phrases) if len(line) > 1]
+    return sum(is_figure(line[0].text) - is_figure(line[-1].text) for line in rows) > len(rows) / 3
+
+
+def _mirrored(box: Box) -> Box:
+    return Box(-box.right, box.top, -box.left, box.bottom)
+
+
+def _find_cells(phrases: Sequence[Phrase], rules: Rules) -> list[GridCell]:
     height = text_height(phrases)
     rules = _without_underlines(rules.joined(SAME_RULE * height), phrases, height)
     worded = [part for phrase in phrases for part in _without_leader(phrase)] or phrases

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from tercet.document import Box, Chart, Mark, Picture, ValueAxis
-from tercet.models.ocr import Phrase, Pixels, crop, read_text
+from tercet.models.ocr import Phrase, Pixels, Writing, crop, in_writing, read_image
 from tercet.vision.canvas import Canvas, opened
 from tercet.vision.cartesian import read_cartesian
 from tercet.vision.geometry import holds, joined_text, moved, rounded
@@ -40,7 +40,12 @@ def read_visual(pixels: Pixels, phrases: Sequence[Phrase] = ()) -> list[Visual]:
     """One visual for each panel. `phrases` is the image's text where the file has it; otherwise OCR finds it."""
     if not phrases and _is_photo(pixels):
         return [Picture(visual_kind="Photo", reason="it is a photograph")]
-    phrases = part_runs(phrases or with_slanted_row(pixels, read_text(pixels)))
+    found, writing = (phrases, Writing()) if phrases else read_image(pixels)
+    with in_writing(writing):
+        return _read_visuals(pixels, part_runs(phrases or with_slanted_row(pixels, found)))
+
+
+def _read_visuals(pixels: Pixels, phrases: Sequence[Phrase]) -> list[Visual]:
     text = joined_text(phrases)
     if visuals := _read_panels(pixels, phrases, MAX_PANEL_DEPTH) if len(phrases) >= MIN_PHRASES else []:
         return visuals

@@ -20,7 +20,17 @@ from tercet.readers.pdf import order, regions
 from tercet.readers.pdf.page import Page, Run, load_page
 from tercet.readers.pdf.scan import read_scan
 from tercet.readers.source import Source
-from tercet.vision.geometry import enclose, holds, joined_text, lines_of, overlap_x, overlap_y, pad, rounded
+from tercet.vision.geometry import (
+    enclose,
+    holds,
+    in_reading_order,
+    joined_text,
+    lines_of,
+    overlap_x,
+    overlap_y,
+    pad,
+    rounded,
+)
 from tercet.vision.grid import Rules, find_cells, is_data_line, is_figure
 from tercet.vision.grid_parts import FULL_RULE
 from tercet.vision.image import encode_png
@@ -116,7 +126,7 @@ def _lines(page: Page, runs: list[Run]) -> Iterator[Line]:
     for line in lines_of(level) + [[run] for run in runs if run.angle]:
         box, longest = enclose(run.box for run in line), max(line, key=lambda run: len(run.text))
         location = _location(page, box)
-        text = " ".join(run.text for run in line)
+        text = " ".join(run.text for run in in_reading_order(line))
         yield Line(text, box, location, longest.size, (margins.left, margins.right), all(run.bold for run in line))
 
 

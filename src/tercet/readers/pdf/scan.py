@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tercet.document import Box
-from tercet.models.ocr import read_text
+from tercet.models.ocr import in_writing, read_image
 from tercet.readers.pdf.page import Page, Run
 from tercet.vision.geometry import holds, text_height
 from tercet.vision.table_ink import Ink, skew_of, turned
@@ -16,14 +16,15 @@ def read_scan(page: Page, scale: float) -> Page | None:
     pixels = page.render(page.box, scale)
     if skew := skew_of(pixels):
         pixels = turned(pixels, skew)
-    phrases = read_text(pixels)
+    phrases, writing = read_image(pixels)
     if not phrases:
         return None
     height = text_height(phrases)
     ink = Ink.of(pixels, height)
     rules = ink.rules(height, phrases)
     # Only tables take the fitted text: elsewhere, stray ink is more often a speck or a drawing than a word.
-    fitted = fitted_phrases(phrases, ink, rules)
+    with in_writing(writing):
+        fitted = fitted_phrases(phrases, ink, rules)
     shading = ink.row_edges(height, fitted)
     tables = ruled_tables(fitted, rules, shading) + unruled_tables(fitted)
     phrases = [phrase for phrase in phrases if not any(holds(table, phrase.box) for table in tables)]

@@ -1,35 +1,25 @@
-"""RapidOCR: finds text in an image and reads it."""
+"""Finds the lines of text in an image, and makes phrases of them."""
 
 import math
-import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from itertools import pairwise
-from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from tercet.document import Box
+from tercet.models.ocr import bundled
+from tercet.models.ocr.bundled import LINE_HEIGHT
+from tercet.models.ocr.phrases import MIN_LEGIBLE, Cutout, Phrase, Pixels, Reading, crop
+from tercet.models.ocr.routing import recognize
+from tercet.models.ocr.writing import Writing, identify, in_writing
 
-Pixels = NDArray[np.uint8]
-"""Height by width by red, green and blue."""
-
-DETECTION_SIDE = 768
-"""Images are brought to this. At a larger size the detector loses labels that stand alone."""
-MIN_DETECTED_HEIGHT = 15
-NEARLY_WHOLE = 0.85
-MAX_ENLARGEMENT = 2.0
-MAX_DETECTION_SIDE = 2000
-LINE_HEIGHT = 48
-"""What the recogniser was trained on."""
 MIN_CONFIDENCE = 0.5
 INK_CONTRAST = 50
 _NUMBER = re.compile(r"[-−($]*\d[\d.,]*[%)]? ?-?")
-MIN_LEGIBLE = 4
 SPECK = 6
 """Pixels. A tick mark is this small, and reads as a 1."""
 SURE = 0.95
@@ -42,24 +32,27 @@ PHRASE_GAP = 1.15
 """In line heights, between the centres of two Latin characters or digits that belong to different labels."""
 
 
-@dataclass(frozen=True)
-class Phrase:
-    """A run of text on one line."""
-
-    text: str
-    box: Box
-    confidence: float = 1.0
-    angle: float = 0.0
-    """Degrees anticlockwise."""
-
-
 def read_text(image: Pixels) -> list[Phrase]:
     """Every phrase in the image, top to bottom."""
-    corners = _detect(image)
+    return read_image(image)[0]
+
+
+def read_image(image: Pixels) -> tuple[list[Phrase], Writing]:
+    """The phrases, and how they are written. Read more of the same image `in_writing`."""
+    corners = bundled.detect(image)
     cutouts = [_cut_out(image, quad) for quad in corners]
-    readings = _recognize([pixels for pixels, _ in cutouts])
+    lines = [cutout for cutout, _ in cutouts]
+    first = [bundled.recognize(line.pixels) for line in lines]
+    writing = identify(lines, first)
+    with in_writing(writing):
+        return _phrases(image, corners, [angle for _, angle in cutouts], list(map(recognize, lines, first))), writing
+
+
+def _phrases(
+    image: Pixels, corners: Sequence[NDArray[np.float32]], angles: Sequence[float], readings: Sequence[Reading]
+) -> list[Phrase]:
     phrases = []
-    for quad, (_, angle), reading in zip(corners, cutouts, readings, strict=True):
+    for quad, angle, reading in zip(corners, angles, readings, strict=True):
         box = Box(*map(float, quad.min(axis=0)), *map(float, quad.max(axis=0)))
         tall = abs(angle) == 90 or (not angle and box.height > box.width)
         if tall and (column := _column_of_numbers(image, box)):
@@ -74,7 +67,7 @@ def read_text(image: Pixels) -> list[Phrase]:
 
 def read_boxes(image: Pixels, boxes: Sequence[Box]) -> list[Phrase]:
     """One phrase for each box, empty where nothing is legible."""
-    readings = _recognize([crop(image, box) for box in boxes])
+    readings = [recognize(Cutout(image, box)) for box in boxes]
     return [
         Phrase(reading.text.strip() if reading.confidence >= MIN_CONFIDENCE else "", box, reading.confidence)
         for reading, box in zip(readings, boxes, strict=True)
@@ -86,7 +79,7 @@ def read_quads(image: Pixels, quads: Sequence[NDArray[np.float32]]) -> list[Phra
     cutouts = [_cut_out(image, quad) for quad in quads]
     return [
         Phrase(read.text.strip(), Box(*map(float, (*quad.min(axis=0), *quad.max(axis=0)))), read.confidence, angle)
-        for quad, (_, angle), read in zip(quads, cutouts, _recognize([pixels for pixels, _ in cutouts]), strict=True)
+        for quad, (_, angle), read in zip(quads, cutouts, [recognize(line) for line, _ in cutouts], strict=True)
         if read.confidence >= MIN_CONFIDENCE and read.text.strip()
     ]
 
@@ -95,76 +88,18 @@ def read_upright(image: Pixels, box: Box) -> Phrase:
     """Tall text may run upwards, run downwards, be one narrow character, or be characters set one below the other."""
     pixels = crop(image, box)
     count = round(pixels.shape[0] / pixels.shape[1] * 1.15)
-    ways = [(np.rot90(pixels, -1), 90), (np.rot90(pixels), -90), (pixels, 0)]
+    ways = [(Cutout(image, box, -1), 90), (Cutout(image, box, 1), -90), (Cutout(image, box), 0)]
     if count > 1:
         squares = np.array_split(pixels, count)
-        ways.append((np.hstack([square[: len(squares[-1])] for square in squares]), -90))
+        ways.append((Cutout.whole(np.hstack([square[: len(squares[-1])] for square in squares])), -90))
     reading, angle = max(
-        zip(_recognize([way for way, _ in ways]), (angle for _, angle in ways), strict=True),
+        ((recognize(way), angle) for way, angle in ways),
         key=lambda pair: pair[0].weight,
     )
     return Phrase(reading.text.strip() if reading.confidence >= MIN_CONFIDENCE else "", box, reading.confidence, angle)
 
 
-def crop(image: NDArray[Any], box: Box) -> NDArray[Any]:
-    """At least one pixel, and inside the image."""
-    top = min(max(0, round(box.top)), image.shape[0] - 1)
-    left = min(max(0, round(box.left)), image.shape[1] - 1)
-    return image[top : max(top + 1, round(box.bottom)), left : max(left + 1, round(box.right))]
-
-
-@dataclass(frozen=True)
-class _Reading:
-    text: str
-    confidence: float
-    positions: list[float]
-    """Of each character's centre, from 0 to 1 along the line."""
-
-    @property
-    def weight(self) -> float:
-        return self.confidence + 0.02 * min(len(self.text), 4)
-
-
-@cache
-def _engine() -> Any:
-    from rapidocr import RapidOCR
-
-    threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return RapidOCR(
-        params={
-            "Global.log_level": "critical",
-            "Global.use_cls": False,
-            "Global.use_rec": False,
-            "Det.limit_side_len": 32,
-            "Det.thresh": 0.2,
-            "Det.box_thresh": 0.3,
-            "EngineConfig.onnxruntime.intra_op_num_threads": min(threads, 4),
-            "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
-        }
-    )
-
-
-def _detect(image: Pixels) -> list[NDArray[np.float32]]:
-    """A large image is tried small first, since that is quicker and most charts set their labels large."""
-    side = max(image.shape[:2])
-    factor = min(DETECTION_SIDE / side, MAX_ENLARGEMENT)
-    quads = _detect_at(image, factor)
-    heights = [min(math.dist(quad[0], quad[1]), math.dist(quad[0], quad[3])) for quad in quads]
-    too_small = factor < NEARLY_WHOLE and (
-        not quads or factor * float(np.percentile(heights, 25)) < MIN_DETECTED_HEIGHT
-    )
-    return _detect_at(image, min(1.0, MAX_DETECTION_SIDE / side)) if too_small else quads
-
-
-def _detect_at(image: Pixels, factor: float) -> list[NDArray[np.float32]]:
-    size = [max(32, round(length * factor / 32) * 32) for length in (image.shape[1], image.shape[0])]
-    resized = cv2.resize(image, size, interpolation=cv2.INTER_CUBIC if factor > 1 else cv2.INTER_AREA)
-    found = _engine()._load_det_model()(np.ascontiguousarray(resized[..., ::-1])).boxes
-    back = np.array([image.shape[1] / size[0], image.shape[0] / size[1]], np.float32)
-    return [] if found is None else [np.asarray(quad, np.float32) * back for quad in found]
-
-
-def _cut_out(image: Pixels, quad: NDArray[np.float32]) -> tuple[Pixels, float]:
+def _cut_out(image: Pixels, quad: NDArray[np.float32]) -> tuple[Cutout, float]:
     """The text laid level, and the angle at which it stood."""
     if math.dist(quad[0], quad[3]) > VERTICAL_ASPECT * math.dist(quad[0], quad[1]):
         quad = np.roll(quad, 1, axis=0)
@@ -173,36 +108,16 @@ def _cut_out(image: Pixels, quad: NDArray[np.float32]) -> tuple[Pixels, float]:
     width, height = math.dist(quad[0], quad[1]), max(math.dist(quad[0], quad[3]), 1)
     box = Box(*quad.min(axis=0), *quad.max(axis=0))
     if abs(angle - 90) < UPRIGHT_DEGREES:
-        return np.rot90(crop(image, box), -1), 90
+        return Cutout(image, box, -1), 90
     if abs(angle) < UPRIGHT_DEGREES * (1 if width > VERTICAL_ASPECT * height else 2):
-        return crop(image, box), 0
+        return Cutout(image, box), 0
     if angle > 90:
         quad, angle = np.roll(quad, 2, axis=0), angle - 180
     size = (max(1, round(LINE_HEIGHT * width / height)), LINE_HEIGHT)
     level = np.array([[0, 0], [size[0], 0], size, [0, size[1]]], np.float32)
     warp = cv2.getPerspectiveTransform(np.ascontiguousarray(quad), level)
     flat = cv2.warpPerspective(image, warp, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(flat, np.uint8), angle
-
-
-def _recognize(cutouts: Sequence[Pixels]) -> list[_Reading]:
-    # RapidOCR's own loop pads every line to 320 pixels and hides the characters' positions, so we call its model.
-    recognizer = _engine()._load_rec_model()
-    alphabet = recognizer.postprocess_op.character
-    readings = []
-    for pixels in cutouts:
-        if min(pixels.shape[:2]) < MIN_LEGIBLE:
-            readings.append(_Reading("", 0.0, []))
-            continue
-        width = min(max(16, round(LINE_HEIGHT * pixels.shape[1] / pixels.shape[0])), 4 * MAX_DETECTION_SIDE)
-        line = cv2.resize(np.ascontiguousarray(pixels[..., ::-1]), (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
-        chances = recognizer.session(line.transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1)[0]
-        best = chances.argmax(axis=1)
-        steps = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
-        text = "".join(alphabet[index] for index in best[steps])
-        confidence = float(chances[steps, best[steps]].mean()) if len(steps) else 0.0
-        readings.append(_Reading(text, confidence, [float(step + 0.5) / len(best) for step in steps]))
-    return readings
+    return Cutout.whole(np.asarray(flat, np.uint8)), angle
 
 
 def _column_of_numbers(image: Pixels, box: Box) -> list[Phrase]:
@@ -246,12 +161,12 @@ def _with_turned_joined(image: Pixels, phrases: list[Phrase]) -> list[Phrase]:
     return phrases
 
 
-def _split(reading: _Reading, box: Box) -> list[Phrase]:
+def _split(reading: Reading, box: Box) -> list[Phrase]:
     """Part the labels that the detector ran together, where numbers stand a space or more apart."""
     text = reading.text
     inked = [index for index, character in enumerate(text) if not character.isspace()]
     starts, edges = [0], [box.left]
-    for before, after in pairwise(inked):
+    for before, after in pairwise(inked if reading.positions else ()):
         gap = (reading.positions[after] - reading.positions[before]) * box.width / box.height
         wide = sum(ord(text[index]) > 0x2E80 for index in (before, after))
         if gap > PHRASE_GAP + 0.45 * wide and (text[before].isdigit() or text[after].isdigit() or after > before + 1):

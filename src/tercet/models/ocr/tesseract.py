@@ -1,0 +1,92 @@
+"""Tesseract, for one line at a time."""
+
+import re
+import threading
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+from tercet.models.ocr.networks import INKED, Grey
+from tercet.models.ocr.packs import Pack, PackError, is_lacking, locate, note_lack
+from tercet.models.ocr.phrases import Reading
+
+RAW_LINE, ONE_LINE = 13, 7
+"""Tesseract's page segmentation modes."""
+VIEWS = ((RAW_LINE, 36, 0.2), (ONE_LINE, 44, 0.3), (RAW_LINE, 30, 0.35))
+"""Mode, height of the ink and margin in such heights. They go wrong in different places, so each is tried in turn."""
+ENOUGH = 0.93
+MAX_WIDTH = 8000
+_INVISIBLE = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202b\u202c"))
+
+_lock = threading.Lock()
+
+
+class Engine(NamedTuple):
+    api: Any
+    path: Path
+
+
+def engine_for(pack: Pack) -> Engine | None:
+    """None if it cannot be had, which is then noted."""
+    if is_lacking(pack):
+        return None
+    try:
+        _library()
+        return _start(pack, locate(pack))
+    except PackError as error:
+        note_lack(pack, error)
+        return None
+
+
+def _library() -> Any:
+    try:
+        import tesserocr
+    except ImportError as error:
+        raise PackError(
+            "the Python package tesserocr is missing; install it with `conda install -c conda-forge tesserocr`, "
+            "or install Tesseract with its headers and run `pip install tesserocr`"
+        ) from error
+    return tesserocr
+
+
+@cache
+def _start(pack: Pack, path: Path) -> Engine:
+    library = _library()
+    try:
+        api = library.PyTessBaseAPI(
+            path=str(path.parent), lang=pack.pack, oem=library.OEM.LSTM_ONLY, variables={"debug_file": "/dev/null"}
+        )
+    except RuntimeError as error:
+        raise PackError(f"{path} is damaged; delete it, and {pack.remedy}") from error
+    api.SetVariable("tessedit_do_invert", "0")
+    return Engine(api, path)
+
+
+def readings(engine: Engine, ink: Grey) -> list[Reading]:
+    """The line in logical order, as read from one view or more; the surest first."""
+    left, top, width, height = cv2.boundingRect((ink > INKED).astype(np.uint8))
+    own = np.pad(ink, 1)[top : top + height + 2, left : left + width + 2]
+    found = []
+    for mode, size, margin in VIEWS:
+        shape = (min(MAX_WIDTH, max(1, round(own.shape[1] * size / len(own)))), size)
+        line = cv2.resize(own, shape, interpolation=cv2.INTER_CUBIC if size > len(own) else cv2.INTER_AREA)
+        line = 255 - np.pad(line, ((round(margin * size),) * 2, (size // 3,) * 2))
+        with _lock:
+            engine.api.SetPageSegMode(mode)
+            engine.api.SetImageBytes(line.tobytes(), line.shape[1], line.shape[0], 1, line.shape[1])
+            text, confidence = engine.api.GetUTF8Text(), engine.api.MeanTextConf() / 100
+        found.append(Reading(_tidy(text), confidence if text.strip() else 0))
+        if found[-1].confidence >= ENOUGH:
+            break
+    return sorted(found, key=lambda reading: -reading.confidence)
+
+
+def _tidy(text: str) -> str:
+    """As a person would type it: Tesseract ends Tamil words in a joiner, and writes the Thai ำ in two parts."""
+    text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+    text = re.sub("\u0e4d([\u0e48-\u0e4b]?)\u0e32", "\\1\u0e33", text)
+    return " ".join(re.sub("\u200c(?![\u0600-\u06ff])", "", text).split())

@@ -1,0 +1,133 @@
+"""Tells an image's script, language and digits."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from tercet.models.ocr import arabic
+from tercet.models.ocr.digits import kind_of, read_number
+from tercet.models.ocr.ink import Ink
+from tercet.models.ocr.networks import DIGITS
+from tercet.models.ocr.packs import packs
+from tercet.models.ocr.phrases import Cutout, Reading
+
+TRUSTED = 0.9
+"""The bundled recogniser's confidence."""
+MIN_DENSITY = 0.55
+"""Characters for each line height of width. With fewer, the bundled recogniser has passed over some."""
+MIN_WORD_ASPECT = 1.25
+"""Anything narrower may be a marker."""
+MIN_DOUBTED = 0.2
+"""Of the width of all words. With less in doubt, no time is spent on looking for another script."""
+MIN_EVIDENCE = 2.5
+"""In line heights of width that are clearly in one script."""
+MIN_SHARE = 0.3
+"""Of the width that is in doubt."""
+CLEAR = 0.6
+MIN_NATIVE_NUMBERS = 2
+MAX_SAMPLE = 60
+_FIGURE = re.compile(r"[-−+\d\s.,:/%$€£()]*\d[-\d\s.,:/%()]*")
+_VIETNAMESE = re.compile("[ơưđăƠƯĐàáâãèéêìíòóôõùúý]")
+_TURKISH = re.compile("[ğışĞİŞ]")
+
+
+@dataclass(frozen=True)
+class Writing:
+    language: str = ""
+    """Empty for all that the bundled recogniser reads alone."""
+    digits: str = ""
+    """The family of digits that is used beside 0 to 9, if one is."""
+
+    @property
+    def script(self) -> str:
+        return packs()[self.language].script if self.language else ""
+
+
+_current: ContextVar[Writing | None] = ContextVar("writing", default=None)
+
+
+@contextmanager
+def in_writing(writing: Writing) -> Iterator[None]:
+    token = _current.set(writing)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def current() -> Writing:
+    return _current.get() or Writing()
+
+
+def is_figure(reading: Reading) -> bool:
+    return bool(_FIGURE.fullmatch(reading.text))
+
+
+def is_trusted(reading: Reading, line: Cutout) -> bool:
+    """The bundled recogniser is often sure of the spaces and brackets in a line whose letters it leaves out."""
+    read = sum(map(str.isalnum, reading.text)) + sum(sign in "%.,-" for sign in reading.text) / 2
+    return reading.confidence >= TRUSTED and read >= MIN_DENSITY * (line.aspect - 1)
+
+
+def identify(lines: Sequence[Cutout], readings: Sequence[Reading]) -> Writing:
+    """From an image's lines, and what the bundled recogniser made of them."""
+    read = [(line, reading, is_trusted(reading, line)) for line, reading in zip(lines, readings, strict=True)]
+    words = [each for each in read if each[0].aspect >= MIN_WORD_ASPECT and not (each[2] and is_figure(each[1]))]
+    doubted = [line for line, _, trusted in words if not trusted]
+    text = " ".join(reading.text for reading in readings if reading.confidence > CLEAR)
+    language = digits = ""
+    if _width(doubted) > max(MIN_EVIDENCE, MIN_DOUBTED * _width([line for line, _, _ in words])):
+        language = _language(_sample(doubted))
+        digits = _digits(_sample(lines), language)
+    if not language and len(_VIETNAMESE.findall(text)) > 1:
+        # Of Vietnamese it drops letters and stays sure.
+        language = _language(_sample([line for line, _, _ in words]), 0.5 * MIN_SHARE)
+    return Writing(language or ("tr" if len(_TURKISH.findall(text)) > 1 else ""), digits)
+
+
+def _width(lines: Sequence[Cutout]) -> float:
+    return sum(line.aspect for line in lines)
+
+
+def _sample(lines: Sequence[Cutout]) -> list[Ink]:
+    return [Ink.of(line) for line in lines[:: len(lines) // MAX_SAMPLE + 1]]
+
+
+def _language(inks: Sequence[Ink], share: float = MIN_SHARE) -> str:
+    languages = {pack.script: language for language, pack in packs().items() if pack.script != "latin"}
+    widths: dict[str, float] = dict.fromkeys(languages, 0)
+    total = 0.0
+    for ink in inks:
+        for start, end in ink.words():
+            kind, chance = max(ink.kinds(start, end).items(), key=lambda item: item[1])
+            width = (end - start) / max(ink.height, ink.least)
+            total += 0 if kind.endswith("digits") else width
+            if kind in widths and chance > CLEAR:
+                widths[kind] += width
+    script = max(widths, key=widths.__getitem__)
+    if widths[script] < max(MIN_EVIDENCE, share * total):
+        return ""
+    if script == "arabic":
+        return arabic.language_of([ink for ink in inks if ink.kinds()["arabic"] > CLEAR])
+    return languages[script]
+
+
+def _digits(inks: Sequence[Ink], language: str) -> str:
+    script = packs()[language].script if language else ""
+    families = [f for f in DIGITS if f != "latin" and kind_of(f).startswith(script)]
+    numbers = {
+        family: [ink for ink in inks if ink.kinds()[kind_of(family)] > CLEAR and ink.aspect > 1] for family in families
+    }
+    clear = Counter(
+        {f: sum(read_number(ink, f).confidence > TRUSTED for ink in own) for f, own in numbers.items() if own}
+    )
+    # Among Latin or Chinese words, it takes most of the image's lines to believe in other digits.
+    if not clear or max(clear.values()) < (MIN_NATIVE_NUMBERS if language else max(4, MIN_SHARE * len(inks))):
+        return ""
+    family = clear.most_common(1)[0][0]
+    if kind_of(family) != kind_of("arabic"):
+        return family
+    return max(("arabic", "persian"), key=lambda own: sum(read_number(ink, own).likelihood for ink in numbers[own]))

@@ -1,0 +1,151 @@
+"""Charts, tables and scans in each script, read without being told the language."""
+
+import io
+
+import PIL.Image
+import pytest
+from matplotlib.figure import Figure
+from support import series_values, texts, values
+
+from tercet.construction.render import render
+from tercet.construction.spec import CellSpec, Numerals, SeriesSpec, Style, VisualSpec
+from tercet.models.ocr import Writing, networks, read_image, tesseract
+from tercet.vision.image import decode
+
+WORDS = {
+    "ko": ("과일 수확량", "사과", "포도", "복숭아"),
+    "ru": ("Урожай фруктов", "Яблоки", "Груши", "Вишня"),
+    "ar": ("محصول الفاكهة", "تفاح", "برتقال", "رمان"),
+    "fa": ("برداشت میوه در پاییز", "سیب", "پرتقال", "انگور"),
+    "ur": ("پھلوں کی پیداوار", "سیب", "کیلا", "انگور"),
+    "hi": ("फलों की उपज", "सेब", "अंगूर", "संतरा"),
+    "bn": ("ফলের উৎপাদন", "আপেল", "কমলা", "পেয়ারা"),
+    "ta": ("பழங்களின் விளைச்சல்", "மாம்பழம்", "திராட்சை", "வாழை"),
+    "te": ("పండ్ల దిగుబడి", "మామిడి", "అరటి", "జామ"),
+    "th": ("ผลผลิตผลไม้", "มะม่วง", "ทุเรียน", "ลำไย"),
+    "vi": ("Sản lượng trái cây", "Dưa hấu", "Bưởi", "Sầu riêng"),
+    "tr": ("Bahçe başına meyve", "Şeftali", "Kayısı", "İncir"),
+}
+"""A title and three fruits."""
+AMOUNTS = (46.5, 17.9, 30.8)
+ARABIC = Numerals(zero="٠", decimal_mark="٫", group_mark="٬", percent="{}٪")
+PERSIAN = ARABIC.model_copy(update={"zero": "۰"})
+
+
+def fruit(language, amounts=AMOUNTS, title="{}", form="bars", **style):
+    words, *names = WORDS[language]
+    spec = VisualSpec(
+        form=form,
+        labels={"title": title.format(words)} | {name: name for name in names},
+        title="title",
+        categories=tuple(names),
+        series=(SeriesSpec(values=amounts),),
+        style=Style(**{"size": (560, 380), "font": "Noto Sans", "font_size": 12} | style),
+    )
+    return render(spec)
+
+
+def assert_fruit(document, language, amounts=AMOUNTS):
+    (chart,) = document.blocks
+    assert list(series_values(chart).values()) == [dict(zip(WORDS[language][1:], amounts, strict=True))]
+    assert {mark.reading for mark in chart.series[0].marks} == {"printed"}
+
+
+@pytest.mark.parametrize("language", WORDS)
+def test_each_script_is_told_and_spelled_right(read, language):
+    document = read(fruit(language), "chart.png")
+    assert_fruit(document, language)
+    assert document.blocks[0].caption == WORDS[language][0]
+
+
+def test_urdu_in_nastaliq(read):
+    assert_fruit(read(fruit("ur", font="Noto Nastaliq Urdu", font_size=14), "chart.png"), "ur")
+
+
+@pytest.mark.parametrize(
+    ("language", "numerals"),
+    [
+        ("ar", ARABIC),
+        ("fa", PERSIAN),
+        ("bn", Numerals(zero="০")),
+        ("hi", Numerals(zero="०")),
+        ("th", Numerals(zero="๐")),
+    ],
+)
+def test_native_digits(read, language, numerals):
+    assert_fruit(read(fruit(language, numerals=numerals), "chart.png"), language)
+
+
+@pytest.mark.parametrize(
+    ("language", "numerals", "amounts"),
+    [
+        ("vi", Numerals(decimal_mark=",", group_mark="."), (4650, 1790, 3080)),
+        ("ru", Numerals(decimal_mark=",", group_mark="\u00a0"), (46500, 17900, 30800)),
+        ("hi", Numerals(group_mark=",", lakhs=True), (465000, 179000, 308000)),
+        ("ar", ARABIC, (4650, 1790, 3080)),
+    ],
+)
+def test_the_locales_grouping(read, language, numerals, amounts):
+    assert_fruit(read(fruit(language, amounts, numerals=numerals, decimals=0), "chart.png"), language, amounts)
+
+
+def test_a_percent_sign_before_a_decimal_comma(read):
+    shares, numerals = (51.5, 17.7, 30.8), Numerals(decimal_mark=",", percent="%{}")
+    assert_fruit(read(fruit("tr", shares, form="pie", numerals=numerals, legend="line_ends"), "pie.png"), "tr", shares)
+
+
+@pytest.mark.parametrize(
+    ("language", "title"), [("ar", "{} 2021 (FAO)"), ("hi", "{} 2021 (FAO)"), ("th", "{} (FAO)"), ("ko", "{} (FAO)")]
+)
+def test_a_line_that_mixes_scripts_and_numbers_is_in_logical_order(language, title):
+    phrases, writing = read_image(decode(fruit(language, title=title))[0])
+    assert (phrases[0].text, writing.language) == (title.format(WORDS[language][0]), language)
+
+
+@pytest.mark.parametrize("language", ["ru", "ko"])
+def test_a_legends_samples_are_no_letters(read, language):
+    title, *names = WORDS[language]
+    spec = VisualSpec(
+        form="lines",
+        labels={text: text for text in (title, *names, "2019", "2020", "2021")},
+        title=title,
+        categories=("2019", "2020", "2021"),
+        series=tuple(
+            SeriesSpec(label=name, values=(10 * at + 5, 10 * at + 9, 10 * at + 7)) for at, name in enumerate(names)
+        ),
+        style=Style(size=(600, 400), font="Noto Sans", font_size=12, print_values=False),
+    )
+    (chart,) = read(render(spec), "chart.png").blocks
+    assert ({series.name for series in chart.series}, chart.caption) == (set(names), title)
+
+
+def test_a_table_that_runs_from_right_to_left(read):
+    names, heads = WORDS["ar"][1:], ("السعر", "الكمية", "الصنف")
+    cells = [CellSpec(row=0, column=column, label=head) for column, head in enumerate(heads)]
+    for row, (name, amount) in enumerate(zip(names, AMOUNTS, strict=True), 1):
+        cells += [CellSpec(row=row, column=column, value=amount * 10**column) for column in (0, 1)]
+        cells += [CellSpec(row=row, column=2, label=name)]
+    style = Style(size=(480, 220), font="Noto Naskh Arabic", font_size=14, numerals=ARABIC)
+    spec = VisualSpec(form="table", labels={text: text for text in (*names, *heads)}, cells=tuple(cells), style=style)
+    found = values(read(render(spec), "table.png").tables[0])
+    assert (found["برتقال", "السعر"], found["رمان", "الكمية"]) == (17.9, 308)
+
+
+def test_a_scanned_page_gets_the_same_ocr(read):
+    sentence = "Урожай яблок в 2021 году вырос до 46,5 тонны."
+    page, scan = Figure(figsize=(6, 2), dpi=144), io.BytesIO()
+    page.text(0.05, 0.5, sentence, fontsize=12)
+    page.savefig(scan, format="png")
+    pdf = io.BytesIO()
+    PIL.Image.open(scan).convert("RGB").save(pdf, "PDF", resolution=144)
+    assert texts(read(pdf.getvalue())) == [sentence]
+
+
+@pytest.mark.parametrize("words", [("Fruit harvest", "Apples", "Pears", "Plums"), ("水果产量", "苹果", "葡萄", "西瓜")])
+def test_english_and_chinese_start_no_other_recogniser(monkeypatch, words):
+    monkeypatch.setitem(WORDS, "other", words)
+    monkeypatch.delattr(networks, "run")
+    monkeypatch.delattr(tesseract, "engine_for")
+    phrases, writing = read_image(decode(fruit("other"))[0])
+    assert writing == Writing()
+    assert set(words) <= {phrase.text for phrase in phrases}

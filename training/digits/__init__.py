@@ -1,0 +1,1 @@
+"""Makes the weights of `tercet.models.ocr.networks` from rendered fonts."""
