@@ -19,12 +19,15 @@ MIN_CONTRAST = 24
 STROKE, HAZE = 0.3, 0.08
 """Of the strongest ink."""
 OTHER_HUE = 45
+TICK = (0.16, 0.45)
+"""The most that a tick mark measures across and along, in line heights."""
 MARKER_ASPECT = 1.7
 BLOT = 0.42
 """Of the line's height. A stroke this thick is a marker or a bar."""
 LEAST_INK = 0.4
 """Of the line's height: the size to assume for text whose ink is lower."""
-BRACKET = 0.2
+SIGN = 0.2
+"""The chance at which a bracket or a per cent sign is worth a closer look."""
 WORD_GAP = 0.17
 """Of the height of the ink."""
 
@@ -75,6 +78,10 @@ class Ink:
         nearest = np.searchsorted(self.frames.centres, columns).clip(0, len(self.frames.centres) - 1)
         return dict(zip(KINDS, np.exp(self.frames.kinds[nearest]).mean(axis=0).tolist(), strict=True))
 
+    def shows(self, sign: str, start: float, end: float) -> bool:
+        own = (self.frames.centres >= start) & (self.frames.centres < end)
+        return bool((self.frames.characters[own, DIGIT_READER.alphabet.index(sign)] > np.log(SIGN)).any())
+
     def words(self) -> list[tuple[int, int]]:
         """From left to right, the columns where each begins and ends."""
         gaps = np.flatnonzero(np.diff(self.columns) - 1 >= max(2, WORD_GAP * self.height))
@@ -84,7 +91,7 @@ class Ink:
     def _before_brackets(self) -> list[int]:
         """A unit in brackets may follow a word without a space. As indexes of `columns`."""
         gaps = np.flatnonzero(np.diff(self.columns) > 1)
-        opening = self.frames.characters[:, DIGIT_READER.alphabet.index("(")] > np.log(BRACKET)
+        opening = self.frames.characters[:, DIGIT_READER.alphabet.index("(")] > np.log(SIGN)
         before = [gaps[self.columns[gaps + 1] < at + 0.05 * self.height] for at in self.frames.centres[opening]]
         return [int(own[-1]) for own in before if len(own)]
 
@@ -107,8 +114,9 @@ def _own_ink(around: Pixels, inside: NDArray[np.bool_], height: int) -> Grey:
     )
     if filled or (strongest := float(contrast[inside].max())) < MIN_CONTRAST:
         return np.zeros(inside.shape, np.uint8)
-    marked = _without_rules(contrast > STROKE * strongest)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(marked.astype(np.uint8))
+    marked = contrast > STROKE * strongest
+    rules = _rules(marked, inside)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats((marked & ~rules).astype(np.uint8))
     within = np.bincount(labels[inside], minlength=count) / stats[:, 4].clip(1)
     rim = np.isin(np.arange(count), np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]])
     near = cv2.dilate(inside.astype(np.uint8), np.ones((2 * round(MARK_REACH * height) + 1, 1), np.uint8)) > 0
@@ -118,7 +126,10 @@ def _own_ink(around: Pixels, inside: NDArray[np.bool_], height: int) -> Grey:
     whole = ~rim & ((within > 0.4) | is_mark)
     # Letters that touch a line or a neighbour are kept as far as the box goes.
     cut = rim & (within > 0.45)
+    on_rule = np.isin(np.arange(count), labels[cv2.dilate(rules.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0])
+    is_tick = (rim | on_rule) & (np.sort(stats[:, 2:4], axis=1) <= np.multiply(TICK, height).clip(3)).all(axis=1)
     whole[0] = cut[0] = False
+    whole[is_tick] = cut[is_tick] = False
     kept = whole[labels] | (cut[labels] & inside)
     kept &= ~_swatches(kept, change, height)
     if not kept.any() or _thickness(kept) > BLOT * height:
@@ -133,10 +144,11 @@ def _thickness(mask: NDArray[np.bool_]) -> float:
     return 2 * float(cv2.distanceTransform(np.pad(mask, 1).astype(np.uint8), cv2.DIST_L2, 3).max()) - 1
 
 
-def _without_rules(marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """A rule runs from edge to edge. Where the box leaves no margin, so may a headline or a stem."""
-    rows, columns = marked.all(axis=1), marked.all(axis=0)
-    return np.asarray(marked & ~rows[:, None] & ~columns)
+def _rules(marked: NDArray[np.bool_], inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A rule runs from edge to edge. Outside the box it may also end, as an axis does."""
+    rows = marked.all(axis=1) | ((marked.mean(axis=1) > 0.5) & ~inside.any(axis=1))
+    columns = marked.all(axis=0) | ((marked.mean(axis=0) > 0.5) & ~inside.any(axis=0))
+    return np.asarray(marked & (rows[:, None] | columns))
 
 
 def _swatches(kept: NDArray[np.bool_], change: NDArray[np.float32], height: int) -> NDArray[np.bool_]:
@@ -155,7 +167,9 @@ def _swatches(kept: NDArray[np.bool_], change: NDArray[np.float32], height: int)
         tall, wide = shape.shape
         mirrored = (shape & shape[::-1]).sum() > 0.75 * shape.sum()
         patch = shape.mean() > 0.72 and _thickness(shape) > max(0.8 * min(tall, wide), 0.3 * height)
-        sample = wide > max(1.3 * tall, 0.55 * height) and shape.mean(axis=1)[tall // 3 : tall - tall // 3].max() > 0.6
+        middle = np.abs(np.arange(tall) - (tall - 1) / 2) <= max(2, 0.1 * height)
+        thin = shape[middle].any(axis=0) & ~shape[~middle].any(axis=0)
+        sample = wide > max(1.3 * tall, 0.55 * height) and thin.mean() > 0.25
         coloured = np.abs(np.median(tint[:, span][kept[:, span]], axis=0) - usual).max() > OTHER_HUE
         found[span] = (run is runs[0] and (coloured or (mirrored and sample))) or (mirrored and (patch or coloured))
     return found

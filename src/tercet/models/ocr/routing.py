@@ -1,13 +1,11 @@
 """Sends a line, or each of its words, to a recogniser that knows its script."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
 
-from rapidfuzz import fuzz
-
 from tercet.models.ocr import arabic, bundled, tesseract
+from tercet.models.ocr.accents import respelled
 from tercet.models.ocr.digits import kind_of, read_number
 from tercet.models.ocr.ink import Ink
 from tercet.models.ocr.order import logical
@@ -21,13 +19,15 @@ PERHAPS, MOSTLY, CLEARLY = 0.25, 0.5, 0.85
 """The chance of a kind of text."""
 SURE_LATIN = 0.97
 MIN_WORD_ASPECT = 1.3
+DIGIT_WIDTH = 0.5
+"""In line heights."""
 SURE_LETTER = 0.7
 """Tesseract's confidence in something as narrow as a marker."""
-MIN_RESPELLED = 75
-"""Out of 100: how alike two readings of Latin letters are without their accents."""
 MIN_LETTERS = 0.8
 """For each height of a Latin word's width."""
 LATIN = ("latin", "vietnamese")
+_ONLY_LATIN = re.compile("[DFGIJLNQRSUVWZdfghijlqstvwz]")
+"""Letters without a Cyrillic twin."""
 
 Span = tuple[int, int]
 
@@ -38,17 +38,17 @@ def recognize(line: Cutout, first: Reading | None = None) -> Reading:
     first = first or bundled.recognize(line.pixels)
     if writing == Writing() or min(line.pixels.shape[:2]) < MIN_LEGIBLE:
         return first
-    sure_figure = is_figure(first) and is_trusted(first, line)
-    if sure_figure and not writing.digits and (first.confidence > SURE_LATIN or writing.script in LATIN):
-        if writing.script in LATIN or line.aspect < 0.6 * len(first.text) + 0.8:
-            return first
+    # A figure that is wider than its digits has a word beside it, which was passed over.
+    bare_figure = is_figure(first) and line.aspect < DIGIT_WIDTH * (len(first.text.strip()) + 1)
+    if bare_figure and first.confidence > SURE_LATIN and not writing.digits:
+        return first
     ink = Ink.of(line)
     if not len(ink.columns):
         return first
     if number := _number(ink, first, writing):
         return number
     if writing.script in LATIN:
-        return _respelled(ink, first, writing.language)
+        return respelled(ink, first, writing.language)
     if not writing.language or (is_trusted(first, line) and _is_bundled(ink, first, writing.script)):
         return first
     return _words(ink, first, writing)
@@ -73,34 +73,6 @@ def _is_bundled(ink: Ink, first: Reading, script: str) -> bool:
     limit = 1 - CLEARLY if script == "cyrillic" and not is_figure(first) else MOSTLY
     words = [ink.kinds(start, end) for start, end in ink.words() if end - start > ink.height / 2] or [ink.kinds()]
     return all(kinds[script] + kinds.get(kind_of(script), 0) < limit for kinds in words)
-
-
-def _respelled(ink: Ink, first: Reading, language: str) -> Reading:
-    """The bundled recogniser knows the Latin letters best, and Tesseract their accents."""
-    if not any(map(str.isalpha, first.text)) and ink.aspect < MIN_WORD_ASPECT:
-        return first
-    if not (engine := tesseract.engine_for(packs()[language])):
-        return first
-    second = tesseract.readings(engine, ink.strength)[0]
-    if second.text == first.text.strip():
-        return first
-    if language == "vi":
-        alike = fuzz.ratio(_bare(first.text), _bare(second.text)) > MOSTLY * 100
-        accented = not second.text.isascii() and (alike or second.confidence > SURE_LETTER)
-        better = accented or second.confidence > first.confidence
-    else:
-        alike = fuzz.ratio(_bare(first.text), _bare(second.text)) > MIN_RESPELLED
-        same_figures = re.findall(r"\d", first.text) == re.findall(r"\d", second.text)
-        better = alike and same_figures and second.confidence > SURE_LETTER and not second.text.isascii()
-    return Reading(second.text, max(_calibrated(second), first.confidence if alike else 0)) if better else first
-
-
-def _bare(text: str) -> str:
-    return (
-        unicodedata.normalize("NFD", text.lower().replace("ı", "i").replace("đ", "d"))
-        .encode("ascii", "ignore")
-        .decode()
-    )
 
 
 def _words(ink: Ink, first: Reading, writing: Writing) -> Reading:
@@ -129,7 +101,7 @@ def _stretches(ink: Ink, script: str) -> Iterator[tuple[Span, str]]:
         kinds = ink.kinds(*span)
         if script != "arabic" and kinds.get(kind_of(script), 0) > MOSTLY:
             return "digits"
-        return "latin" if _latin_share(kinds) > (CLEARLY if script == "cyrillic" else PERHAPS) else ""
+        return "latin" if _latin_share(kinds) > PERHAPS or (script != "arabic" and ink.shows("%", *span)) else ""
 
     for kind, group in groupby(ink.words(), key=looks):
         spans = list(group)
@@ -152,11 +124,15 @@ def _foreign(line: Ink, span: Span, kind: str, writing: Writing) -> Reading | No
     reading = bundled.recognize(ink.as_pixels())
     text = reading.text.strip()
     least = TRUSTED if _latin_share(line.kinds(*span)) > CLEARLY else SURE_LATIN
-    if reading.confidence < least or not text.isascii() or sum(map(str.isalnum, text)) < MIN_LETTERS * ink.aspect:
+    if reading.confidence < least or not text.isascii() or len(text.replace(" ", "")) < MIN_LETTERS * ink.aspect:
         return None
-    is_word = sum(map(str.isalpha, text)) > 1 or any(map(str.isdigit, text))
-    alone = all(end <= span[0] - ink.height / 5 or start >= span[1] or start >= span[0] for start, end in line.words())
-    return Reading(text, reading.confidence) if is_word and (alone or text.startswith("(") or len(text) > 2) else None
+    letters = sum(map(str.isalpha, text))
+    if writing.script == "cyrillic" and letters and not _ONLY_LATIN.search(text):
+        return None
+    # Two letters that touch a word are more likely a part of it.
+    alone = text.startswith("(") or not any(0 <= span[0] - end < ink.height / 5 for _, end in line.words())
+    is_word = letters > 2 or (alone and (letters > 1 or bool(re.search(r"[\d%]", text))))
+    return Reading(text, reading.confidence) if is_word else None
 
 
 def _own_words(ink: Ink, writing: Writing) -> Reading:
@@ -171,9 +147,4 @@ def _own_words(ink: Ink, writing: Writing) -> Reading:
     if best.confidence < SURE_LETTER and chance < (CLEARLY if narrow else 1 - CLEARLY):
         return Reading()
     text = re.sub(r"\d", lambda digit: str(int(digit[0])), best.text)
-    return Reading(text, _calibrated(best))
-
-
-def _calibrated(reading: Reading) -> float:
-    """On the bundled recogniser's scale. Tesseract's 0.5 is a word with one letter wrong, not noise."""
-    return min(1.0, 0.55 + 0.45 * reading.confidence)
+    return Reading(text, tesseract.calibrated(best))

@@ -16,13 +16,27 @@ from tercet.models.ocr.phrases import Reading
 
 RAW_LINE, ONE_LINE = 13, 7
 """Tesseract's page segmentation modes."""
-VIEWS = ((RAW_LINE, 36, 0.2), (ONE_LINE, 44, 0.3), (RAW_LINE, 30, 0.35))
-"""Mode, height of the ink and margin in such heights. They go wrong in different places, so each is tried in turn."""
-ENOUGH = 0.93
+MARGIN = 0.3
+"""In heights of the ink."""
 MAX_WIDTH = 8000
+_SPECKS = " '‘’“”`|_¬"
 _INVISIBLE = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202b\u202c"))
 
 _lock = threading.Lock()
+
+
+class View(NamedTuple):
+    mode: int
+    height: int
+    """Of the ink."""
+    haze: float
+    """The share of faint ink to take away, which sharpens the rest."""
+    below: float
+    """It is tried only if no view before it was read with this confidence."""
+
+
+VIEWS = (View(ONE_LINE, 32, 0.15, 1), View(ONE_LINE, 44, 0, 0.95), View(RAW_LINE, 36, 0, 0.75))
+"""They go wrong in different places. The raw mode is the worst, but it never takes a short word for noise."""
 
 
 class Engine(NamedTuple):
@@ -70,23 +84,29 @@ def readings(engine: Engine, ink: Grey) -> list[Reading]:
     """The line in logical order, as read from one view or more; the surest first."""
     left, top, width, height = cv2.boundingRect((ink > INKED).astype(np.uint8))
     own = np.pad(ink, 1)[top : top + height + 2, left : left + width + 2]
-    found = []
-    for mode, size, margin in VIEWS:
+    found: list[Reading] = []
+    for mode, size, haze, below in VIEWS:
+        if any(reading.confidence >= below for reading in found):
+            break
         shape = (min(MAX_WIDTH, max(1, round(own.shape[1] * size / len(own)))), size)
         line = cv2.resize(own, shape, interpolation=cv2.INTER_CUBIC if size > len(own) else cv2.INTER_AREA)
-        line = 255 - np.pad(line, ((round(margin * size),) * 2, (size // 3,) * 2))
+        line = (255 * ((line / 255 - haze) / (1 - 2.3 * haze)).clip(0, 1)).astype(np.uint8)
+        line = 255 - np.pad(line, round(MARGIN * size))
         with _lock:
             engine.api.SetPageSegMode(mode)
             engine.api.SetImageBytes(line.tobytes(), line.shape[1], line.shape[0], 1, line.shape[1])
             text, confidence = engine.api.GetUTF8Text(), engine.api.MeanTextConf() / 100
         found.append(Reading(_tidy(text), confidence if text.strip() else 0))
-        if found[-1].confidence >= ENOUGH:
-            break
     return sorted(found, key=lambda reading: -reading.confidence)
+
+
+def calibrated(reading: Reading) -> float:
+    """On the bundled recogniser's scale. Tesseract's 0.5 is a word with one letter wrong, not noise."""
+    return min(1.0, 0.55 + 0.45 * reading.confidence)
 
 
 def _tidy(text: str) -> str:
     """As a person would type it: Tesseract ends Tamil words in a joiner, and writes the Thai ำ in two parts."""
     text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
     text = re.sub("\u0e4d([\u0e48-\u0e4b]?)\u0e32", "\\1\u0e33", text)
-    return " ".join(re.sub("\u200c(?![\u0600-\u06ff])", "", text).split())
+    return " ".join(re.sub("\u200c(?![\u0600-\u06ff])", "", text).split()).lstrip(f".,:;{_SPECKS}").rstrip(_SPECKS)

@@ -1,7 +1,6 @@
 """Tells an image's script, language and digits."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -26,12 +25,14 @@ MIN_EVIDENCE = 2.5
 """In line heights of width that are clearly in one script."""
 MIN_SHARE = 0.3
 """Of the width that is in doubt."""
-CLEAR = 0.6
-MIN_NATIVE_NUMBERS = 2
+MIN_VIETNAMESE = 0.08
+"""Of the width of all words. Many Vietnamese words have no letter that other languages lack."""
+CLEAR, VERY_CLEAR = 0.6, 0.93
+MIN_NATIVE_NUMBERS, MIN_STRAY_NUMBERS = 2, 4
 MAX_SAMPLE = 60
 _FIGURE = re.compile(r"[-−+\d\s.,:/%$€£()]*\d[-\d\s.,:/%()]*")
 _VIETNAMESE = re.compile("[ơưđăƠƯĐàáâãèéêìíòóôõùúý]")
-_TURKISH = re.compile("[ğışĞİŞ]")
+_TURKISH = re.compile("[ğışĞİŞ].*[ğışĞİŞçöü]|[çöü].*[ğışĞİŞ]")
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,11 @@ def identify(lines: Sequence[Cutout], readings: Sequence[Reading]) -> Writing:
     language = digits = ""
     if _width(doubted) > max(MIN_EVIDENCE, MIN_DOUBTED * _width([line for line, _, _ in words])):
         language = _language(_sample(doubted))
-        digits = _digits(_sample(lines), language)
+        digits = _digits(_sample([line for line, _, trusted in read if not trusted]), language)
     if not language and len(_VIETNAMESE.findall(text)) > 1:
         # Of Vietnamese it drops letters and stays sure.
-        language = _language(_sample([line for line, _, _ in words]), 0.5 * MIN_SHARE)
-    return Writing(language or ("tr" if len(_TURKISH.findall(text)) > 1 else ""), digits)
+        language = _language(_sample([line for line, _, _ in words]), MIN_VIETNAMESE, VERY_CLEAR)
+    return Writing(language or ("tr" if _TURKISH.search(text) else ""), digits)
 
 
 def _width(lines: Sequence[Cutout]) -> float:
@@ -96,7 +97,7 @@ def _sample(lines: Sequence[Cutout]) -> list[Ink]:
     return [Ink.of(line) for line in lines[:: len(lines) // MAX_SAMPLE + 1]]
 
 
-def _language(inks: Sequence[Ink], share: float = MIN_SHARE) -> str:
+def _language(inks: Sequence[Ink], share: float = MIN_SHARE, clear: float = CLEAR) -> str:
     languages = {pack.script: language for language, pack in packs().items() if pack.script != "latin"}
     widths: dict[str, float] = dict.fromkeys(languages, 0)
     total = 0.0
@@ -105,7 +106,7 @@ def _language(inks: Sequence[Ink], share: float = MIN_SHARE) -> str:
             kind, chance = max(ink.kinds(start, end).items(), key=lambda item: item[1])
             width = (end - start) / max(ink.height, ink.least)
             total += 0 if kind.endswith("digits") else width
-            if kind in widths and chance > CLEAR:
+            if kind in widths and chance > clear:
                 widths[kind] += width
     script = max(widths, key=widths.__getitem__)
     if widths[script] < max(MIN_EVIDENCE, share * total):
@@ -116,18 +117,23 @@ def _language(inks: Sequence[Ink], share: float = MIN_SHARE) -> str:
 
 
 def _digits(inks: Sequence[Ink], language: str) -> str:
+    """From lines that the bundled recogniser is not sure of."""
     script = packs()[language].script if language else ""
-    families = [f for f in DIGITS if f != "latin" and kind_of(f).startswith(script)]
-    numbers = {
-        family: [ink for ink in inks if ink.kinds()[kind_of(family)] > CLEAR and ink.aspect > 1] for family in families
-    }
-    clear = Counter(
-        {f: sum(read_number(ink, f).confidence > TRUSTED for ink in own) for f, own in numbers.items() if own}
-    )
-    # Among Latin or Chinese words, it takes most of the image's lines to believe in other digits.
-    if not clear or max(clear.values()) < (MIN_NATIVE_NUMBERS if language else max(4, MIN_SHARE * len(inks))):
+    families = [family for family in DIGITS if family != "latin" and kind_of(family).startswith(script)]
+    numbers = {family: [ink for ink in inks if _is_native(ink, family)] for family in families}
+    family = max(numbers, key=lambda family: len(numbers[family]), default="")
+    # Among Latin or Chinese words, it takes more to believe in other digits.
+    if not family or len(numbers[family]) < (MIN_NATIVE_NUMBERS if language else max(MIN_STRAY_NUMBERS, len(inks) / 2)):
         return ""
-    family = clear.most_common(1)[0][0]
     if kind_of(family) != kind_of("arabic"):
         return family
-    return max(("arabic", "persian"), key=lambda own: sum(read_number(ink, own).likelihood for ink in numbers[own]))
+    both = [*numbers["arabic"], *numbers["persian"]]
+    return max(("arabic", "persian"), key=lambda own: sum(read_number(ink, own).likelihood for ink in both))
+
+
+def _is_native(ink: Ink, family: str) -> bool:
+    if ink.kinds()[kind_of(family)] < CLEAR:
+        return False
+    number = read_number(ink, family)
+    # A speck reads as the Arabic zero, and a tick mark as its one.
+    return number.confidence > TRUSTED and bool(re.search("[2-9]", number.text))
