@@ -8,10 +8,10 @@ from statistics import median, median_low
 
 from tercet.document import Box, Period
 from tercet.language.layout import is_note
-from tercet.language.numbers import parse_quantity
 from tercet.language.periods import parse_period
 from tercet.models.ocr import Phrase
 from tercet.vision.geometry import cluster, enclose, gap, joined_text, overlap_x, overlap_y, part_of
+from tercet.vision.notation import quantity_of
 from tercet.vision.plot import Slot
 
 WRAP_GAP = 0.35
@@ -221,7 +221,7 @@ def _period(name: str) -> Period | None:
 
 
 def _is_name(phrase: Phrase) -> bool:
-    return bool(parse_period(phrase.text)) or not parse_quantity(phrase.text)
+    return bool(parse_period(phrase.text)) or not quantity_of(phrase.text)
 
 
 def _pitch(positions: Sequence[float]) -> float:

@@ -4,10 +4,10 @@ import re
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from tercet.document import Box
 from tercet.language.layout import is_missing
+from tercet.language.lexicon import per_language
 from tercet.language.numbers import parse_quantity
 from tercet.language.periods import parse_period
 from tercet.models.ocr import Phrase
@@ -31,6 +31,8 @@ class GridCell:
     phrases: list[Phrase] = field(default_factory=list)
     indent: float = 0
     """In narrow spaces."""
+    value: float | None = None
+    """Set where only the image as a whole tells how the cell's number is written."""
 
     @property
     def text(self) -> str:
@@ -114,13 +116,13 @@ def level_of(line: Sequence[Phrase]) -> float:
     return sum(phrase.box.center_y for phrase in line) / len(line)
 
 
-@lru_cache(maxsize=4096)
+@per_language(4096)
 def is_figure(text: str) -> bool:
     """One number that is not a year or a month."""
     return bool(parse_quantity(text) or parse_quantity(text, ",")) and not parse_period(text)
 
 
-@lru_cache(maxsize=4096)
+@per_language(4096)
 def is_numeric(text: str) -> bool:
     """A figure, or figures with signs between them: 60 (7), <0.001, 50-60, 4.2 ± 0.3."""
     digits, letters = sum(map(str.isdigit, text)), sum(map(str.isalpha, text))

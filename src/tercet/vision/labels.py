@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tercet.document import Box, Quantity
-from tercet.language.numbers import infer_decimal_mark, parse_quantity
+from tercet.language.numbers import parse_quantity
 from tercet.language.periods import find_periods, parse_period
 from tercet.language.units import parse_unit
 from tercet.models.ocr import Phrase
 from tercet.vision.geometry import overlap_x, overlap_y, part_of, text_height
+from tercet.vision.notation import decimal_mark, quantity_of
 
 MAX_LETTER = 2.2
 """In text heights."""
-_NUMBER_WORD = re.compile(r"[-−+]?[$€£]?[\d.,]*\d%?")
+_NUMBER_WORD = re.compile(r"[-−+]?[$€£%]?[\d.,]*\d%?")
 _DATED = re.compile(r"(?<=\S) ?\((?:(?:19|20)\d\d|[1-9])\)$|(?<=[\d%])[¹²³]$")
 """After a value, the year that it is from or the mark of a note."""
 _RULED = re.compile(r"(.+?) ?\| ?([\d.,]*\d.{0,3})")
@@ -61,7 +62,7 @@ def part_runs(phrases: Sequence[Phrase]) -> list[Phrase]:
         spans = [(span.start, span.end) for span in find_periods(phrase.text)]
         if sum(end - start for start, end in spans) < len(phrase.text.replace(" ", "")):
             spans = [found.span() for found in re.finditer(r"\S+", phrase.text)]
-            if parse_quantity(phrase.text) or not all(_NUMBER_WORD.fullmatch(phrase.text[a:b]) for a, b in spans):
+            if quantity_of(phrase.text) or not all(_NUMBER_WORD.fullmatch(phrase.text[a:b]) for a, b in spans):
                 spans = []
         if re.fullmatch(r"(?:(?:19|20)\d\d){2,}", phrase.text):
             spans = [(start, start + 4) for start in range(0, len(phrase.text), 4)]
@@ -96,7 +97,7 @@ def _is_echo(phrase: Phrase, phrases: Sequence[Phrase]) -> bool:
 
 
 def numbers_among(phrases: Sequence[Phrase]) -> list[Number]:
-    decimal_mark = infer_decimal_mark(phrase.text for phrase in phrases)
+    mark = decimal_mark(phrases)
     endings = Counter(
         found[1]
         for phrase in phrases
@@ -109,12 +110,12 @@ def numbers_among(phrases: Sequence[Phrase]) -> list[Number]:
             r"(?<=\d[.,]) (?=\d)|(?<=\d) (?=[.,]\d)", "", phrase.text.strip(_STRAY_MARKS).lstrip("[").rstrip("-—")
         )
         text = _DATED.sub("", text)
-        if quantity := parse_quantity("0" if text in ("O", "o") else text, decimal_mark):
+        if quantity := parse_quantity("0" if text in ("O", "o") else text, mark):
             numbers.append(Number(phrase, quantity))
         elif (
             (found := _WITH_WORD.fullmatch(text))
             and endings[found[1]] >= MIN_SAME_UNIT
-            and (quantity := parse_quantity(text[: found.start(1)], decimal_mark))
+            and (quantity := parse_quantity(text[: found.start(1)], mark))
         ):
             # A word that follows many of the numbers is their unit, known to us or not.
             numbers.append(Number(phrase, quantity.model_copy(update={"unit": f"{quantity.unit} {found[1]}".strip()})))

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from tercet.document import Box
 from tercet.language.layout import is_note
-from tercet.language.numbers import parse_quantity
 from tercet.language.periods import parse_period
 from tercet.language.text import is_unspaced
 from tercet.models.ocr import Phrase, read_boxes
 from tercet.vision.canvas import Canvas, Colour, hue_turn, is_grey
 from tercet.vision.geometry import gap, joined_text, lines_of, pad, pair_off, within
 from tercet.vision.labels import as_first_read
+from tercet.vision.notation import quantity_of
 from tercet.vision.swatches import LOOKALIKES, MIN_TINT_LIGHTNESS, PATCH_GLYPHS, SWATCH_COLOUR, find_swatches
 
 _SWATCH_GLYPHS = f" {PATCH_GLYPHS}•·-—–_|=/,"
@@ -29,7 +29,7 @@ class Entry:
 
 def find_legend(canvas: Canvas, phrases: Sequence[Phrase]) -> list[Entry]:
     level = [phrase for phrase in phrases if not (phrase.angle or is_note(phrase.text))]
-    values = [phrase for phrase in level if parse_quantity(phrase.text) and not parse_period(phrase.text)]
+    values = [phrase for phrase in level if quantity_of(phrase.text) and not parse_period(phrase.text)]
     entries = [entry for phrase in level if phrase not in values for entry in _entries(canvas, phrase)]
     # In a row of entries, one such as "10k" is a name.
     rows = [entry.swatch for entry in entries if in_one_block(entry, entries)]

@@ -9,6 +9,7 @@ from tercet.models.ocr import Phrase, Pixels
 from tercet.vision.geometry import enclose, holds, joined_text, lines_of, overlap_x, overlap_y, pad, text_height
 from tercet.vision.grid import find_cells
 from tercet.vision.grid_parts import GridCell, Line, Rules, is_data_line, is_figure
+from tercet.vision.notation import grouped_by_comma
 from tercet.vision.table_figures import mend_figures
 from tercet.vision.table_ink import Ink, find_rules, skew_of, turned, turned_box
 from tercet.vision.table_likeness import is_heatmap, is_orderly, shows_marks, text_share, value_axes
@@ -86,6 +87,8 @@ def read_pictured_table(pixels: Pixels, phrases: Sequence[Phrase]) -> PicturedTa
     if shows_marks(pixels, ink, rules, [*phrases, *fitted], whole if plain or partial else area):
         return None
     mend_figures(pixels, cells)
+    for cell in cells:
+        cell.value = grouped_by_comma(cell.text)
     for cell in cells if skew else ():
         cell.phrases = _turned(cell.phrases, -skew, whole)
     return PicturedTable(cells, read_titles(phrases, area))

@@ -10,7 +10,7 @@ import numpy as np
 from tercet.document import Box, Chart, Mark, Quantity, Series
 from tercet.language.layout import is_note, parse_caption
 from tercet.language.lexicon import detect_language, word_for
-from tercet.language.numbers import find_quantities, infer_decimal_mark, parse_quantity, with_unit
+from tercet.language.numbers import find_quantities, parse_quantity, with_unit
 from tercet.language.periods import find_periods
 from tercet.language.units import split_unit
 from tercet.models.ocr import Phrase
@@ -20,6 +20,7 @@ from tercet.vision.geometry import enclose, gap, holds, joined_text, overlap_x, 
 from tercet.vision.labels import Number
 from tercet.vision.layout import Scene
 from tercet.vision.legend import match_legend
+from tercet.vision.notation import decimal_mark
 from tercet.vision.titles import read_titles
 
 MIN_DISC = 0.2
@@ -174,14 +175,14 @@ def _is_label(phrase: Phrase, disc: Box, height: float) -> bool:
 
 
 def _words_and_numbers(labels: Sequence[Phrase]) -> tuple[list[Phrase], list[Number]]:
-    decimal_mark = infer_decimal_mark(phrase.text for phrase in labels)
+    mark = decimal_mark(labels)
     words, numbers = [], []
     for phrase in labels:
-        if whole := parse_quantity(phrase.text, decimal_mark):
+        if whole := parse_quantity(phrase.text, mark):
             numbers.append(Number(phrase, whole))
             continue
         end = len(phrase.text)
-        for span in reversed(find_quantities(phrase.text, decimal_mark)):
+        for span in reversed(find_quantities(phrase.text, mark)):
             dated = any(period.start <= span.start < period.end for period in find_periods(phrase.text))
             if dated or len(phrase.text[span.end : end].strip(" ,，;:()（）")) > (
                 span.start == 0 and bool(span.quantity.unit)

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from tercet.document import Box
-from tercet.language.numbers import parse_quantity
 from tercet.models.ocr import Phrase, Pixels, crop
 from tercet.vision.geometry import cluster, enclose, holds, pad, text_height, transpose
 from tercet.vision.grid_parts import FULL_RULE, GridCell, Rules, is_figure, is_numeric
+from tercet.vision.notation import quantity_of
 from tercet.vision.table_ink import DARK, Grey, Ink, Mask, boxes_of
 
 MIN_FILLED = 0.4
@@ -57,7 +57,7 @@ def is_orderly(cells: Sequence[GridCell]) -> bool:
 def value_axes(phrases: Sequence[Phrase]) -> list[Box]:
     """Stacks of numbers that fall in even steps, of which several have nothing beside them but another such stack."""
     height = text_height(phrases)
-    values = {p: quantity.value for p in phrases if is_figure(p.text) and (quantity := parse_quantity(p.text))}
+    values = {p: quantity.value for p in phrases if is_figure(p.text) and (quantity := quantity_of(p.text))}
     stacks = []
     for stack in cluster(values, lambda phrase: phrase.box.center_x, height):
         stack.sort(key=lambda phrase: phrase.box.top)

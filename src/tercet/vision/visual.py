@@ -15,6 +15,7 @@ from tercet.vision.geometry import holds, joined_text, moved, rounded
 from tercet.vision.heatmap import read_heatmap
 from tercet.vision.labels import part_runs, with_decimals_joined
 from tercet.vision.layout import Scene
+from tercet.vision.notation import in_notation
 from tercet.vision.panels import gutters
 from tercet.vision.pictured_table import PicturedTable, looks_like_table, read_pictured_table
 from tercet.vision.pie import read_pie
@@ -41,7 +42,7 @@ def read_visual(pixels: Pixels, phrases: Sequence[Phrase] = ()) -> list[Visual]:
     if not phrases and _is_photo(pixels):
         return [Picture(visual_kind="Photo", reason="it is a photograph")]
     found, writing = (phrases, Writing()) if phrases else read_image(pixels)
-    with in_writing(writing):
+    with in_writing(writing), in_notation(found, writing.language):
         return _read_visuals(pixels, part_runs(phrases or with_slanted_row(pixels, found)))
 
 

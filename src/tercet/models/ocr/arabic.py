@@ -35,10 +35,10 @@ _TELLTALES = {
     "ur": re.compile("[ٹڈڑںےہھ]"),
 }
 _SPELLED_AS = {
-    "ar": {"ہ": "ه", "ھ": "ه", "ے": "ی", "ں": "ن", "ٹ": "ت", "ڈ": "د", "ڑ": "ر", "پ": "ی", "ژ": "ز", "گ": "ک", "\u200c": " "},
-    "fa": {"ہ": "ه", "ھ": "ه", "ے": "ی", "ں": "ن", "ٹ": "ت", "ڈ": "د", "ڑ": "ر", "ي": "ی", "ك": "ک", "ة": "ه", "إ": "ا"},
-    "ur": {"ه": "ہ", "ي": "ی", "ك": "ک", "ة": "ہ", "أ": "ا", "إ": "ا", "\u200c": " "},
-}  # fmt: skip
+    "ar": dict(zip("ہھےںٹڈڑپژگ\u200c", "ههینتدریزک ", strict=True)),
+    "fa": dict(zip("ہھےںٹڈڑيكةإ", "ههینتدریکها", strict=True)),
+    "ur": dict(zip("هيكةأإ\u200c", "ہیکہاا ", strict=True)),
+}
 """For each language, the letters that it lacks and its nearest own."""
 _WORD = re.compile(r"[^\W\d]+")
 _VOWEL_MARKS = re.compile("[\u064b-\u065f\u0670\u0640]")

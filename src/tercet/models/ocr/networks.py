@@ -59,7 +59,7 @@ ARABIC_READER = Design("arabic", 40, "_ " + ARABIC_LETTERS + DIGITS["latin"] + D
 
 
 def standard(ink: Grey, height: int, least: float) -> tuple[NDArray[np.float32], float, float]:
-    """The ink, trimmed and `height` high; then where its left edge is in `ink`, and the pixels of `ink` to one of its own.
+    """The ink, trimmed and `height` high; then its left edge and the width of its pixels, as measured in `ink`.
 
     Ink that is lower than `least` is not blown up, so that a dot stays a dot.
     """
