@@ -14,7 +14,7 @@ from tercet.readers.source import Source, open_source
 
 READING_CODE = ("document", "language", "models", "readers", "vision")
 READING_FILES = (".py", ".toml", ".onnx")
-READING_LIBRARIES = ("rapidocr", "pypdfium2", "resvg-py")
+READING_LIBRARIES = ("rapidocr", "pypdfium2", "resvg-py", "tesserocr")
 
 log = logging.getLogger("tercet")
 
@@ -38,10 +38,17 @@ def _fingerprint() -> bytes:
     files = sorted(
         file for part in READING_CODE for file in (package / part).rglob("*") if file.suffix in READING_FILES
     )
-    digest = hashlib.sha256(" ".join(map(metadata.version, READING_LIBRARIES)).encode())
+    digest = hashlib.sha256(" ".join(map(_version, READING_LIBRARIES)).encode())
     for file in files:
         digest.update(file.read_bytes())
     return digest.digest()
+
+
+def _version(library: str) -> str:
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return "none"
 
 
 def _load(entry: Path, source: Source) -> Document | None:

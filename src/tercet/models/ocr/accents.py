@@ -12,7 +12,7 @@ from tercet.models.ocr.phrases import Reading
 
 SURE = 0.95
 """The bundled recogniser's confidence."""
-SECOND_OPINION = 0.6
+SECOND_OPINION, CLEAR = 0.6, 0.8
 """Tesseract's."""
 ALIKE = 50
 """Out of 100, without accents."""
@@ -37,7 +37,12 @@ def respelled(ink: Ink, first: Reading, language: str) -> Reading:
 def _turkish(first: Reading, second: Reading) -> str:
     """Dots and cedillas get lost. Tesseract in turn knows no per cent sign, so only its accents are taken."""
     accented = {_bare(word): word for word in second.text.split() if second.confidence > SECOND_OPINION}
-    words = first.text.split()
+    words, others = first.text.split(), second.text.split()
+    if len(words) == len(others) and second.confidence > CLEAR:
+        pairs = zip(words, others, strict=True)
+        return " ".join(
+            other if word.isalpha() and other.isalpha() and _accents(other) else word for word, other in pairs
+        )
     return " ".join(max(word, accented.get(_bare(word), word), key=_accents) for word in words)
 
 

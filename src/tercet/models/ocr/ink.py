@@ -28,6 +28,7 @@ LEAST_INK = 0.4
 """Of the line's height: the size to assume for text whose ink is lower."""
 SIGN = 0.2
 """The chance at which a bracket or a per cent sign is worth a closer look."""
+RING = (0.2, 0.55)
 WORD_GAP = 0.17
 """Of the height of the ink."""
 
@@ -92,8 +93,27 @@ class Ink:
         """A unit in brackets may follow a word without a space. As indexes of `columns`."""
         gaps = np.flatnonzero(np.diff(self.columns) > 1)
         opening = self.frames.characters[:, DIGIT_READER.alphabet.index("(")] > np.log(SIGN)
-        before = [gaps[self.columns[gaps + 1] < at + 0.05 * self.height] for at in self.frames.centres[opening]]
-        return [int(own[-1]) for own in before if len(own)]
+        starts = self.columns[gaps + 1]
+        return [
+            int(gaps[np.abs(starts - at).argmin()])
+            for at in self.frames.centres[opening]
+            if len(gaps) and at > starts[0] - 0.2 * self.height
+        ]
+
+    def before_ring(self) -> "Ink | None":
+        """The ink before a small ring that ends the line, above its baseline: Hindi's sign of an abbreviation."""
+        start = int(self.columns[np.r_[0, np.flatnonzero(np.diff(self.columns) > 1) + 1][-1]])
+        marked = (self.strength > INKED).astype(np.uint8)
+        _, top, width, height = cv2.boundingRect(marked[:, start:])
+        floor = np.flatnonzero(marked[:, :start].any(axis=1))[-1:]
+        small = RING[0] * self.height < min(width, height) and max(width, height) < RING[1] * self.height
+        if not (small and len(floor) and abs(width - height) <= 0.3 * width and top + height <= floor[0]):
+            return None
+        middle = self.strength[top : top + height, start : start + width]
+        hollow = (
+            middle[(height - 1) // 2 : height // 2 + 1, (width - 1) // 2 : width // 2 + 1].min() < 0.6 * middle.max()
+        )
+        return self.part(0, start - 1) if hollow else None
 
     def part(self, start: int, end: int) -> "Ink":
         return Ink(self.strength[:, max(0, start - 1) : end + 1], self.line_height)

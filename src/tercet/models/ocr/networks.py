@@ -73,11 +73,8 @@ def standard(ink: Grey, height: int, least: float) -> tuple[NDArray[np.float32],
     size = (min(MAX_WIDTH, max(1, round(own.shape[1] * factor))), height)
     line = cv2.resize(own, size, interpolation=cv2.INTER_LINEAR if factor > 1 else cv2.INTER_AREA)
     step = own.shape[1] / size[0]
-    return (
-        np.pad(line, ((0, 0), (EDGE, EDGE + -size[0] % FRAME))).astype(np.float32) / 255,
-        left - 1 - EDGE * step,
-        step,
-    )
+    padded = np.pad(line, ((0, 0), (EDGE, EDGE + -size[0] % FRAME)))
+    return np.divide(padded, 255, dtype=np.float32), left - 1 - EDGE * step, step
 
 
 class Frames(NamedTuple):

@@ -71,7 +71,7 @@ def cache_folder() -> Path:
 
 
 def locate(pack: Pack) -> Path:
-    folders = [*filter(None, [os.environ.get("TESSDATA_PREFIX")]), *SYSTEM_FOLDERS, cache_folder()]
+    folders = [*filter(None, [os.environ.get("TESSDATA_PREFIX")]), *SYSTEM_FOLDERS, str(cache_folder())]
     found = next((path for folder in folders if os.access(path := Path(folder, pack.file_name), os.R_OK)), None)
     return found or _download(pack)
 

@@ -137,6 +137,10 @@ def _foreign(line: Ink, span: Span, kind: str, writing: Writing) -> Reading | No
 
 def _own_words(ink: Ink, writing: Writing) -> Reading:
     """From left to right, whatever the script."""
+    if writing.script == "devanagari" and (word := ink.before_ring()):
+        # Tesseract does not know the sign.
+        short = _own_words(word, writing)
+        return Reading(short.text and f"{short.text}॰", short.confidence)
     chance = ink.kinds()[writing.script]
     narrow = ink.aspect < MIN_WORD_ASPECT
     engine = tesseract.engine_for(packs()[writing.language])

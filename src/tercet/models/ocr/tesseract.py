@@ -20,6 +20,8 @@ MARGIN = 0.3
 """In heights of the ink."""
 MAX_WIDTH = 8000
 _SPECKS = " '‘’“”`|_¬"
+_LOOSE_MARKS = re.compile("(?<![\u0e01-\u0e4e])[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]+")
+"""Thai vowels and tones with no letter to stand on."""
 _INVISIBLE = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202b\u202c"))
 
 _lock = threading.Lock()
@@ -108,5 +110,6 @@ def calibrated(reading: Reading) -> float:
 def _tidy(text: str) -> str:
     """As a person would type it: Tesseract ends Tamil words in a joiner, and writes the Thai ำ in two parts."""
     text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+    text = _LOOSE_MARKS.sub("", text)
     text = re.sub("\u0e4d([\u0e48-\u0e4b]?)\u0e32", "\\1\u0e33", text)
     return " ".join(re.sub("\u200c(?![\u0600-\u06ff])", "", text).split()).lstrip(f".,:;{_SPECKS}").rstrip(_SPECKS)

@@ -21,9 +21,9 @@ class WordList:
     """Each holds a letter, flags and the place of the next node's first edge."""
     letter_bits: int
 
-    def __contains__(self, word: str) -> bool:
+    def __contains__(self, word: object) -> bool:
         at, flags = 0, 0
-        for index, letter in enumerate(map(self.letters.get, word)):
+        for index, letter in enumerate(map(self.letters.get, str(word))):
             if not self.edges or (index and not at):
                 return False
             while self.edges[at] & ((1 << self.letter_bits) - 1) != letter:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from tercet.language.lexicon import detect_language
 from tercet.models.ocr import arabic
 from tercet.models.ocr.digits import kind_of, read_number
 from tercet.models.ocr.ink import Ink
@@ -32,7 +33,7 @@ MIN_NATIVE_NUMBERS, MIN_STRAY_NUMBERS = 2, 4
 MAX_SAMPLE = 60
 _FIGURE = re.compile(r"[-−+\d\s.,:/%$€£()]*\d[-\d\s.,:/%()]*")
 _VIETNAMESE = re.compile("[ơưđăƠƯĐàáâãèéêìíòóôõùúý]")
-_TURKISH = re.compile("[ğışĞİŞ].*[ğışĞİŞçöü]|[çöü].*[ğışĞİŞ]")
+_TURKISH, _ONLY_TURKISH = re.compile("[ğışçöüĞİŞÇÖÜ]"), re.compile("[ğışĞİŞ]")
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,12 @@ def identify(lines: Sequence[Cutout], readings: Sequence[Reading]) -> Writing:
     if not language and len(_VIETNAMESE.findall(text)) > 1:
         # Of Vietnamese it drops letters and stays sure.
         language = _language(_sample([line for line, _, _ in words]), MIN_VIETNAMESE, VERY_CLEAR)
-    return Writing(language or ("tr" if _TURKISH.search(text) else ""), digits)
+    return Writing(language or ("tr" if _is_turkish(text) else ""), digits)
+
+
+def _is_turkish(text: str) -> bool:
+    """Its own letters are those that get lost, so its words count too."""
+    return len(_TURKISH.findall(text)) > 1 and (bool(_ONLY_TURKISH.search(text)) or detect_language(text) == "tr")
 
 
 def _width(lines: Sequence[Cutout]) -> float:
