@@ -32,7 +32,7 @@ MAX_SAMPLE = 20
 _TELLTALES = {
     "ar": re.compile(r"[ةيكإأ]|\bال"),
     "fa": re.compile(r"[پچژگ\u200c]|[یک]\b"),
-    "ur": re.compile("[ٹڈڑںےہھ]"),
+    "ur": re.compile("[ٹڈڑںے]|[ہھ]\\B"),
 }
 _SPELLED_AS = {
     "ar": dict(zip("ہھےںٹڈڑپژگ\u200c", "ههینتدریزک ", strict=True)),

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tercet.document import Box
 from tercet.models.ocr import bundled
 from tercet.models.ocr.bundled import LINE_HEIGHT
+from tercet.models.ocr.nastaliq import with_blots_read
 from tercet.models.ocr.phrases import MIN_LEGIBLE, Cutout, Phrase, Pixels, Reading, crop
 from tercet.models.ocr.routing import recognize
 from tercet.models.ocr.writing import Writing, identify, in_writing
@@ -45,7 +46,10 @@ def read_image(image: Pixels) -> tuple[list[Phrase], Writing]:
     first = [bundled.recognize(line.pixels) for line in lines]
     writing = identify(lines, first)
     with in_writing(writing):
-        return _phrases(image, corners, [angle for _, angle in cutouts], list(map(recognize, lines, first))), writing
+        phrases = _phrases(image, corners, [angle for _, angle in cutouts], list(map(recognize, lines, first)))
+        if writing.language == "ur":
+            phrases = with_blots_read(image, phrases, [line.box for line in lines])
+    return sorted(phrases, key=lambda phrase: (phrase.box.top, phrase.box.left)), writing
 
 
 def _phrases(
@@ -62,7 +66,7 @@ def _phrases(
         elif reading.confidence >= MIN_CONFIDENCE:
             phrases += _split(reading, box) if angle == 0 else [Phrase(reading.text, box, reading.confidence, angle)]
     phrases = [phrase for phrase in phrases if phrase.text.strip() and max(phrase.box.width, phrase.box.height) > SPECK]
-    return sorted(_with_turned_joined(image, phrases), key=lambda phrase: (phrase.box.top, phrase.box.left))
+    return _with_turned_joined(image, phrases)
 
 
 def read_boxes(image: Pixels, boxes: Sequence[Box]) -> list[Phrase]:

@@ -148,8 +148,9 @@ def _own_ink(around: Pixels, inside: NDArray[np.bool_], height: int) -> Grey:
     cut = rim & (within > 0.45)
     on_rule = np.isin(np.arange(count), labels[cv2.dilate(rules.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0])
     is_tick = (rim | on_rule) & (np.sort(stats[:, 2:4], axis=1) <= np.multiply(TICK, height).clip(3)).all(axis=1)
+    is_edge = (rim | on_rule) & (stats[:, 3] > 0.85 * height) & (stats[:, 2] < 0.4 * height)
     whole[0] = cut[0] = False
-    whole[is_tick] = cut[is_tick] = False
+    whole[is_tick | is_edge] = cut[is_tick | is_edge] = False
     kept = whole[labels] | (cut[labels] & inside)
     kept &= ~_swatches(kept, change, height)
     if not kept.any() or _thickness(kept) > BLOT * height:
@@ -191,5 +192,7 @@ def _swatches(kept: NDArray[np.bool_], change: NDArray[np.float32], height: int)
         thin = shape[middle].any(axis=0) & ~shape[~middle].any(axis=0)
         sample = wide > max(1.3 * tall, 0.55 * height) and thin.mean() > 0.25
         coloured = np.abs(np.median(tint[:, span][kept[:, span]], axis=0) - usual).max() > OTHER_HUE
-        found[span] = (run is runs[0] and (coloured or (mirrored and sample))) or (mirrored and (patch or coloured))
+        found[span] = (run is runs[0] and ((coloured and wide < 0.3 * height) or (mirrored and sample))) or (
+            mirrored and (patch or coloured)
+        )
     return found

@@ -19,7 +19,8 @@ TRUSTED = 0.9
 MIN_DENSITY = 0.55
 """Characters for each line height of width. With fewer, the bundled recogniser has passed over some."""
 MIN_WORD_ASPECT = 1.25
-"""Anything narrower may be a marker."""
+MAX_MARKER = 36
+"""Pixels. What is narrower than a word and no higher than this may be a marker."""
 MIN_DOUBTED = 0.2
 """Of the width of all words. With less in doubt, no time is spent on looking for another script."""
 MIN_EVIDENCE = 2.5
@@ -77,7 +78,7 @@ def is_trusted(reading: Reading, line: Cutout) -> bool:
 def identify(lines: Sequence[Cutout], readings: Sequence[Reading]) -> Writing:
     """From an image's lines, and what the bundled recogniser made of them."""
     read = [(line, reading, is_trusted(reading, line)) for line, reading in zip(lines, readings, strict=True)]
-    words = [each for each in read if each[0].aspect >= MIN_WORD_ASPECT and not (each[2] and is_figure(each[1]))]
+    words = [each for each in read if _may_be_word(each[0]) and not (each[2] and is_figure(each[1]))]
     doubted = [line for line, _, trusted in words if not trusted]
     text = " ".join(reading.text for reading in readings if reading.confidence > CLEAR)
     language = digits = ""
@@ -93,6 +94,10 @@ def identify(lines: Sequence[Cutout], readings: Sequence[Reading]) -> Writing:
 def _is_turkish(text: str) -> bool:
     """Its own letters are those that get lost, so its words count too."""
     return len(_TURKISH.findall(text)) > 1 and (bool(_ONLY_TURKISH.search(text)) or detect_language(text) == "tr")
+
+
+def _may_be_word(line: Cutout) -> bool:
+    return line.aspect >= MIN_WORD_ASPECT or (line.aspect > MIN_WORD_ASPECT / 2 and line.box.height > MAX_MARKER)
 
 
 def _width(lines: Sequence[Cutout]) -> float:
