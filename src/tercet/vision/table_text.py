@@ -13,7 +13,7 @@ import numpy as np
 
 from tercet.document import Box
 from tercet.language.text import is_unspaced
-from tercet.models.ocr import Phrase, crop, read_boxes
+from tercet.models.ocr import Phrase, crop, is_right_to_left, read_boxes
 from tercet.vision.geometry import lines_of, pad, text_height
 from tercet.vision.grid_parts import Rules
 from tercet.vision.table_ink import Grey, Ink, boxes_of
@@ -33,7 +33,7 @@ MARGIN_ACROSS, MARGIN_DOWN = 0.25, 0.2
 TINY = 13
 """Pixels of type size. Smaller text is always read again, from an enlarged copy."""
 READING_SIZE = 32
-SURE, CERTAIN = 0.9, 0.99
+LEGIBLE, SURE, CERTAIN = 0.65, 0.9, 0.99
 BY_SHAPE = 0.85
 """The confidence of a sign that was told from its shape."""
 MAX_STRAYS = 4
@@ -79,7 +79,9 @@ def _upright(phrases: list[Phrase], size: float) -> list[Phrase]:
 
 
 def _is_stack(phrase: Phrase, height: float) -> bool:
-    """Short entries of several rows, detected as one."""
+    """Short entries of several rows, detected as one. A word in Nastaliq is as tall."""
+    if is_right_to_left(phrase.text) and phrase.confidence > LEGIBLE:
+        return False
     return phrase.box.height > MAX_LINE_HEIGHT * height and phrase.box.width < 1.5 * phrase.box.height
 
 

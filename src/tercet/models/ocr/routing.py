@@ -18,7 +18,7 @@ NATIVE_ODDS = 3.0
 PERHAPS, MOSTLY, CLEARLY = 0.25, 0.5, 0.85
 """The chance of a kind of text."""
 SURE_LATIN = 0.97
-MIN_WORD_ASPECT = 1.3
+MIN_WORD_ASPECT, MAX_SIGN_ASPECT = 1.3, 3
 DIGIT_WIDTH = 0.5
 """In line heights."""
 SURE_LETTER = 0.7
@@ -146,6 +146,8 @@ def _own_words(ink: Ink, writing: Writing) -> Reading:
     engine = tesseract.engine_for(packs()[writing.language])
     found = tesseract.readings(engine, ink.strength) if engine else [Reading()]
     best = arabic.read(ink, writing.language, found, engine) if writing.script == "arabic" else found[0]
+    if not any(map(str.isalnum, best.text)) and ink.aspect > MAX_SIGN_ASPECT:
+        return Reading()
     if narrow and chance < MOSTLY and best.confidence < TRUSTED:
         return Reading()
     if best.confidence < SURE_LETTER and chance < (CLEARLY if narrow else 1 - CLEARLY):
