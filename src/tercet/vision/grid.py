@@ -107,7 +107,9 @@ def _with_marks_attached(line: Line, rules: Rules, height: float) -> Line:
 
 def _measure_indents(labels: list[GridCell], height: float) -> None:
     centres = cluster(labels, lambda cell: cell.box.center_x, 0.15 * height)
-    if max(map(len, centres), default=0) >= 0.8 * len(labels):
+    ends = cluster(labels, lambda cell: cell.box.right, 0.15 * height)
+    flush_at_end = len(ends) == 1 and is_right_to_left("".join(cell.text for cell in labels))
+    if flush_at_end or max(map(len, centres), default=0) >= 0.8 * len(labels):
         return
     runs = cluster(labels, lambda cell: cell.box.left, INDENT_STEP * height)
     for run in runs:

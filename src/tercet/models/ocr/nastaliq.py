@@ -19,6 +19,7 @@ RULE, FILL = 1.8, 0.3
 """In line heights: the length of a straight stroke, and the thickness of any, that no letter has."""
 JOIN_ACROSS, JOIN_DOWN = 0.45, 0.2
 MIN_HEIGHT, MAX_HEIGHT = 0.4, 2.2
+TICK = 0.15
 MARGIN, ROW = 0.1, 1.25
 """All in line heights."""
 SAME = 0.5
@@ -73,11 +74,10 @@ def _blots(image: Pixels, height: float) -> list[Blot]:
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
     thin = cv2.MORPH_BLACKHAT if np.median(grey[::4, ::4]) > 127 else cv2.MORPH_TOPHAT
     ink = (cv2.morphologyEx(grey, thin, kernel(FILL, FILL)) > STROKE_CONTRAST).astype(np.uint8)
-    rules = cv2.morphologyEx(ink, cv2.MORPH_OPEN, kernel(2 * RULE, 0)) | cv2.morphologyEx(
-        ink, cv2.MORPH_OPEN, kernel(0, RULE)
-    )
-    # The reach around a rule takes its tick marks with it.
-    letters = ink & (1 - cv2.dilate(rules, kernel(0.3, 0.3)))
+    # An axis is thin only between its bars.
+    drawn = ink | (np.abs(grey - np.median(grey[::4, ::4])) > STROKE_CONTRAST)
+    across, down = (cv2.morphologyEx(drawn, cv2.MORPH_OPEN, shape) for shape in (kernel(2 * RULE, 0), kernel(0, RULE)))
+    letters = ink & (1 - cv2.dilate(across | down, kernel(TICK, 2 * TICK)))
     joined = cv2.morphologyEx(cv2.dilate(letters, kernel(0, JOIN_DOWN)), cv2.MORPH_CLOSE, kernel(JOIN_ACROSS, 0))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(joined, np.ones((3, 3), np.uint8)))
     return [
