@@ -14,7 +14,7 @@ from tercet.models.ocr.networks import DIGITS
 from tercet.models.ocr.packs import packs
 from tercet.models.ocr.phrases import Cutout, Reading
 
-TRUSTED = 0.9
+TRUSTED, CERTAIN = 0.9, 0.98
 """The bundled recogniser's confidence."""
 MIN_DENSITY = 0.55
 """Characters for each line height of width. With fewer, the bundled recogniser has passed over some."""
@@ -23,7 +23,7 @@ MAX_MARKER = 36
 """Pixels. What is narrower than a word and no higher than this may be a marker."""
 MIN_DOUBTED = 0.2
 """Of the width of all words. With less in doubt, no time is spent on looking for another script."""
-MIN_EVIDENCE = 2.5
+MIN_EVIDENCE, MIN_LONE_EVIDENCE = 2.5, 4
 """In line heights of width that are clearly in one script."""
 MIN_SHARE = 0.3
 """Of the width that is in doubt."""
@@ -31,7 +31,10 @@ MIN_VIETNAMESE = 0.08
 """Of the width of all words. Many Vietnamese words have no letter that other languages lack."""
 CLEAR, VERY_CLEAR = 0.6, 0.93
 MIN_NATIVE_NUMBERS, MIN_STRAY_NUMBERS = 2, 4
+MIN_HAN, MIN_LINES_BESIDE_HAN = 3, 3
+"""Beside Chinese characters that are read with certainty, a line or two of something else are a drawing."""
 MAX_SAMPLE = 60
+_HAN = re.compile("[\u4e00-\u9fff]")
 _FIGURE = re.compile(r"[-−+\d\s.,:/%$€£()]*\d[-\d\s.,:/%()]*")
 _VIETNAMESE = re.compile("[ơưđăƠƯĐàáâãèéêìíòóôõùúý]")
 _TURKISH, _ONLY_TURKISH = re.compile("[ğışçöüĞİŞÇÖÜ]"), re.compile("[ğışĞİŞ]")
@@ -83,7 +86,8 @@ def identify(lines: Sequence[Cutout], readings: Sequence[Reading]) -> Writing:
     text = " ".join(reading.text for reading in readings if reading.confidence > CLEAR)
     language = digits = ""
     if _width(doubted) > max(MIN_EVIDENCE, MIN_DOUBTED * _width([line for line, _, _ in words])):
-        language = _language(_sample(doubted))
+        chinese = sum(len(_HAN.findall(reading.text)) for reading in readings if reading.confidence > CERTAIN)
+        language = _language(_sample(doubted), fewest=MIN_LINES_BESIDE_HAN if chinese >= MIN_HAN else 1)
         digits = _digits(_sample([line for line, _, trusted in read if not trusted]), language)
     if not language and len(_VIETNAMESE.findall(text)) > 1:
         # Of Vietnamese it drops letters and stays sure.
@@ -108,19 +112,26 @@ def _sample(lines: Sequence[Cutout]) -> list[Ink]:
     return [Ink.of(line) for line in lines[:: len(lines) // MAX_SAMPLE + 1]]
 
 
-def _language(inks: Sequence[Ink], share: float = MIN_SHARE, clear: float = CLEAR) -> str:
+def _language(inks: Sequence[Ink], share: float = MIN_SHARE, clear: float = CLEAR, fewest: int = 1) -> str:
+    """`fewest` is the number of lines that must show the script."""
+    if len(inks) < fewest:
+        return ""
     languages = {pack.script: language for language, pack in packs().items() if pack.script != "latin"}
     widths: dict[str, float] = dict.fromkeys(languages, 0)
+    places: dict[str, list[int]] = {script: [] for script in languages}
     total = 0.0
-    for ink in inks:
+    for index, ink in enumerate(inks):
         for start, end in ink.words():
             kind, chance = max(ink.kinds(start, end).items(), key=lambda item: item[1])
             width = (end - start) / max(ink.height, ink.least)
             total += 0 if kind.endswith("digits") else width
             if kind in widths and chance > clear:
                 widths[kind] += width
+                places[kind].append(index)
     script = max(widths, key=widths.__getitem__)
-    if widths[script] < max(MIN_EVIDENCE, share * total):
+    # One blot may be a row of markers.
+    least = MIN_EVIDENCE if len(places[script]) > 1 else MIN_LONE_EVIDENCE
+    if widths[script] < max(least, share * total) or len(set(places[script])) < fewest:
         return ""
     if script == "arabic":
         return arabic.language_of([ink for ink in inks if ink.kinds()["arabic"] > CLEAR])
