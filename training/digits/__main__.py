@@ -6,11 +6,13 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.optim.lr_scheduler import LRScheduler
 
 from tercet.models.ocr import networks
 from tercet.models.ocr.networks import ARABIC_READER, DIGIT_READER, FRAME, Design
@@ -24,16 +26,25 @@ POOL = 24
 """Batches that are drawn together, so that lines of like width can share one."""
 WIDTH_STEP = 16
 """Few distinct widths let the convolutions' kernels be reused."""
-RATE = 3e-3
-PLANS = {DIGIT_READER: ((48, 64, 96, 64), 7000), ARABIC_READER: ((64, 96, 192, 112), 8000)}
-"""The layers' widths, and the steps."""
-REPORT_EVERY = 500
+RATE, SETTLING_RATE = 3e-3, 8e-4
+REPORT_EVERY = 250
 SHIPPED = Path(networks.__file__).with_name("weights")
 
+Batch = tuple[Tensor, Tensor, list[str]]
 
-def batches(
-    write: Callable[[], Line], design: Design, chance: random.Random
-) -> Iterator[tuple[Tensor, Tensor, list[str]]]:
+
+class Plan(NamedTuple):
+    widths: tuple[int, int, int, int]
+    cycle: int
+    """The steps over which the learning rate rises and falls."""
+    steps: int
+    settling: int = 0
+
+
+PLANS = {DIGIT_READER: Plan((48, 64, 96, 64), 7000, 7000), ARABIC_READER: Plan((64, 96, 192, 112), 8000, 3000, 1500)}
+
+
+def batches(write: Callable[[], Line], design: Design, chance: random.Random) -> Iterator[Batch]:
     while True:
         written = (write() for _ in range(BATCH * POOL))
         pool = [(*set_line(pieces, design.height, chance), text) for pieces, text in written]
@@ -49,12 +60,28 @@ def batches(
 
 
 def train(design: Design, write: Callable[[], Line], chance: random.Random, path: Path) -> None:
-    widths, steps = PLANS[design]
-    network = Network(design, widths).to(memory_format=torch.channels_last)
+    plan = PLANS[design]
+    network = Network(design, plan.widths).to(memory_format=torch.channels_last)
     optimizer = torch.optim.AdamW(network.parameters(), RATE, weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, total_steps=steps, pct_start=0.08)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, total_steps=plan.cycle, pct_start=0.08)
+    fit(network, design, islice(batches(write, design, chance), plan.steps), schedule, path)
+    if plan.settling:
+        settle(network.fold(), design, write, chance, path)
+
+
+def settle(network: Network, design: Design, write: Callable[[], Line], chance: random.Random, path: Path) -> None:
+    """A short run at a falling rate, in place of the rest of the cycle."""
+    steps = PLANS[design].settling
+    chance.seed(SEED + 1)
+    optimizer = torch.optim.AdamW(network.parameters(), SETTLING_RATE, weight_decay=0, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 30, 1 - step / steps))
+    fit(network, design, islice(batches(write, design, chance), steps), schedule, path)
+
+
+def fit(network: Network, design: Design, lessons: Iterator[Batch], schedule: LRScheduler, path: Path) -> None:
+    optimizer = schedule.optimizer
     right = 0
-    for step, (lines, kinds, texts) in enumerate(islice(batches(write, design, chance), steps), 1):
+    for step, (lines, kinds, texts) in enumerate(lessons, 1):
         characters, guessed = network(lines.contiguous(memory_format=torch.channels_last))
         wanted = [[design.alphabet.index(character) for character in text] for text in texts]
         targets = torch.tensor([index for own in wanted for index in own], dtype=torch.long)
@@ -70,7 +97,7 @@ def train(design: Design, write: Callable[[], Line], chance: random.Random, path
         right += sum(best[best > 0].tolist() == own for best, own in zip(paths, wanted, strict=True))
         if step % REPORT_EVERY == 0:
             share, right = right / REPORT_EVERY / BATCH, 0
-            print(f"step {step} of {steps}: {share:.1%} of new lines right, {time.process_time():.0f} s", flush=True)
+            print(f"step {step}: {share:.1%} of new lines right, {time.process_time():.0f} s", flush=True)
             export(network, design, path)
 
 

@@ -30,6 +30,14 @@ class Network(nn.Module):
         self.characters = nn.Linear(frame + 2 * memory, len(design.alphabet))
         self.kinds = nn.Linear(frame + 2 * memory, len(KINDS))
 
+    def fold(self) -> "Network":
+        """Merges each normalisation into its convolution, which makes further training quicker."""
+        self.eval()
+        for layer in (*self.eyes, self.column):
+            if isinstance(layer, nn.Sequential):
+                layer[0], layer[1] = nn.utils.fuse_conv_bn_eval(layer[0], layer[1]), nn.Identity()
+        return self.train()
+
     def forward(self, lines: Tensor) -> tuple[Tensor, Tensor]:
         frames = self.column(self.eyes(lines).flatten(1, 2)).transpose(1, 2)
         frames = torch.cat([frames, self.context(frames)[0]], dim=2)
