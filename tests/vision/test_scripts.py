@@ -9,8 +9,10 @@ from support import series_values, texts, values
 
 from tercet.construction.render import render
 from tercet.construction.spec import CellSpec, Numerals, SeriesSpec, Style, VisualSpec
-from tercet.models.ocr import Writing, networks, read_image, tesseract
+from tercet.document import Box
+from tercet.models.ocr import Phrase, Writing, networks, read_image, tesseract
 from tercet.vision.image import decode
+from tercet.vision.notation import in_notation, quantity_of
 
 WORDS = {
     "ko": ("과일 수확량", "사과", "포도", "복숭아"),
@@ -149,3 +151,32 @@ def test_english_and_chinese_start_no_other_recogniser(monkeypatch, words):
     phrases, writing = read_image(decode(fruit("other"))[0])
     assert writing == Writing()
     assert set(words) <= {phrase.text for phrase in phrases}
+
+
+def test_an_axis_of_lone_persian_digits_gives_a_scale(read):
+    amounts = (6.5, 2.5, 4.5)
+    (chart,) = read(fruit("fa", amounts, numerals=PERSIAN, print_values=False, font_size=10), "chart.png").blocks
+    assert [mark.quantity.value for mark in chart.series[0].marks] == pytest.approx(amounts, abs=0.15)
+
+
+@pytest.mark.parametrize("horizontal", [False, True])
+def test_tick_marks_are_no_part_of_a_label(read, horizontal):
+    assert_fruit(read(fruit("hi", horizontal=horizontal, font_size=11), "chart.png"), "hi")
+
+
+@pytest.mark.parametrize(
+    ("language", "printed", "value"),
+    [
+        ("de", ("1.250", "0", "1.000", "2.000"), 1250),
+        ("de", ("1,250", "0", "1,000", "2,000"), 1250),
+        ("en", ("1.250", "0", "1.000", "2.000"), 1250),
+        ("de", ("1,250", "2,840", "6,120", "3,480", "1,670", "2,950"), 1250),
+        ("de", ("1,759", "1,789", "1,699", "1,829", "1,749", "1,809"), 1.759),
+        ("de", ("1.234",), 1234),
+        ("en", ("1.234",), 1.234),
+        ("de", ("1.234", "5.6"), 1.234),
+    ],
+)
+def test_the_other_numbers_and_the_language_settle_a_separator(language, printed, value):
+    with in_notation([Phrase(text, Box(0, 0, 1, 1)) for text in printed], language):
+        assert quantity_of(printed[0]).value == value

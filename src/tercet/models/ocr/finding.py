@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from tercet.document import Box
 from tercet.models.ocr import bundled
+from tercet.models.ocr.blots import find_blots, with_blots_read
 from tercet.models.ocr.bundled import LINE_HEIGHT
-from tercet.models.ocr.nastaliq import with_blots_read
 from tercet.models.ocr.phrases import MIN_LEGIBLE, Cutout, Phrase, Pixels, Reading, crop
 from tercet.models.ocr.routing import recognize
-from tercet.models.ocr.writing import Writing, identify, in_writing
+from tercet.models.ocr.writing import Writing, identify, in_writing, with_digits_of
 
 MIN_CONFIDENCE = 0.5
 INK_CONTRAST = 50
@@ -45,10 +45,12 @@ def read_image(image: Pixels) -> tuple[list[Phrase], Writing]:
     lines = [cutout for cutout, _ in cutouts]
     first = [bundled.recognize(line.pixels) for line in lines]
     writing = identify(lines, first)
+    boxes = [Box(*map(float, (*quad.min(axis=0), *quad.max(axis=0)))) for quad in corners]
+    blots = find_blots(image, boxes) if writing.script == "arabic" else []
+    writing = with_digits_of([blot.line for blot in blots if blot.is_outside(boxes)], writing)
     with in_writing(writing):
         phrases = _phrases(image, corners, [angle for _, angle in cutouts], list(map(recognize, lines, first)))
-        if writing.language == "ur":
-            phrases = with_blots_read(image, phrases, [line.box for line in lines])
+        phrases = with_blots_read(phrases, blots, sloping=writing.language == "ur") if blots else phrases
     return sorted(phrases, key=lambda phrase: (phrase.box.top, phrase.box.left)), writing
 
 

@@ -151,13 +151,26 @@ def _own_ink(around: Pixels, inside: NDArray[np.bool_], height: int) -> Grey:
     is_edge = (rim | on_rule) & (stats[:, 3] > 0.85 * height) & (stats[:, 2] < 0.4 * height)
     whole[0] = cut[0] = False
     whole[is_tick | is_edge] = cut[is_tick | is_edge] = False
-    kept = whole[labels] | (cut[labels] & inside)
-    kept &= ~_swatches(kept, change, height)
+    kept = whole[labels]
+    tint = change - change.mean(axis=2, keepdims=True)
+    for number in np.flatnonzero(cut):
+        part = (labels == number) & inside
+        kept = kept if _is_drawing(part, whole[labels], tint) else kept | part
+    kept &= ~_swatches(kept, tint, height)
     if not kept.any() or _thickness(kept) > BLOT * height:
         return np.zeros(inside.shape, np.uint8)
     soft = (cv2.dilate(kept.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0) & (kept | ~marked)
     level = (contrast / np.percentile(contrast[kept], 98) - HAZE) / (1 - HAZE)
     return np.asarray(255 * level.clip(0, 1) * soft, np.uint8)
+
+
+def _is_drawing(part: NDArray[np.bool_], letters: NDArray[np.bool_], tint: NDArray[np.float32]) -> bool:
+    """Whether ink that runs out of the box has another colour than the letters, or passes above or below them."""
+    if not letters.any():
+        return False
+    apart = np.abs(np.median(tint[part], axis=0) - np.median(tint[letters], axis=0)).max()
+    columns = letters.any(axis=0)
+    return bool(apart > OTHER_HUE / 2 or (part.any(axis=0) & columns).sum() > 0.4 * part.any(axis=0).sum())
 
 
 def _thickness(mask: NDArray[np.bool_]) -> float:
@@ -172,14 +185,13 @@ def _rules(marked: NDArray[np.bool_], inside: NDArray[np.bool_]) -> NDArray[np.b
     return np.asarray(marked & (rows[:, None] | columns))
 
 
-def _swatches(kept: NDArray[np.bool_], change: NDArray[np.float32], height: int) -> NDArray[np.bool_]:
+def _swatches(kept: NDArray[np.bool_], tint: NDArray[np.float32], height: int) -> NDArray[np.bool_]:
     """The columns of a legend's patches and samples of line, which the detector takes in with the name."""
     found = np.zeros(kept.shape[1], bool)
     columns = np.flatnonzero(kept.any(axis=0))
     runs = np.split(columns, np.flatnonzero(np.diff(columns) > max(2, 0.1 * height)) + 1)
     if len(runs) < 2:
         return found
-    tint = change - change.mean(axis=2, keepdims=True)
     usual = np.median(tint[:, runs[1][0] :][kept[:, runs[1][0] :]], axis=0)
     for run in runs[:-1]:
         span = slice(run[0], run[-1] + 1)

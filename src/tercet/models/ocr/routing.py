@@ -44,7 +44,7 @@ def recognize(line: Cutout, first: Reading | None = None) -> Reading:
         return first
     ink = Ink.of(line)
     if not len(ink.columns):
-        return first
+        return first if first.confidence > TRUSTED else Reading()
     if number := _number(ink, first, writing):
         return number
     if writing.script in LATIN:

@@ -95,6 +95,13 @@ def identify(lines: Sequence[Cutout], readings: Sequence[Reading]) -> Writing:
     return Writing(language or ("tr" if _is_turkish(text) else ""), digits)
 
 
+def with_digits_of(lines: Sequence[Cutout], writing: Writing) -> Writing:
+    """For lines that were found later."""
+    return (
+        writing if writing.digits or not lines else Writing(writing.language, _digits(_sample(lines), writing.language))
+    )
+
+
 def _is_turkish(text: str) -> bool:
     """Its own letters are those that get lost, so its words count too."""
     return len(_TURKISH.findall(text)) > 1 and (bool(_ONLY_TURKISH.search(text)) or detect_language(text) == "tr")
