@@ -27,6 +27,8 @@ POOL = 24
 WIDTH_STEP = 16
 """Few distinct widths let the convolutions' kernels be reused."""
 RATE, SETTLING_RATE = 3e-3, 8e-4
+SETTLING_SPAN = 1500
+"""The steps in which the settling rate would fall to nothing."""
 REPORT_EVERY = 250
 SHIPPED = Path(networks.__file__).with_name("weights")
 
@@ -41,7 +43,7 @@ class Plan(NamedTuple):
     settling: int = 0
 
 
-PLANS = {DIGIT_READER: Plan((48, 64, 96, 64), 7000, 7000), ARABIC_READER: Plan((64, 96, 192, 112), 8000, 3000, 1500)}
+PLANS = {DIGIT_READER: Plan((48, 64, 96, 64), 7000, 7000), ARABIC_READER: Plan((64, 96, 192, 112), 8000, 3000, 1000)}
 
 
 def batches(write: Callable[[], Line], design: Design, chance: random.Random) -> Iterator[Batch]:
@@ -74,7 +76,7 @@ def settle(network: Network, design: Design, write: Callable[[], Line], chance: 
     steps = PLANS[design].settling
     chance.seed(SEED + 1)
     optimizer = torch.optim.AdamW(network.parameters(), SETTLING_RATE, weight_decay=0, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 30, 1 - step / steps))
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 30, 1 - step / SETTLING_SPAN))
     fit(network, design, islice(batches(write, design, chance), steps), schedule, path)
 
 
