@@ -15,6 +15,8 @@ from tercet.language.units import PERCENT, Unit, parse_unit, scale_of, units_aft
 
 CURRENCY_SIGNS = "$€£¥"
 MYRIADS = (1e4, 1e8, 1e12)
+MIN_THOUSANDS, MIN_SPREAD = 6, 2
+"""So many numbers like 2,840, so far apart, are thousands. Prices and rates with three decimals lie closer."""
 MAX_DIGITS = 30
 """Longer runs of digits are identifiers."""
 
@@ -43,7 +45,9 @@ def infer_decimal_mark(texts: Iterable[str], otherwise: str = "") -> str:
     commas, dots = len(_CLEARLY_COMMA.findall(text)), len(_CLEARLY_DOT.findall(text))
     if commas != dots:
         return "," if commas > dots else "."
-    whole = _LIKELY_THOUSANDS.search(text) or (_THOUSANDS_OR_DECIMALS.search(text) and _HUNDREDS.search(text))
+    sizes = [int(found.replace(",", "")) for found in _THOUSANDS_OR_DECIMALS.findall(text)]
+    is_spread = len(sizes) >= MIN_THOUSANDS and max(sizes) > MIN_SPREAD * min(sizes)
+    whole = _LIKELY_THOUSANDS.search(text) or is_spread or (sizes and _HUNDREDS.search(text))
     return "." if whole else otherwise or _usual_mark()
 
 

@@ -12,12 +12,9 @@ from tercet.language.text import fold
 from tercet.models.ocr import Phrase
 
 MIN_ROUND_TICKS = 2
-MIN_THOUSANDS = 6
-MIN_SPREAD = 2
-"""Largest by smallest. Prices and rates, which do have three decimals, lie closer together."""
 _ROUND_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([.,])000")
 _SMALL_AND_WHOLE = re.compile(r"0|[1-9]00")
-_OPEN = re.compile(r"-?([1-9]\d{0,2}),(\d{3})")
+_OPEN = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 _decimal_mark: ContextVar[str] = ContextVar("decimal mark", default="")
 
@@ -27,7 +24,7 @@ def in_notation(phrases: Sequence[Phrase], language: str = "") -> Iterator[None]
     """`language` is what OCR made of the script, if anything."""
     texts = [phrase.text for phrase in phrases]
     with in_language(language or detect_language(" ".join(text for text in texts if any(map(str.isalpha, text))))):
-        token = _decimal_mark.set(infer_decimal_mark(texts, _by_the_whole([fold(text.strip()) for text in texts])))
+        token = _decimal_mark.set(infer_decimal_mark(texts, _by_ticks([fold(text.strip()) for text in texts])))
         try:
             yield
         finally:
@@ -49,13 +46,12 @@ def grouped_by_comma(text: str) -> float | None:
     return float(text.replace(",", "")) if foreign and _OPEN.fullmatch(text) else None
 
 
-def _by_the_whole(texts: Sequence[str]) -> str:
-    """The mark that numbers which are each open to both readings show together, if they do.
+def _by_ticks(texts: Sequence[str]) -> str:
+    """The mark that round ticks show, if they do: 0, 1,000, 2,000.
 
     A translated chart often keeps the separators of the tool that drew it.
     """
     groupers = [found[1] for text in set(texts) if (found := _ROUND_THOUSANDS.fullmatch(text))]
     if len(groupers) >= MIN_ROUND_TICKS and len(set(groupers)) == 1 and any(map(_SMALL_AND_WHOLE.fullmatch, texts)):
         return "," if groupers[0] == "." else "."
-    sizes = [int(found[1] + found[2]) for text in texts if (found := _OPEN.fullmatch(text))]
-    return "." if len(sizes) >= MIN_THOUSANDS and max(sizes) > MIN_SPREAD * min(sizes) else ""
+    return ""
