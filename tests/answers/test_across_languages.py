@@ -5,7 +5,7 @@ from parallel import LANGUAGES, SHARED, is_right, page, texts
 
 import tercet
 
-PLAIN = ("harvest_value", "harvest_least", "rain_value", "clinics_most", "income_value")
+PLAIN = ("harvest_value", "income_lowest", "rain_value", "clinics_most", "income_value")
 """Every language must get these right."""
 MIN_RIGHT = 0.75
 

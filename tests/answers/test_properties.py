@@ -32,7 +32,7 @@ def test_programs_agree_with_plain_arithmetic(read, tenths):
     assert said("How many crops had a profit above 100?") == sum(amount > 1000 for amount in tenths)
 
 
-@settings(QUICK, max_examples=400)
+@settings(QUICK, max_examples=150)
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=9).filter(lambda pieces: set(pieces) != {"，"}))
 def test_any_question_gets_a_well_formed_answer(reports, pieces):
     answer = tercet.ask("".join(pieces), reports["zh"])

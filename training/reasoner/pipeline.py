@@ -16,7 +16,7 @@ from training.reasoner.torch_network import load, save
 
 SEED = 0
 FOLDS = 3
-RANKED_SHARE = 0.6
+RANKED_SHARE = 0.4
 """Of the documents of the large sets, those that the ranker learns from. Searching is the slowest step."""
 
 

@@ -149,12 +149,19 @@ def _dictionary_words(run: str) -> Sequence[str]:
     return list(WordBreaker(run, "und"))
 
 
+def _is_place(text: str, tag: str) -> bool:
+    return tag == NAME_TAGS[0] and len(text) == 3
+
+
 def _chinese_words(run: str) -> list[tuple[str, str]]:
     """Compounds are taken apart, so that 常住人口 and 户籍人口 are seen to differ in one word and share another."""
     import rjieba
 
-    cuts = list(accumulate(len(text) for text, _ in rjieba.tag(run)))
-    whole = {end - 1 for start, end in pairwise([0, *cuts]) if end - start == 2}
+    tagged = rjieba.tag(run)
+    spans = pairwise(accumulate((len(text) for text, _ in tagged), initial=0))
+    # A word of two characters is not cut, nor is the name of a place: 东城区 is not "urban".
+    uncut = [span for span, (text, tag) in zip(spans, tagged, strict=True) if len(text) == 2 or _is_place(text, tag)]
+    whole = {at for start, end in uncut for at in range(start + 1, end)}
     known = [match[:2] for match in phrases_in("glossary", run) if match.end - match.start > 1]
     edges = sorted({0, len(run), *(edge for span in known if not whole.intersection(span) for edge in span)})
     tokens = []

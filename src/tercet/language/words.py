@@ -234,6 +234,8 @@ def _is_filler(character: str) -> bool:
 def _covers(match: Match, token: Token) -> bool:
     """Whether a phrase takes up most of the token."""
     shared = min(match.end, token.end) - max(match.start, token.start)
+    if token.tag == NAME_TAGS[0] and not match.main[1].startswith(NAMED):
+        return shared == len(token.text)
     return 2 * shared > len(token.text) - (match.end - match.start > 1)
 
 
