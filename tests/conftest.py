@@ -1,5 +1,6 @@
 import functools
 import http.server
+import os
 import threading
 from pathlib import Path
 
@@ -8,6 +9,13 @@ import pytest
 import tercet
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def pytest_configure():
+    """Each parallel worker keeps to one core, or the OCR threads of all of them would wait for each other."""
+    if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, [cores[int(worker.removeprefix("gw")) % len(cores)]])
 
 
 @pytest.fixture(scope="session", autouse=True)
