@@ -56,8 +56,8 @@ def phrases_in(name: str, folded: str) -> tuple[Match, ...]:
         # A word that the language knows is no form of another: milhões are not milho.
         if matches := [match for match in own if match and (match.fit == EXACT or not _is_plain(folded, match))]:
             match = max(matches, key=lambda match: (match.end, match.fit))
-            # Russian газа is of gas far more often than it is Gaza.
-            common = frozenset(key for key in match.keys if not key.startswith("city_"))
+            # Russian газа is of gas far more often than it is Gaza, and Thai เวียดนาม the country, not its language.
+            common = frozenset(key for key in match.keys if not key.startswith(("city_", "language_")))
             main = match.main if match.main[1] in common or not common else (0, min(common))
             found.append(match._replace(keys=common or match.keys, main=main))
     if not found and name == "glossary" and (day := meanings("short_weekdays").get(folded.strip(" ."))):

@@ -88,7 +88,8 @@ def derived_groups(links: Links, groups: Sequence[Group]) -> Iterator[Group]:
     if question.has(*MOVES):
         series = [g for g in small if g.is_open and len(g.numbers) > 2 and _is_ordered(links, g)]
         # Where "it grew most" is told by printed rates, their own steps answer another question.
-        series = [g for g in series if question.has("rate") or links.index.facts[g.numbers[0]].neutral is None]
+        rate_moves = question.has("rate") and question.has("rise", "fall", "change", "difference")
+        series = [g for g in series if rate_moves or links.index.facts[g.numbers[0]].neutral is None]
         if question.has("fastest", "slowest") and any(_is_printed_growth(links, group) for group in small):
             series = []
         for group in series[:DERIVED_FROM]:

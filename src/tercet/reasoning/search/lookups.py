@@ -173,10 +173,11 @@ def _own_names(links: Links, number: int) -> Iterator[tuple[str, Tie]]:
 
 
 def _is_a_figure(links: Links, passage: int, text: str) -> bool:
-    """Whether the words are one of the sentence's numbers, which answers better as a number."""
-    quantity, facts = parse_quantity(text), links.index.facts
-    own = takewhile(lambda fact: fact.quantity, islice(facts, passage + 1, None))
-    return bool(quantity) and any(quantity and f.quantity and abs(f.quantity.value) == abs(quantity.value) for f in own)
+    """Whether the words are only the sentence's numbers, which answer better as numbers."""
+    following = takewhile(lambda fact: fact.quantity, islice(links.index.facts, passage + 1, None))
+    own = {abs(fact.quantity.value) for fact in following if fact.quantity}
+    listed = [parse_quantity(item) for item in ([text] if parse_quantity(text) else split_list(text))]
+    return all(quantity and abs(quantity.value) in own for quantity in listed)
 
 
 def spans(scope: Scope) -> Found:
