@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tercet import storage
-from tercet.cli import console
+from tercet.cli import build, console, evaluate
 from tercet.errors import ReadError, UsageError, describe
 from tercet.export.files import Format, files_of, stems_of
 
@@ -25,6 +25,8 @@ app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
 )
+app.add_typer(evaluate.app, name="eval")
+app.add_typer(build.app, name="build")
 
 
 def main() -> None:

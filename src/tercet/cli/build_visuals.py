@@ -1,0 +1,5 @@
+"""`tercet build visuals`."""
+
+import typer
+
+app = typer.Typer(rich_markup_mode=None)
