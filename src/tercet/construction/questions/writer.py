@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import TypeVar
 
-from tercet.construction.questions import statements  # noqa: F401 (registers its frames)
 from tercet.construction.questions.describing import Describer, Description, romanised, with_part
 from tercet.construction.questions.frames import FRAMES
 from tercet.construction.questions.scene import Scene

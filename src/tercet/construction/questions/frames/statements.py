@@ -1,11 +1,15 @@
 """The kinds of question that are answered yes or no."""
 
-from tercet.construction.questions.frames import Drawn, beyond, frame, of, operands, passing, ranked, stretch
+from tercet.construction.questions.frames.common import Drawn, Frames, beyond, of, ranked, stretch
+from tercet.construction.questions.frames.filtering import passing
+from tercet.construction.questions.frames.nesting import operands
 from tercet.construction.questions.scene import Scene
 from tercet.reasoning.member_programs import Filter, IsChosen
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import ZERO, AllHold, Condition, Holds, Magnitude, Numeric, Program
 from tercet.reasoning.results import Number
+
+FRAMES = Frames()
 
 
 def _verdict(name: str, program: Program) -> Drawn:
@@ -21,7 +25,7 @@ def _claimed(scene: Scene, value: Numeric, slot: str, right: float = 0.6) -> Hol
     return Holds(value, Condition("=", scene.figure(said, slot), 0.499 * 10**-places * number.scale))
 
 
-@frame(6)
+@FRAMES.add(6)
 def compared(scene: Scene) -> Drawn:
     chance = scene.random.random()
     if chance < 0.3:
@@ -33,7 +37,7 @@ def compared(scene: Scene) -> Drawn:
     return _verdict("is_more", Holds(a.value, Condition(beyond(scene.toward(scene.sign)), b.value)))
 
 
-@frame(5)
+@FRAMES.add(5)
 def moved(scene: Scene) -> Drawn:
     scene.need(scene.in_time)
     (earlier, later), chance = scene.pick(2, in_order=True), scene.random.random()
@@ -48,7 +52,7 @@ def moved(scene: Scene) -> Drawn:
     return _verdict("did_move", claim)
 
 
-@frame(4)
+@FRAMES.add(4)
 def tested(scene: Scene) -> Drawn:
     member = scene.pick(1)[0]
     if scene.random.random() < 0.5:
@@ -57,7 +61,7 @@ def tested(scene: Scene) -> Drawn:
     return _verdict("is_beyond", Holds(member.value, Condition(beyond(scene.toward(scene.sign)), bound)))
 
 
-@frame(4)
+@FRAMES.add(4)
 def is_extreme(scene: Scene) -> Drawn:
     scene.need(len(scene.members) > 2)
     rank = ranked(scene, stretch(scene, 0.15))
@@ -65,7 +69,7 @@ def is_extreme(scene: Scene) -> Drawn:
     return _verdict("is_most", IsChosen(rank, member))
 
 
-@frame(6)
+@FRAMES.add(6)
 def throughout(scene: Scene) -> Drawn:
     if scene.random.random() < 0.4:
         members = stretch(scene, 0.8)
