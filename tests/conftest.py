@@ -5,10 +5,12 @@ import threading
 from pathlib import Path
 
 import pytest
+from scripted import Scripted
 
 import tercet
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+OWN_SETTINGS = ("TERCET_", "OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "DASHSCOPE_", "OLLAMA_", "VLLM_", "LLAMA_")
 
 
 def pytest_configure():
@@ -20,8 +22,13 @@ def pytest_configure():
 
 @pytest.fixture(scope="session", autouse=True)
 def home(tmp_path_factory):
-    """No test touches the user's cache. Models stay where they are, so that they download once."""
+    """No test touches the user's cache. Models stay where they are, so that they download once.
+
+    Nor does any see the user's keys, endpoints or settings.
+    """
     with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(OWN_SETTINGS) and name != "TERCET_MODELS"]:
+            patch.delenv(name)
         patch.setenv("TERCET_HOME", str(tmp_path_factory.mktemp("home")))
         yield
 
@@ -60,3 +67,10 @@ def server(tmp_path):
         threading.Thread(target=httpd.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
         yield f"http://127.0.0.1:{httpd.server_port}"
         httpd.shutdown()
+
+
+@pytest.fixture
+def scripted():
+    """An LLM endpoint on loopback that replies as the test says. See `scripted.py`."""
+    with Scripted() as endpoint:
+        yield endpoint

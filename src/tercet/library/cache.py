@@ -13,6 +13,7 @@ from tercet.errors import ReadError
 from tercet.readers.source import Source, open_source
 
 READING_CODE = ("document", "language", "models", "readers", "vision")
+NOT_READING_CODE = "models/llm"
 READING_FILES = (".py", ".toml", ".onnx")
 READING_LIBRARIES = ("rapidocr", "pypdfium2", "resvg-py", "tesserocr")
 
@@ -36,7 +37,10 @@ def read_document(name: str) -> Document:
 def _fingerprint() -> bytes:
     package = Path(__file__).parent.parent
     files = sorted(
-        file for part in READING_CODE for file in (package / part).rglob("*") if file.suffix in READING_FILES
+        file
+        for part in READING_CODE
+        for file in (package / part).rglob("*")
+        if file.suffix in READING_FILES and not file.is_relative_to(package / NOT_READING_CODE)
     )
     digest = hashlib.sha256(" ".join(map(_version, READING_LIBRARIES)).encode())
     for file in files:
