@@ -1,0 +1,91 @@
+"""Which rows of a dataset are run: filters, the single-chart setting, and a seeded sample."""
+
+import logging
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from tercet import progress
+from tercet.document import Value
+from tercet.errors import UsageError
+from tercet.evaluation import files
+from tercet.evaluation.rows import Row
+
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+OWN_FIELDS = ("language", "question_language", "setting", "modality")
+SYNONYMS = {"monolingual": "lqa", "cross_zh": "xqa-zh", "cross_en": "xqa-en"}
+"""MStructBench's own names for the settings."""
+VALUES_NAMED = 30
+
+log = logging.getLogger("tercet")
+
+
+class Selection(Value):
+    filters: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """A row is kept if it has one of the values of every field."""
+    single_chart: bool = False
+    sample: int | None = None
+    seed: int = 0
+
+
+def select(rows: Sequence[Row], selection: Selection) -> tuple[Row, ...]:
+    for field, values in selection.filters.items():
+        _check_filter(rows, field, values)
+    kept = [row for row in rows if all(_has(row, *condition) for condition in selection.filters.items())]
+    if not kept:
+        raise UsageError("no row passes all of the filters; leave one out")
+    if selection.single_chart:
+        kept = _with_their_charts(kept)
+    if selection.sample is not None:
+        # By a hash of the id, so a sample is the same on every machine, and holds every smaller one.
+        drawn = set(sorted((row.id for row in kept), key=lambda id: files.digest([selection.seed, id]))[: selection.sample])
+        kept = [row for row in kept if row.id in drawn]
+    return tuple(kept)
+
+
+def is_image(document: str) -> bool:
+    return document.lower().endswith(IMAGE_SUFFIXES)
+
+
+def _has(row: Row, field: str, values: Sequence[str]) -> bool:
+    own = row.values_of(field) + (row.values_of("visual_kind") if field == "kind" else ())
+    return not {each.casefold() for each in own}.isdisjoint(SYNONYMS.get(each, each).casefold() for each in values)
+
+
+def _check_filter(rows: Sequence[Row], field: str, values: Sequence[str]) -> None:
+    """A misspelt value must not quietly shrink the run."""
+    for value in values:
+        if not any(_has(row, field, [value]) for row in rows):
+            if known := sorted({each for row in rows for each in row.values_of(field)}):
+                raise UsageError(f"no row has the {field} “{value}”; choose from {', '.join(known[:VALUES_NAMED])}")
+            fields = [each for each in OWN_FIELDS if any(row.values_of(each) for row in rows)]
+            fields += sorted({key for row in rows for key in row.labels})
+            raise UsageError(f"the rows have no `{field}` to filter by; they have {', '.join(fields) or 'no labels'}")
+
+
+def _with_their_charts(rows: Sequence[Row]) -> list[Row]:
+    """The chart questions, each with its chart in place of its page."""
+    image_of = cache(_image_of)
+    about_charts = [row for row in rows if "chart" in row.modality or row.chart]
+    kept = []
+    for row in progress.track("Finding the charts", about_charts):
+        if image := image_of(row.document, row.chart):
+            kept.append(row.model_copy(update={"document": str(image), "document_sha256": files.file_sha256(image)}))
+    if not kept:
+        raise UsageError('no row says which chart holds its answer; add "chart": "img2", or an image\'s path, to each')
+    if unknown := len(about_charts) - len(kept):
+        log.warning('%d chart questions are left out, since their "chart" is not given or not there', unknown)
+    return kept
+
+
+def _image_of(document: str, chart: str) -> Path | None:
+    if is_image(document) or (chart and not re.fullmatch(r"img\d+", chart)):
+        path = Path(document if is_image(document) else chart)
+        return path if path.is_file() else None
+    if not chart:
+        return None
+    from tercet.library.cache import read_document
+
+    image = read_document(document).image_of(chart)
+    return files.keep(image.data, f".{image.media_type.partition('/')[2]}") if image else None

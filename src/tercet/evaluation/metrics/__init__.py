@@ -1,0 +1,1 @@
+"""Whether one answer is right, by each metric, and why."""

@@ -1,0 +1,1 @@
+"""Scores as tables, and those as text, Markdown, CSV, JSON or one HTML page."""

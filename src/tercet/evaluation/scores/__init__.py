@@ -1,0 +1,1 @@
+"""From the verdicts on rows to the scores of a run."""

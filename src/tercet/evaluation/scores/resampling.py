@@ -1,0 +1,72 @@
+"""Intervals and tests. The translations of one question stand or fall together, so they are drawn together."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+RESAMPLES, SEED = 2000, 0
+CONFIDENCE = 95
+MAX_WEIGHTS = 8_000_000
+"""Held at once: a set of many thousands of base questions is resampled in parts."""
+
+Floats = NDArray[np.float64]
+
+
+class Estimate(NamedTuple):
+    """In percent. One base question gives no interval."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+class Resampler:
+    """A bootstrap over the base questions of some rows. Every figure is taken from the same draws."""
+
+    def __init__(self, bases: Sequence[str]) -> None:
+        self._base_of = np.unique(np.array(bases), return_inverse=True)[1]
+        self._bases = int(self._base_of.max()) + 1
+
+    def means(self, scores: Floats, groups: Sequence[NDArray[np.intp]]) -> tuple[Floats, Floats]:
+        """Each group's mean of each column of `scores`, which is NaN where a metric does not apply.
+
+        Gives the means (group, column) and those of every resample (resample, group, column).
+        """
+        applies = ~np.isnan(scores)
+        parts = np.stack([np.where(applies, scores, 0), applies], axis=-1)
+        totals = np.zeros((self._bases, len(groups), *parts.shape[1:]), np.float32)
+        for at, rows in enumerate(groups):
+            np.add.at(totals[:, at], self._base_of[rows], parts[rows])
+        random, flat = np.random.default_rng(SEED), totals.reshape(self._bases, -1)
+        draws = [
+            random.multinomial(self._bases, np.full(self._bases, 1 / self._bases), count).astype(np.float32) @ flat
+            for count in self._portions()
+        ]
+        drawn = np.concatenate(draws).reshape(RESAMPLES, *totals.shape[1:]).astype(np.float64)
+        whole = np.stack([parts[rows].sum(axis=0) for rows in groups])
+        with np.errstate(invalid="ignore"):
+            means, resampled = (100 * each[..., 0] / each[..., 1] for each in (whole, drawn))
+        resampled[:, (totals[..., 1] > 0).sum(axis=0) < 2] = np.nan
+        return means, resampled
+
+    def p_value(self, differences: Floats, rows: NDArray[np.intp]) -> float:
+        """Two-sided: how often a gap this large comes of swapping two systems' results, base question by base question."""
+        sums = np.bincount(self._base_of[rows], np.nan_to_num(differences[rows]))
+        sums, random = sums[sums != 0], np.random.default_rng(SEED)
+        gaps = [np.abs(random.choice([-1.0, 1.0], (count, len(sums))) @ sums) for count in self._portions()]
+        return float((1 + np.sum(np.concatenate(gaps) >= abs(sums.sum()) - 1e-9)) / (1 + RESAMPLES))
+
+    def _portions(self) -> list[int]:
+        step = max(1, MAX_WEIGHTS // self._bases)
+        return [min(step, RESAMPLES - start) for start in range(0, RESAMPLES, step)]
+
+
+def estimate(value: float, resampled: Floats) -> Estimate:
+    """A percentile interval, from the resamples in which the figure exists."""
+    drawn = resampled[~np.isnan(resampled)]
+    if not len(drawn):
+        return Estimate(round(float(value), 4))
+    low, high = np.percentile(drawn, [50 - CONFIDENCE / 2, 50 + CONFIDENCE / 2])
+    return Estimate(*(round(float(each), 4) for each in (value, low, high)))
