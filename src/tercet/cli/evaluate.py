@@ -162,6 +162,26 @@ def human(
     _show(summary)
 
 
+@app.command()
+def extraction(
+    dataset: Annotated[Path, typer.Argument(metavar="DATASET", help="A folder with true tables.")],
+    predictions: Annotated[
+        Path | None, typer.Option("--predictions", metavar="DIR", help="Score these tables, read elsewhere.")
+    ] = None,
+    match: Annotated[str, typer.Option("--match", metavar="PATTERN", help="Only names like this.")] = "*",
+    output: options.FileOption = None,
+    kind: Annotated[options.TableFormat | None, typer.Option("--format", help="By default, text.")] = None,
+) -> None:
+    """Score the reading of charts (RMS-F1) and of tables (TEDS)."""
+    from tercet.evaluation.extraction import score_extraction
+    from tercet.evaluation.reports.extraction import extraction_report
+
+    chosen = options.format_of(kind, output, options.TableFormat)
+    with console.showing_progress():
+        scored = score_extraction(dataset, predictions, match or "*")
+    _deliver(extraction_report(dataset.resolve().name, scored, chosen, _width(output)), chosen, output, [])
+
+
 def _width(output: Path | None) -> int:
     return FILE_WIDTH if output else shutil.get_terminal_size((FILE_WIDTH, 0)).columns
 

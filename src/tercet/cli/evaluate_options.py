@@ -44,7 +44,9 @@ FileOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Its suffix sets the format. By default, print.")
 ]
 Name = Annotated[str, _option("--name", "NAME", "The system's name in reports; by default, the folder's.")]
-Metric = Annotated[str | None, _option("--metric", "KEY", "The headline metric, such as km; by default, the dataset's.")]
+Metric = Annotated[
+    str | None, _option("--metric", "KEY", "The headline metric, such as km; by default, the dataset's.")
+]
 Language = Annotated[list[str] | None, _option("--language", "CODE,...", "Only documents in these languages.")]
 Setting = Annotated[list[str] | None, _option("--setting", "NAME,...", "Only lqa, xqa-zh or xqa-en.")]
 Source = Annotated[list[str] | None, _option("--source", "NAME,...", "Only these sources or subsets.")]

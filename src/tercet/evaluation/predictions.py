@@ -23,7 +23,7 @@ class Prediction(Value):
     id: str
     status: Status
     answer: str | None = None
-    confidence: float | None = Field(None, ge=0, le=1)
+    confidence: float | None = Field(default=None, ge=0, le=1)
     modality: Literal["text", "table", "chart"] | None = None
     woken: tuple[str, ...] | None = None
     """The modalities that the allocator put above its threshold; None for a system without one."""
@@ -93,7 +93,11 @@ def _prediction(row_id: str, fields: dict[str, Any], where: str) -> Prediction:
         bare = of_text(row_id, _text(fields.get("prediction", fields.get("answer")), where))
     else:
         raise ReadError(f"{where}: it has no answer; {_SHAPE}")
-    more = {name: fields[name] for name in ("confidence", "modality", "woken", "reason", "seconds") if fields.get(name) is not None}
+    more = {
+        name: fields[name]
+        for name in ("confidence", "modality", "woken", "reason", "seconds")
+        if fields.get(name) is not None
+    }
     if isinstance(fields.get("evidence"), list):
         more["evidence"] = [each for each in fields["evidence"][:EVIDENCE_KEPT] if _is_evidence(each)]
     if isinstance(usage := fields.get("usage"), dict):

@@ -32,9 +32,9 @@ def blank_sheet(rows: Sequence[Sequence[str]]) -> bytes:
         for column, value in enumerate(values, 1):
             cell = sheet.cell(number, column, ILLEGAL_CHARACTERS_RE.sub(" ", value))
             cell.data_type, cell.number_format, cell.alignment = "s", "@", wrapped
-    for cell, width in zip(sheet[1], COLUMNS.values(), strict=True):
-        cell.font = Font(bold=True)
-        sheet.column_dimensions[cell.coordinate[0]].width = width
+    for head, width in zip(sheet[1], COLUMNS.values(), strict=True):
+        head.font = Font(bold=True)
+        sheet.column_dimensions[head.coordinate[0]].width = width
     sheet.freeze_panes = "A2"
     buffer = io.BytesIO()
     workbook.save(buffer)

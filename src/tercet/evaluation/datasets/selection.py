@@ -39,7 +39,9 @@ def select(rows: Sequence[Row], selection: Selection) -> tuple[Row, ...]:
         kept = _with_their_charts(kept)
     if selection.sample is not None:
         # By a hash of the id, so a sample is the same on every machine, and holds every smaller one.
-        drawn = set(sorted((row.id for row in kept), key=lambda id: files.digest([selection.seed, id]))[: selection.sample])
+        drawn = set(
+            sorted((row.id for row in kept), key=lambda id: files.digest([selection.seed, id]))[: selection.sample]
+        )
         kept = [row for row in kept if row.id in drawn]
     return tuple(kept)
 

@@ -75,7 +75,7 @@ def same_amount(want: Amount, got: Amount, languages: Languages, scale: str = ""
     for a, b, note in pairs:
         if a == b and not (a < 0 and got.move == "rise"):
             return right(f"the same number{note}")
-    for (a, b, (factor, note)) in product(wanted, given, factors):
+    for a, b, (factor, note) in product(wanted, given, factors):
         if _is_rounding(a, b, factor):
             return right(f"the same number, rounded{note}")
         if abs(b * factor - a) <= abs(a) * Decimal(str(tolerance)) and not (_places(a) == 0 and int(a) in YEARS):
@@ -123,7 +123,9 @@ def _units(text: str, languages: Languages) -> tuple[Unit, ...]:
     if known := senses.units_of(text, languages):
         return known
     words = text.split()
-    openings = [" ".join(words[:n]) for n in range(len(words) - 1, 0, -1)] + ([] if text.isascii() else [text[:2], text[:1]])
+    openings = [" ".join(words[:n]) for n in range(len(words) - 1, 0, -1)] + (
+        [] if text.isascii() else [text[:2], text[:1]]
+    )
     found = (unit for each in openings for unit in senses.units_of(each, languages))
     return tuple(unit for unit in found if unit.scale != 1 or unit.kind == PERCENT)[:1]
 

@@ -89,7 +89,12 @@ def case_for(metric: Judged, row: Row, prediction: Prediction | None, verdicts: 
     elif not (references := grading.untranslated_keywords(row, answer)):
         return None
     return Case(
-        id=row.id, metric=metric, question=row.question, language=row.question_language, references=references, answer=answer
+        id=row.id,
+        metric=metric,
+        question=row.question,
+        language=row.question_language,
+        references=references,
+        answer=answer,
     )
 
 
@@ -149,6 +154,8 @@ def _find_keywords(model: ModelSettings, case: Case) -> Judgment:
         metric=case.metric,
         method="llm",
         verdict="different" if absent else "equivalent",
-        reason=f"lacks “{absent[0]}” in any language" if absent else f"holds “{case.references[0]}” in another language",
+        reason=f"lacks “{absent[0]}” in any language"
+        if absent
+        else f"holds “{case.references[0]}” in another language",
         usage=reply.usage,
     )

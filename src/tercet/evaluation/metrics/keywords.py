@@ -45,7 +45,9 @@ def missing(keywords: Keywords, answer: str, languages: Languages) -> Keywords:
     return tuple(keyword for keyword in keywords if not _holds(answer, keyword, languages))
 
 
-def missing_in_any_language(keywords: Keywords, answer: str, references: Sequence[str], languages: Languages) -> Keywords:
+def missing_in_any_language(
+    keywords: Keywords, answer: str, references: Sequence[str], languages: Languages
+) -> Keywords:
     return tuple(
         keyword
         for keyword in missing(keywords, answer, languages)

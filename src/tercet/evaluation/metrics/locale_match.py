@@ -43,7 +43,11 @@ def _same_item(want: str, got: str, setting: Setting) -> Verdict:
     ours, theirs = amount_of(want, languages), amount_of(got, languages)
     if ours and theirs:
         verdict = same_amount(ours, theirs, languages, setting.scale, setting.tolerance)
-        return verdict if verdict.score or not (ours.unit and theirs.unit) else _same_period(want, got, languages) or verdict
+        return (
+            verdict
+            if verdict.score or not (ours.unit and theirs.unit)
+            else _same_period(want, got, languages) or verdict
+        )
     if tokens(want) and _spelling(want) == _spelling(got):
         return right("the same words, apart from case and punctuation")
     if amount := ours or theirs:
@@ -51,8 +55,10 @@ def _same_item(want: str, got: str, setting: Setting) -> Verdict:
         counts = {sense for code in senses.written_in(words, languages) for sense in senses.senses_of(words, code)}
         if not amount.unit and str(amount.values[0]) in counts:
             return right("the same number, in words")
-    return _same_period(want, got, languages) or _translation(want, got, languages) or wrong(
-        "no single amount in the answer" if ours else "other words"
+    return (
+        _same_period(want, got, languages)
+        or _translation(want, got, languages)
+        or wrong("no single amount in the answer" if ours else "other words")
     )
 
 
@@ -106,6 +112,8 @@ def _same_list(wanted: list[str], answer: str, setting: Setting) -> Verdict:
         if not (best := best or [got for got in given if _same_item(want, got, setting).score]):
             return wrong(f"the item “{want}” is missing")
         given.remove(best[0])
-    if "respectively" in senses.cues_in(setting.question, setting.languages) or _ASKS_ORDER.search(plain(setting.question)):
+    if "respectively" in senses.cues_in(setting.question, setting.languages) or _ASKS_ORDER.search(
+        plain(setting.question)
+    ):
         return wrong("the same items, but the question asks for an order")
     return right("the same items in another order")

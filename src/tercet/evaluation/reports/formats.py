@@ -17,7 +17,9 @@ def load_runs(paths: Sequence[Path]) -> list[Run]:
     runs = [RunFolder(path).load() for path in paths]
     names = Counter(run.manifest.name for run in runs)
     return [
-        run if names[run.manifest.name] == 1 else replace(run, manifest=run.manifest.model_copy(update={"name": str(run.path)}))
+        run
+        if names[run.manifest.name] == 1
+        else replace(run, manifest=run.manifest.model_copy(update={"name": str(run.path)}))
         for run in runs
     ]
 

@@ -170,7 +170,11 @@ def _grids_of_one(summary: Summary) -> list[tuple[str, Grid]]:
     return [
         (TITLES[summary.headline], own["all"]),
         *((f"· {cohort}", grid) for cohort, grid in own.items() if grid.rows != own["all"].rows),
-        *((TITLES[each], summary.grids[each]["all"]) for each in summary.leading[1:] if each in LEADING["mstructbench"]),
+        *(
+            (TITLES[each], summary.grids[each]["all"])
+            for each in summary.leading[1:]
+            if each in LEADING["mstructbench"]
+        ),
     ]
 
 
@@ -214,7 +218,12 @@ def cohorts_across(summaries: Sequence[Summary]) -> Table | None:
 
 def coverage_table(summary: Summary) -> Table | None:
     rows = [
-        (f"{each.confidence} or more" if each.confidence else "any", f"{each.rows:,}", f"{each.coverage:.1f}", f"{each.accuracy:.1f}")
+        (
+            f"{each.confidence} or more" if each.confidence else "any",
+            f"{each.rows:,}",
+            f"{each.coverage:.1f}",
+            f"{each.accuracy:.1f}",
+        )
         for each in summary.coverage
         if each.confidence in CONFIDENCES_SHOWN
     ]
@@ -242,8 +251,14 @@ def comparison_table(comparison: Comparison) -> Table:
         if gap is whole or gap.rows != whole.rows
     ]
     ahead = second if whole.difference.value > 0 else first
-    finding = f"{ahead} is ahead by more than chance explains." if whole.p_value < SIGNIFICANT else "Chance could explain the gap."
-    note = f"{finding} Rows are paired, and resampled by base question. The cohorts' p is not corrected for their number."
+    finding = (
+        f"{ahead} is ahead by more than chance explains."
+        if whole.p_value < SIGNIFICANT
+        else "Chance could explain the gap."
+    )
+    note = (
+        f"{finding} Rows are paired, and resampled by base question. The cohorts' p is not corrected for their number."
+    )
     header = ("By", "", "Rows", first, second, "Gap", INTERVAL, "p", "Gained", "Lost")
     return Table(f"{second} against {first}: {TITLES[comparison.metric]}", header, _grouped(rows), note, labels=2)
 

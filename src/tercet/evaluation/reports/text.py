@@ -25,7 +25,9 @@ def to_terminal(tables: Iterable[Table], width: int) -> str:
     for table in tables:
         lines = [[_one_line(cell) for cell in row] for row in (table.header, *table.rows)]
         widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-        parts = ["\n".join(_laid_out(lines, widths, own, table.labels)) for own in _fitting(widths, table.labels, width)]
+        parts = [
+            "\n".join(_laid_out(lines, widths, own, table.labels)) for own in _fitting(widths, table.labels, width)
+        ]
         blocks.append("\n".join([_one_line(table.title), "\n\n".join(parts), *textwrap.wrap(table.note, width)]))
     return "\n\n".join(blocks) + "\n"
 

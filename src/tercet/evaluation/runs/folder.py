@@ -66,7 +66,10 @@ class Run:
     def metrics(self) -> tuple[str, ...]:
         """Those that apply: a system that never names a modality has no modality accuracy."""
         made = [result.prediction for result in self.results if result.prediction]
-        silent = {"modality": not any(each.modality for each in made), "allocator": all(each.woken is None for each in made)}
+        silent = {
+            "modality": not any(each.modality for each in made),
+            "allocator": all(each.woken is None for each in made),
+        }
         graded = {metric for result in self.results for metric in result.verdicts}
         return tuple(metric for metric in grading.TITLES if metric in graded and not silent.get(metric))
 
@@ -92,7 +95,9 @@ class RunFolder:
         path = self.path / MANIFEST
         fields = files.read_json(path) if self.exists else None
         if not (isinstance(fields, dict) and "format_version" in fields and "rows_sha256" in fields):
-            raise ReadError(f"{self.path}: this is no run of tercet; give the folder that followed `tercet eval run -o`")
+            raise ReadError(
+                f"{self.path}: this is no run of tercet; give the folder that followed `tercet eval run -o`"
+            )
         files.check_version(fields["format_version"], FORMAT_VERSION, path)
         return files.parsed(Manifest, fields, path)
 
@@ -142,8 +147,12 @@ class RunFolder:
                 if judgment is None or judgment.method == "no_reply":
                     unjudged += judge.case_for(metric, row, prediction, verdicts) is not None
             results.append(Result(row, prediction, verdicts))
-        return Run(self.path, manifest, tuple(results), tuple(judgments.values()), tuple(self.attempts.read()), unjudged)
+        return Run(
+            self.path, manifest, tuple(results), tuple(judgments.values()), tuple(self.attempts.read()), unjudged
+        )
 
 
 def judged_metrics(manifest: Manifest) -> list[Judged]:
-    return [metric for metric, prompt in judge.PROMPTS.items() if manifest.judge and prompt in manifest.judge["prompts"]]
+    return [
+        metric for metric, prompt in judge.PROMPTS.items() if manifest.judge and prompt in manifest.judge["prompts"]
+    ]

@@ -63,7 +63,9 @@ def manifest_for(
         dataset=Origin(name=dataset.name, layout=dataset.layout, revision=dataset.revision, sha256=dataset.sha256),
         selection=selection,
         rows=len(rows),
-        rows_sha256=files.digest([row.model_dump(exclude={"document", "chart"}, exclude_defaults=True) for row in rows]),
+        rows_sha256=files.digest(
+            [row.model_dump(exclude={"document", "chart"}, exclude_defaults=True) for row in rows]
+        ),
         system=system,
     )
 

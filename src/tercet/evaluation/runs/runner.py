@@ -89,7 +89,10 @@ def _run(
     manifest = manifest_for(plan.name, dataset, plan.selection, rows, system)
     if plan.judge:
         connect(plan.judge.model)
-        manifest, prompts = manifest.model_copy(update={"judge": plan.judge.describe()}), {**prompts, **plan.judge.prompts}
+        manifest, prompts = (
+            manifest.model_copy(update={"judge": plan.judge.describe()}),
+            {**prompts, **plan.judge.prompts},
+        )
     folder = RunFolder(plan.folder)
     with folder.locked():
         folder.begin(manifest, rows, prompts)

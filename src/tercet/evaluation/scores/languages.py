@@ -76,15 +76,19 @@ def _grids(results: Sequence[Result], metrics: Sequence[str]) -> list[Grid]:
         members[result.row.configuration].append(at)
     keys = sorted(members, key=lambda key: [_place(code) for code in key.split("/")])
     scores = np.array([[result.verdicts[metric].score for metric in metrics] for result in results])
-    means, drawn = Resampler([result.row.base for result in results]).means(scores, [np.array(members[k]) for k in keys])
+    means, drawn = Resampler([result.row.base for result in results]).means(
+        scores, [np.array(members[k]) for k in keys]
+    )
 
     def average(configurations: Sequence[str], column: int) -> Estimate | None:
         if not all(key in members for key in configurations):
             return None
         own = [keys.index(key) for key in configurations]
         resampled = drawn[:, own, column].mean(axis=1)
-        # In a small sample most draws lack some configuration, and the few whole ones would give too narrow an interval.
-        return estimate(means[own, column].mean(), resampled if np.isnan(resampled).mean() < MAX_GAPS else resampled[:0])
+        # In a small sample most draws lack some configuration, and the few whole ones would mislead.
+        return estimate(
+            means[own, column].mean(), resampled if np.isnan(resampled).mean() < MAX_GAPS else resampled[:0]
+        )
 
     return [
         Grid(
@@ -92,7 +96,8 @@ def _grids(results: Sequence[Result], metrics: Sequence[str]) -> list[Grid]:
             completed=sum(result.status in ("answered", "unanswerable") for result in results),
             accuracy=round(100 * float(scores[:, column].mean()), 4),
             configurations={
-                key: (estimate(means[at, column], drawn[:, at, column]), len(members[key])) for at, key in enumerate(keys)
+                key: (estimate(means[at, column], drawn[:, at, column]), len(members[key]))
+                for at, key in enumerate(keys)
             },
             averages={name: average(configurations, column) for name, configurations in AVERAGES.items()},
         )

@@ -52,7 +52,7 @@ class Resampler:
         return means, resampled
 
     def p_value(self, differences: Floats, rows: NDArray[np.intp]) -> float:
-        """Two-sided: how often a gap this large comes of swapping two systems' results, base question by base question."""
+        """Two-sided: how often such a gap comes of swapping two systems' results on random base questions."""
         sums = np.bincount(self._base_of[rows], np.nan_to_num(differences[rows]))
         sums, random = sums[sums != 0], np.random.default_rng(SEED)
         gaps = [np.abs(random.choice([-1.0, 1.0], (count, len(sums))) @ sums) for count in self._portions()]

@@ -169,7 +169,9 @@ def groups_of(results: Sequence[Result], by: Sequence[str] = ()) -> Groups:
         if not members and field in by:
             known = sorted({"language", "question_language"}.union(*(result.row.labels for result in results)))
             raise UsageError(f"the rows have no `{field}` to group by; they have {', '.join(known)}")
-        order = sorted(members, key=lambda value: (MODALITIES.index(value) if value in MODALITIES else len(MODALITIES), value))
+        order = sorted(
+            members, key=lambda value: (MODALITIES.index(value) if value in MODALITIES else len(MODALITIES), value)
+        )
         groups |= {(field, value): np.array(members[value]) for value in order}
     return groups
 
