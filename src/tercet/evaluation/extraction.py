@@ -76,7 +76,7 @@ def score_extraction(folder: Path, predictions: Path | None, match: str = "*") -
     labels = list(_labels(folder))
     if not labels:
         raise ReadError(
-            f"{folder}: it has no true tables; give a folder with {STRUCTURES}, or with tables/NAME.csv for images in docs/ or png/"
+            f"{folder}: it has no true tables; give a folder with {STRUCTURES}, or with tables/NAME.csv beside docs/"
         )
     if not (labels := [label for label in labels if Path(label.id).match(match)]):
         raise UsageError(f"no table's name is like “{match}”; try a pattern such as '*_en'")

@@ -39,7 +39,7 @@ def similarity(read: Grid, true: Grid) -> Similarity:
     read, true = _rectangular(read), _rectangular(true)
     layouts = (read, list(zip(*read, strict=True)))
     published = max(_f1(_entries(each, _full_key), _entries(true, _full_key), False)[0] for each in layouts)
-    upright = list(zip(*true, strict=True)) if len(true) == 2 else true
+    upright = list(zip(*true, strict=True)) if len(true) == 2 and len(true[0]) > 2 else true
     key = _bare_key if upright and len(upright[0]) > 2 else lambda row, _: _bare_key(row, "")
     return Similarity(published, *max(_f1(_entries(each, key), _entries(upright, key), True) for each in layouts))
 

@@ -65,8 +65,13 @@ def terms_in(text: str, code: str) -> tuple[tuple[Senses, ...], tuple[str, ...]]
 
 @remembered
 def content_words(text: str, code: str) -> tuple[str, ...]:
+    """Words that touch stay one: 第三产业 is not found in 第三季度的产业."""
+    runs: list[str] = []
     with in_language(code):
-        return tuple(word.text for word in words_of(plain(text)))
+        words = words_of(plain(text))
+    for at, word in enumerate(words):
+        runs.append((runs.pop() if at and words[at - 1].end == word.start else "") + word.text)
+    return tuple(runs)
 
 
 @remembered

@@ -118,7 +118,7 @@ def _miss(summary: Summary, result: Result, gallery: Gallery) -> dict[str, Any]:
         "calculation": said and said.calculation,
         "evidence": [
             [
-                " · ".join(filter(None, (each.modality, each.title, each.page and f"page {each.page}"))),
+                " · ".join(filter(None, (each.modality, each.title, f"page {each.page}" if each.page else ""))),
                 each.text[:MAX_SHOWN],
             ]
             for each in (said.evidence if said else ())
