@@ -180,3 +180,20 @@ def test_tick_marks_are_no_part_of_a_label(read, horizontal):
 def test_the_other_numbers_and_the_language_settle_a_separator(language, printed, value):
     with in_notation([Phrase(text, Box(0, 0, 1, 1)) for text in printed], language):
         assert quantity_of(printed[0]).value == value
+
+
+@pytest.mark.parametrize(
+    ("title", "names"),
+    [("電力需要の推移", ("家庭", "工場")), ("연도별 무역 통계와 전망", ("수출액", "수입액"))],
+    ids=("ja", "ko"),
+)
+def test_dense_letters_are_no_swatches(read, title, names):
+    axes, font = Figure((7, 4.5)).subplots(), {"family": ["Noto Sans CJK JP"]}
+    for name, colour, amounts in zip(names, ("#333333", "#6aa5d0"), ((30, 34, 41), (12, 20, 17)), strict=True):
+        axes.plot(["2021", "2022", "2023"], amounts, "o-", color=colour, label=name)
+    axes.set_title(title, loc="left", weight="bold", size=17, **font)
+    axes.figure.legend(ncols=2, frameon=False, loc="lower center", prop=font, handletextpad=0.3)
+    axes.figure.subplots_adjust(bottom=0.18)
+    axes.figure.savefig(buffer := io.BytesIO(), format="png")
+    (chart,) = read(buffer.getvalue(), "chart.png").charts
+    assert (chart.caption, {series.name for series in chart.series}) == (title, set(names))

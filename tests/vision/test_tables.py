@@ -192,3 +192,11 @@ def test_the_header_ends_at_its_rule_although_the_first_row_has_no_label_on_its_
     ).tables
     assert grid(table)[2] == ["West", "8", "1.5", "2.5"]
     assert table.visual_kind == "Mixed-Spanning Table"
+
+
+def test_a_label_that_is_one_letter_off_its_repeats_is_mended(read):
+    kinds = ["Grain", "Timber", "Grain", "Tinber", "Grain", "Timber"]
+    rows = [[quay, kind, str(10 + 7 * at)] for at, (quay, kind) in enumerate(zip("NNSSEE", kinds, strict=True))]
+    table = Table([["Quay", "Cargo", "Ships"], *[[f"{quay} pier", *rest] for quay, *rest in rows]], style=GRID)
+    (found,) = read(picture(table), "table.png").tables
+    assert [row[1] for row in grid(found)[1:]] == ["Grain", "Timber"] * 3

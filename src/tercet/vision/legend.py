@@ -93,7 +93,8 @@ def _entries(canvas: Canvas, phrase: Phrase) -> list[Entry]:
         texts = [as_first_read(part.text, phrase.text) for part in read_boxes(canvas.pixels, places)]
     lost = sum(map(str.isalpha, phrase.text.lstrip(LOOKALIKES))) - sum(map(str.isalpha, "".join(texts)))
     inky = all(is_grey(swatch.colour) or swatch.colour[0] < MIN_TINT_LIGHTNESS for swatch in swatches)
-    if lost > len(swatches) or (lost > 0 and inky and first.box.left > box.left and first.box.width < 0.6 * box.height):
+    letter_sized = first.box.width < 0.6 * box.height or is_unspaced(phrase.text[0])
+    if lost > len(swatches) or (lost > 0 and inky and first.box.left > box.left and letter_sized):
         # What was taken for a swatch is bold lettering.
         return []
     if texts == [phrase.text[1:]] and phrase.text[0].isupper() and (texts[0][:1].islower() or first.is_line):

@@ -12,6 +12,7 @@ from tercet.vision.grid_parts import GridCell, Line, Rules, is_data_line, is_fig
 from tercet.vision.notation import grouped_by_comma
 from tercet.vision.table_figures import mend_figures
 from tercet.vision.table_ink import Ink, find_rules, skew_of, turned, turned_box
+from tercet.vision.table_labels import mend_repeated_labels
 from tercet.vision.table_likeness import is_heatmap, is_orderly, shows_marks, text_share, value_axes
 from tercet.vision.table_regions import is_prose, ruled_tables, unruled_tables
 from tercet.vision.table_text import fitted_phrases
@@ -87,6 +88,7 @@ def read_pictured_table(pixels: Pixels, phrases: Sequence[Phrase]) -> PicturedTa
     if shows_marks(pixels, ink, rules, [*phrases, *fitted], whole if plain or partial else area):
         return None
     mend_figures(pixels, cells)
+    mend_repeated_labels(cells)
     for cell in cells:
         cell.value = grouped_by_comma(cell.text)
     for cell in cells if skew else ():

@@ -61,10 +61,19 @@ def find_swatches(canvas: Canvas, phrase: Phrase) -> list[Swatch]:
             if opens and all(other.is_line and is_grey(other.colour) and not is_grey(swatch.colour) for other in met):
                 found = [*(other for other in found if other not in met), swatch]
     found.sort(key=lambda swatch: swatch.box.left)
-    leading = [swatch for swatch in found if swatch.box.center_x < text.left + 0.8 * height]
-    return leading[-1:] + [
-        swatch for swatch in found if swatch not in leading and swatch.box.right < text.right - height / 2
+    # The level strokes of 수출 line up like a sample, but a name must stand between two swatches.
+    found = [
+        swatch
+        for before, swatch in zip([None, *found], found, strict=False)
+        if not (before and _is_lettering(swatch, ink, text) and swatch.box.left - before.box.right < height / 2)
     ]
+    leading = [swatch for swatch in found if swatch.box.center_x < text.left + 0.8 * height]
+    inner = [swatch for swatch in found if swatch not in leading and swatch.box.right < text.right - height / 2]
+    return leading[-1:] + inner
+
+
+def _is_lettering(swatch: Swatch, ink: Colour, text: Box) -> bool:
+    return swatch.is_line and is_grey(swatch.colour) and is_grey(ink) and swatch.box.left > text.left
 
 
 def ink_of(canvas: Canvas, text: Box) -> Colour:
