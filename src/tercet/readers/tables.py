@@ -8,7 +8,7 @@ from dataclasses import replace
 from tercet.document import Cell, Quantity, Table
 from tercet.language.layout import is_missing, is_note, is_unit_header, parse_caption
 from tercet.language.numbers import parse_quantity, with_unit
-from tercet.language.periods import parse_period
+from tercet.language.periods import find_periods, parse_period
 from tercet.language.text import tidy
 from tercet.language.units import parse_unit, split_unit
 from tercet.readers.drafts import CellDraft, TableDraft
@@ -208,13 +208,28 @@ def _spread_over_blanks(rows: list[list[CellDraft]], header_rows: int, header_co
         for column in range(cell.column, cell.column + cell.column_span)
     }
     unmerged = all(cell.column_span == 1 for cell in cells if cell.row < header_rows)
+    if unmerged:
+        _spread_over_periods(rows[:header_rows], header_columns)
     for cell in cells:
-        if unmerged and cell.row < header_rows - 1 and cell.column >= header_columns:
+        if unmerged and cell.row < header_rows - 1 and cell.column >= header_columns and cell.column_span == 1:
             while (cell.row, end := cell.column + cell.column_span) not in taken and (cell.row + 1, end) in taken:
                 cell.column_span += 1
         elif cell.row >= header_rows and cell.column < header_columns - 1 and not _is_entry(cell):
             while (end := cell.row + cell.row_span, cell.column) not in taken and (end, cell.column + 1) in taken:
                 cell.row_span += 1
+
+
+def _spread_over_periods(head: list[list[CellDraft]], header_columns: int) -> None:
+    """A lone "Year ended June 30" or "(in millions)" holds for every year, whichever it happens to be set beside."""
+    lines = [[cell for cell in row if cell.column >= header_columns] for row in head]
+    years = next((line for line in lines if len(line) > 1 and all(parse_period(cell.text) for cell in line)), None)
+    if years is None:
+        return
+    for (lone,) in (line for line in lines if len(line) == 1 and years[0].column <= line[0].column <= years[-1].column):
+        periods = find_periods(lone.text)
+        name, unit = split_unit(lone.text)
+        if (unit and not name) or (periods and not any(span.period.year for span in periods)):
+            lone.column, lone.column_span = years[0].column, years[-1].column + 1 - years[0].column
 
 
 def _is_band(row: list[CellDraft], header_columns: int) -> bool:
