@@ -7,12 +7,6 @@ import tercet
 
 PLAIN = ("harvest_value", "income_lowest", "rain_value", "clinics_most", "income_value")
 """Every language must get these right."""
-KNOWN_MISSES = {
-    ("income_lowest", "ar"),
-    ("clinics_most", "ar"),
-    *(("rain_value", code) for code in ("de", "fa", "it", "ja")),
-}
-"""Faults that are not mended yet, by question and its language; docs/languages.md names them."""
 MIN_RIGHT = 0.75
 
 
@@ -32,7 +26,7 @@ def ask(tmp_path_factory):
 def test_plain_questions_are_answered_within_and_across_languages(ask, code):
     asked = [(key, asked_in) for at, key in enumerate(PLAIN) for asked_in in (code, ("en", "zh")[at % 2])]
     wrong = {(key, asked_in) for key, asked_in in asked if not is_right(key, ask(key, asked_in, code), asked_in, code)}
-    assert not wrong - KNOWN_MISSES
+    assert not wrong
 
 
 def test_most_questions_of_every_kind_are_answered_between_any_two_languages(ask):
@@ -54,6 +48,23 @@ def test_a_label_that_no_glossary_has_does_not_block_the_answer(read):
     answer = tercet.ask("What was the roselle yield in the south?", document)
     assert answer.value == 95
     assert "⟦గొంగూర⟧" in answer.evidence[0].gloss
+
+
+def test_an_everyday_verb_does_not_block_the_answer_but_another_subject_does(read):
+    document = read("Personale degli ospedali\nRegione,Medici,Infermieri\nNord,410,980\nSud,260,640\n")
+    answer = tercet.ask("Quanti infermieri lavorano negli ospedali del Sud?", document)
+    assert answer.value == 640
+    assert tercet.ask("Quanti insegnanti lavorano nelle scuole del Sud?", document).status == "unanswerable"
+
+
+def test_second_place_is_counted_from_the_top(read):
+    document = read("Город,Население\nВоронеж,1057\nКраснодар,1099\nСаратов,901\nТула,466\nОмск,1110\n")
+    assert tercet.ask("Какой город на втором месте по населению?", document).answer == "Краснодар"
+
+
+def test_a_gloss_leaves_out_the_number_of_a_table(reports):
+    gloss = tercet.ask("What were exports to Japan?", reports["zh"]).evidence[0].gloss
+    assert gloss.startswith("2024 ")
 
 
 def test_a_name_is_found_by_its_sound(read):

@@ -11,6 +11,10 @@ ROWS = [line.split("\t") for line in (Path(__file__).parent / "programs.tsv").re
 TEXTS = {
     "crops": "Harvest (tonnes)\nCrop,2021,2022,2023\nWheat,380,400,450\nBarley,190,170,210\nMaize,280,310,340\n"
     "Oats,95,90,80\nBeans,40,60,60\nTotal,985,1030,1140\n",
+    "travel": "Trips (thousands)\nYear,Bus,Tram,Ferry\n2019,90,40,12\n2020,70,55,15\n2021,60,65,11\n2022,62,80,9\n",
+    "plants": "Plant,Staff,Output (tonnes),Waste (%)\nAlby,120,900,4.1\nBrook,310,700,2.2\nCarr,95,1400,3.0\n",
+    "fleet": "Depot,Vehicle,Seats\nNorth,Bus,400\n,Tram,650\n,Van,50\nSouth,Bus,300\n,Tram,200\n,Van,30\n",
+    "filing": ",,Year ended June 30,\n,2023,2022,2021\n,,(in millions),\nFees,$39,$23,$28\nRent,$5,$6,$7\n",
     "form": "|Equipment|Main pump|Manufacturer|Harbour Works|\n|--|--|--|--|\n|额定功率|75 kW|Installed|March 2019|\n",
     "zh": "粮食产量（万吨）\n地区,2022年,2023年\n"
     "东城区,30.1,31.5\n西城区,20.4,19.0\n南山县,40.0,45.0\n北川县,50.2,52.3\n",

@@ -6,6 +6,7 @@ from tercet.agents.answer import Alternative, Answer, Evidence
 from tercet.agents.caveats import caveats_for
 from tercet.document import Box, Document, Picture
 from tercet.language.detection import UNKNOWN_LANGUAGE
+from tercet.language.layout import parse_caption
 from tercet.language.lexicon import in_language
 from tercet.language.translation import gloss
 from tercet.reasoning.confidence import confidence_of
@@ -103,7 +104,8 @@ def _gloss(fact: Fact, language: str) -> str | None:
     if UNKNOWN_LANGUAGE in (language, fact.origin.language) or language == fact.origin.language:
         return None
     with in_language(fact.origin.language):
-        return " › ".join(filter(None, (gloss(text, language) for text in (fact.origin.title, fact.text)))) or None
+        title = caption.text if (caption := parse_caption(fact.origin.title)) else fact.origin.title
+        return " › ".join(filter(None, (gloss(text, language) for text in (title, fact.text)))) or None
 
 
 def _box(fact: Fact, document: Document) -> Box | None:

@@ -24,6 +24,10 @@ from tercet.language.words import Cue, Word, cues_of, is_stop_word, with_minor_w
 
 TYPE_WORD_WEIGHT = 0.6
 """For the noun in "which city": the document need not say what kind of thing its labels are."""
+KINDS = frozenset(("country", "region", "province", "district", "city", "category", "sector", "field_of_study", "crop"))
+"""Concepts of the glossary that name a kind of label, never a quantity."""
+NOUN_REACH = 3
+"""Words."""
 _CUE_PATTERNS = ("yes_no", "count", "count_periods", "in_points", "asks_figure", "asks_name")
 """Patterns that only show a cue, and take no words out of the question."""
 
@@ -139,6 +143,7 @@ def _parse(text: str, language: str) -> Question:
     numerals = _numerals(folded, taken)
     skipped = [*taken, *((cue.start, cue.end) for cue in cues), *((n.start, n.end) for n in numerals if n.is_ordinal)]
     words = with_minor_words(text, words_of(text, skipped), (edge for span in skipped for edge in span))
+    cues = [replace(cue, key="which") if _asks_which(cue, words, language) else cue for cue in cues]
     type_word = _type_word(words, cues)
     bases = [span for span in periods if _is_base(folded, span, cues)]
     codes = [found.span() for found in _CODE.finditer(folded)]
@@ -211,6 +216,16 @@ def _units_asked(folded: str, cues: list[Cue]) -> Iterator[re.Match[str] | None]
             yield from (unit for unit in unit_pattern().finditer(folded) if 0 <= cue.start - unit.end() <= 1)
     for _, unit in units_after(re.compile(rf"{intro} |\("), folded):
         yield None if any(map(str.isalnum, folded[unit.end() :])) else unit
+
+
+def _asks_which(cue: Cue, words: tuple[Word, ...], language: str) -> bool:
+    """Many languages say "what is the country that…" for "which country…"."""
+    if cue.key != "what" or language in USUAL:
+        return False
+    before = [word for word in reversed(words) if word.end <= cue.start]
+    beside = before if in_force()[0].head.get("postpositions") else [word for word in words if word.start >= cue.end]
+    noun = next((word for word in beside[:NOUN_REACH] if word.weight), None)
+    return bool(noun and noun.concepts and noun.concepts <= KINDS)
 
 
 def _type_word(words: tuple[Word, ...], cues: list[Cue]) -> int | None:

@@ -11,7 +11,6 @@ MEASURED = 0.9
 """For an answer that rests on a value which is not printed."""
 DISPUTED = 0.65
 """At most, where the document gives another figure elsewhere, or lacks something that the question names."""
-MIN_SENTENCES = 4
 DECISIVE = 2
 """Of a large group, the facts whose reading counts."""
 
@@ -19,9 +18,7 @@ DECISIVE = 2
 def confidence_of(links: Links, outcome: Outcome) -> float:
     leaves = outcome.best.program.leaves()[:DECISIVE] if outcome.candidates else ()
     reading = min((min(leaf.confidence, MEASURED if leaf.reading == "measured" else 1) for leaf in leaves), default=1)
-    # A lone table or chart seldom says all that it is about, so only a report's silence counts against an answer.
-    is_report = links.index.is_passage.sum() >= MIN_SENTENCES
     disputed = outcome.candidates and (
-        conflicting_with(links, outcome) or (is_report and any(mismatches(links, outcome.best)))
+        conflicting_with(links, outcome) or (links.index.is_report and any(mismatches(links, outcome.best)))
     )
     return min(CEILING * outcome.chance * reading, DISPUTED if disputed else 1)

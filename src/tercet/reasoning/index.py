@@ -28,6 +28,7 @@ ROOM = {Tie.GROUP: 3, Tie.SERIES_GROUP: 2, Tie.TITLE: 4, Tie.SECTION: 3, Tie.NEA
 """How many labels of a kind a fact keeps, where it is more than one."""
 SLOT_TIES = [tie for tie in Tie for _ in range(ROOM.get(tie, 1))]
 FIRST_SLOT = [SLOT_TIES.index(tie) for tie in Tie]
+MIN_SENTENCES = 4
 MONEY = ("yuan", "dollar", "euro", "pound", "yen", "franc")
 _NOT_WORDS = re.compile(f"(?:[^\\w{MARKS}{THAI}]|_)+")
 _LOOSE_SPACE = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
@@ -131,6 +132,11 @@ class FactIndex:
             for number, fact in enumerate(self.facts)
         ]
         return np.array(rows, np.float32)
+
+    @property
+    def is_report(self) -> bool:
+        """A lone table or chart seldom says all that it is about, so only a report's silence tells anything."""
+        return bool(self.is_passage.sum() >= MIN_SENTENCES)
 
     def of_modality(self, modality: Modality) -> NDArray[np.bool_]:
         return self.origins.map(lambda origin: origin.modality == modality) > 0

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tercet.language.detection import UNKNOWN_LANGUAGE
 from tercet.language.question import Question, Span
 from tercet.language.words import Cue
+from tercet.reasoning.answer_types import ruled_out
 from tercet.reasoning.facts import Tie
 from tercet.reasoning.headers import naming_words
 from tercet.reasoning.index import FactIndex, Floats, Indexes
@@ -30,7 +31,7 @@ class Links:
     ) -> None:
         self.question, self.index, self.embedder = question, index, matcher.embedder
         self.given = given = link_inputs(question, index, matcher)
-        self.intent = intent_of(classifier, given.vectors, given.tokens, given.mask)
+        self.intent = intent_of(classifier, given.vectors, given.tokens, given.mask).without(ruled_out(question))
         found = link(linker, given)
         self.heads: Floats = found.weights[0]
         self.weights: Floats = self.heads[:, 0]

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from tercet.document import Period
-from tercet.language.lexicon import in_language, listed_pattern, period_words
+from tercet.language.lexicon import USUAL, in_language, listed_pattern, period_words
 from tercet.language.text import fold
 from tercet.language.units import parse_unit
 from tercet.language.words import Cue, Word
 from tercet.reasoning.candidates import Candidate
+from tercet.reasoning.facts import PATH, Tie
 from tercet.reasoning.headers import naming_words
-from tercet.reasoning.index import MONEY
+from tercet.reasoning.index import FIRST_SLOT, MONEY, SLOT_TIES
 from tercet.reasoning.link_inputs import CLASHES
 from tercet.reasoning.linking import MATCHED, Links
 from tercet.reasoning.operators import Operator
@@ -19,6 +20,12 @@ TELLING = 0.5
 """The weight from which a word that the documents lack is worth naming."""
 OTHER_PERIOD = 0.35
 PLACE_TAG = "ns"
+MAX_STRAY = 2
+"""Words."""
+TITLE_TOUCHED = 0.15
+"""Of a title, the share that shows the question to be about its subject."""
+DOINGS = frozenset(("work", "stay", "held", "opened", "completed", "started", "enrolled", "visits", "walking"))
+"""Concepts of the glossary that a question has as its verb: "how many teachers work in …"."""
 
 
 def mismatches(links: Links, best: Candidate) -> Iterator[str]:
@@ -58,6 +65,22 @@ def names_another_place(links: Links) -> bool:
     return all(any(word.tag == PLACE_TAG for word in naming_words(title)) for title in titles) and any(
         not any(word.text[:2] in label for label in links.index.labels) for word in strangers
     )
+
+
+def is_settled(links: Links, best: Candidate) -> bool:
+    """Whether the question names a lone table's or chart's fact in full, and what is left over is only a verb."""
+    index, question, number = links.index, links.question, best.linked.facts[0]
+    lacking = _lacking(links)
+    if links.index.is_report or not 0 < len(lacking) == len(lacking_spans(links)) <= MAX_STRAY:
+        return False
+    slots = index.slots[number]
+    path = [slot for slot, tie in zip(slots, SLOT_TIES, strict=True) if slot and tie in PATH]
+    if not path or links.asked[path].min() < MATCHED or any(word.is_name or word.text[0].isdigit() for word in lacking):
+        return False
+    # In Chinese and English the model knows the everyday verbs, so a word that it cannot place names something.
+    is_verb = [word.concepts <= DOINGS and (bool(word.concepts) or question.language not in USUAL) for word in lacking]
+    is_about = not index.facts[number].origin.title or links.asked[slots[FIRST_SLOT[Tie.TITLE]]] > TITLE_TOUCHED
+    return all(is_verb) and bool(is_about)
 
 
 def _lacking(links: Links) -> list[Word]:

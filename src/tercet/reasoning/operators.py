@@ -1,5 +1,6 @@
 """The operator classifier: what a question wants done, from its words alone."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
@@ -10,6 +11,8 @@ from tercet.reasoning.networks import Array, Network, log_softmax
 
 TRIED_FROM = 0.004
 """The chance from which an operator's programs are enumerated."""
+IMPOSSIBLE = -40.0
+"""A log chance."""
 
 
 class Operator(IntEnum):
@@ -51,6 +54,15 @@ class Intent:
 
     def allows(self, *operators: Operator) -> bool:
         return bool(self.log_chances[list(operators)].max() > np.log(TRIED_FROM))
+
+    def chance_of(self, operator: Operator) -> float:
+        return float(np.exp(self.log_chances[operator]))
+
+    def without(self, operators: Iterable[Operator]) -> "Intent":
+        """The others share their chance."""
+        scores = self.log_chances.copy()
+        scores[list(operators)] = IMPOSSIBLE
+        return Intent(log_softmax(scores), self.upward)
 
 
 def classify(net: Network, vectors: Array, tokens: Array, mask: Array) -> Array:

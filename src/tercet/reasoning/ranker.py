@@ -9,7 +9,7 @@ import numpy as np
 from tercet.reasoning.candidates import Candidate
 from tercet.reasoning.features import NULLS, feature_rows
 from tercet.reasoning.linking import Links
-from tercet.reasoning.mismatches import names_another_place
+from tercet.reasoning.mismatches import is_settled, names_another_place
 from tercet.reasoning.networks import Array, Network, log_softmax
 
 MEMBERS = 3
@@ -17,6 +17,8 @@ MEMBERS = 3
 CANDIDATES_KEPT = 60
 OTHER_PLACE = 8.0
 """In log odds, for "not in this document": one city's figure is never the answer for another."""
+SETTLED = 0.5
+"""In log odds against "not in this document": the least for an answer that all but a stray word point to."""
 MIN_ABSENT = 0.25
 """With a smaller chance, "not in this document" would mislead more than a doubtful answer does."""
 
@@ -61,11 +63,10 @@ def outcomes(net: Network, links: Links, scored: Sequence[Scored]) -> list[Outco
     """Likeliest first. The chances fall short of 1 by the chance that the right program was not found."""
     absent, elsewhere = score_rows(net, feature_rows(links, [])).mean(axis=1)
     scored = sorted(scored, key=lambda each: -each.score)[:CANDIDATES_KEPT]
-    chances = np.exp(
-        log_softmax(
-            np.array([*(each.score for each in scored), OTHER_PLACE * names_another_place(links), elsewhere - absent])
-        )
-    )
+    odds = np.array([*(each.score for each in scored), OTHER_PLACE * names_another_place(links), elsewhere - absent])
+    if scored and scored[0].score < SETTLED and is_settled(links, scored[0].candidate):
+        odds[: len(scored)] += SETTLED - scored[0].score
+    chances = np.exp(log_softmax(odds))
     groups: list[list[int]] = []
     for at, each in enumerate(scored):
         same = next((own for own in groups if scored[own[0]].candidate.result.same_as(each.candidate.result)), None)

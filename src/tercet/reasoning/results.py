@@ -16,6 +16,8 @@ COMPUTED_DECIMALS = 2
 SMALL_DIGITS = 4
 FLOAT_NOISE = 1e-12
 _UNIT_INTRO = re.compile("^ ?in ")
+_PLURAL_SCALE = re.compile(r"(?<=illion)s$|(?<=thousand)s$")
+_THOUSANDS = re.compile(r"^ ?['’]?000s?$")
 _QUALIFIED_YEAR = re.compile(r"[FfCc][Yy]|\d[A-Za-z*]|'\d")
 COUNTED = ("item", "person", "visit")
 """Units that stand in for each other: a question asks 多少家, and the report says 个."""
@@ -49,7 +51,7 @@ class Number:
 
     def _with_unit(self, unit: str) -> str:
         if unit[:1] and unit[0] in CURRENCY_SIGNS:
-            return f"{'-' * (self.value < 0)}{unit[0]}{self.digits.lstrip('-')}{_UNIT_INTRO.sub(' ', unit[1:])}"
+            return f"{'-' * (self.value < 0)}{unit[0]}{self.digits.lstrip('-')}{_as_suffix(unit[1:])}"
         return self.digits + (" " if unit[:1].isalpha() and not is_unspaced(unit) else "") + unit
 
     def unit_in(self, language: str) -> str:
@@ -77,6 +79,11 @@ class Number:
     def _kind(self) -> str:
         unit = parse_unit(self.unit)
         return unit.kind if unit else self.unit.lstrip("@")
+
+
+def _as_suffix(scale: str) -> str:
+    """A heading's "in millions" or "'000" would not read well after a sum of money."""
+    return _THOUSANDS.sub(" thousand", _PLURAL_SCALE.sub("", _UNIT_INTRO.sub(" ", scale)))
 
 
 POINTS_UNIT, TIMES_UNIT = "@points", "@times"

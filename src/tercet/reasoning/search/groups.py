@@ -77,7 +77,7 @@ def linked_groups(links: Links, facts: Sequence[int]) -> list[Group]:
     return [
         part
         for number in families[:FAMILIES_TRIED]
-        for part in _parts(links, _without_excluded(links, _whole(links, number)))
+        for part in _parts(links, _without_excluded(links, whole_group(links, number)))
     ]
 
 
@@ -103,7 +103,7 @@ def _is_printed_growth(links: Links, group: Group) -> bool:
     return _is_ordered(links, group) and links.index.facts[group.numbers[0]].role == "growth"
 
 
-def numeral_beside(links: Links, cue: Cue, ordinal: bool) -> Numeral | None:
+def numeral_beside(links: Links, cue: Cue, ordinal: bool, reach: int = 1) -> Numeral | None:
     """The 2 of "second highest", or the 3 of "top three" and "three largest"."""
     question = links.question
     own = question.places(cue)
@@ -111,12 +111,12 @@ def numeral_beside(links: Links, cue: Cue, ordinal: bool) -> Numeral | None:
         at = question.places(numeral)
         if numeral.is_ordinal == ordinal and numeral.value > 1 and at and own and at != own:
             gap = max(at[0] - own[-1], own[0] - at[-1])
-            if gap <= (NEAR if cue.key in ENDS and ordinal else 1):
+            if gap <= (NEAR if cue.key in ENDS and ordinal else reach):
                 return numeral
     return None
 
 
-def _whole(links: Links, number: int) -> Group:
+def whole_group(links: Links, number: int) -> Group:
     family = links.index.families[number]
     own = links.explains[family.members]
     shared = np.sort(own, axis=0)[(len(own) - 1) // 3]
@@ -311,7 +311,7 @@ def _parallels(links: Links, group: Group) -> list[Group]:
         common = {n: len(set(index.families[n].names) & set(own.names)) for n in alike}
         if alike and common[best := max(alike, key=common.__getitem__)] > 1 and index.is_number[other]:
             found.append(best)
-    return [_whole(links, number) for number in dict.fromkeys(found)]
+    return [whole_group(links, number) for number in dict.fromkeys(found)]
 
 
 def mention(links: Links, own: Floats, other: Floats) -> tuple[float, float]:

@@ -15,7 +15,7 @@ from tercet.reasoning.linking import Links
 from tercet.reasoning.member_programs import Member, Selection, ValueAt
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import Each, IndexGrowth, Program, Quote, Select, value_of
-from tercet.reasoning.search.groups import MOVES, TELLS_APART, is_dated_by
+from tercet.reasoning.search.groups import MOVES, TELLS_APART, is_dated_by, whole_group
 from tercet.reasoning.search.operands import GROUPS_NESTED, as_asked, plain, positions
 from tercet.reasoning.search.scope import Found, Scope
 from tercet.reasoning.spans import guess_spans
@@ -25,6 +25,7 @@ PAIRED_FACTS = 6
 MAX_LISTED = 20
 MIN_LEAD = 0.3
 """The weight of the words by which a level must fit better than a rate, to be of something else."""
+LIKELY_SUM = 0.25
 COLOURS = frozenset(("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "grey", "black"))
 """Keys of the glossary."""
 POSITIONS = ("first", "leftmost", "last", "middle")
@@ -41,7 +42,7 @@ def values(scope: Scope) -> Found:
             kinship = float(links.kinship[links.index.label_numbers.get(fact.words, 0)])
             yield Operator.VALUE, Linked(value_of(fact), [number], links.explains[number], {"kinship": kinship})
             continue
-        if _is_outdone(links, number):
+        if _is_outdone(links, number) or _is_one_part_of_a_total(links, number):
             continue
         operands = [plain(links, number)]
         if fact.neutral and asks_movement(scope.question):
@@ -71,6 +72,16 @@ def _is_outdone(links: Links, number: int) -> bool:
         index.facts[n].period == fact.period and links.weights @ (links.explains[number] - links.explains[n]) < MIN_LEAD
         for n in rates
     )
+
+
+def _is_one_part_of_a_total(links: Links, number: int) -> bool:
+    """Whether a total is asked for, and nothing in the question sets this part apart from the others."""
+    index = links.index
+    wants_total = links.question.has("sum", "altogether") and links.intent.chance_of(Operator.SUM) > LIKELY_SUM
+    if not wants_total or index.label_is_total[index.slots[number]].any():
+        return False
+    lists = (each for each in index.families_of[number] if index.families[each].kind == "siblings")
+    return any(not whole_group(links, each).named for each in lists)
 
 
 def several(scope: Scope) -> Found:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.reasoning.answer_types import ASKING_FOR_TIME
 from tercet.reasoning.candidates import Linked, Operand
 from tercet.reasoning.linking import Links
 from tercet.reasoning.operators import Operator
@@ -16,8 +17,6 @@ from tercet.reasoning.search.operands import Pair, nested_operands, pairs_of, pl
 FACTS_TRIED = 10
 BEHIND = 9.0
 """In log odds: how far behind the best a fact may be and still be tried."""
-
-ASKING_FOR_TIME = ("which_year", "which_month", "which_time", "count_periods")
 
 Found = Iterator[tuple[Operator, Linked[Program]]]
 
@@ -50,7 +49,7 @@ class Scope:
     def of_kind_asked(self, groups: list[Group]) -> list[Group]:
         """For "which year" and "how many quarters", those whose members are periods, if any are."""
         dated = [group for group in groups if any(member.period for member in group.members)]
-        return dated if dated and self.question.has(*ASKING_FOR_TIME) else groups
+        return dated if dated and self.question.has(*ASKING_FOR_TIME, "count_periods") else groups
 
     @cached_property
     def derived(self) -> list[Group]:

@@ -9,37 +9,41 @@ from tercet.reasoning.candidates import Linked
 from tercet.reasoning.facts import PATH, Fact
 from tercet.reasoning.headers import naming_words
 from tercet.reasoning.linking import Links
-from tercet.reasoning.member_programs import Beside, Count, Filter, Member, NonePass, Rank, Selection, ValueAt
+from tercet.reasoning.member_programs import Count, Filter, Member, NonePass, Rank, Selection, ValueAt
 from tercet.reasoning.operators import Operator
-from tercet.reasoning.programs import Quote, value_of
+from tercet.reasoning.programs import Quote
 from tercet.reasoning.search.conditions import conditions
-from tercet.reasoning.search.groups import MIN_NAMING, MOVES, SUPERLATIVES, Group, mention, numeral_beside, order_traits
+from tercet.reasoning.search.groups import (
+    MOVES,
+    NEAR,
+    SUPERLATIVES,
+    Group,
+    numeral_beside,
+)
 from tercet.reasoning.search.lookups import MAX_LISTED, asks_colour
 from tercet.reasoning.search.operands import Pair, as_asked, fact_of
 from tercet.reasoning.search.scope import Found, Scope
 
-GROUPS_FILTERED, GROUPS_BESIDE = 7, 6
-MAX_COLUMNS = 40
-RANKING = (*SUPERLATIVES, "more", "less")
-"""Many languages have one word for "larger" and "largest"."""
+GROUPS_FILTERED = 7
 
 
 def ranks(scope: Scope) -> Found:
     if not scope.allows(Operator.PICK, Operator.EXTREME):
         return
     links = scope.links
-    groups = [group for group in scope.numeric_groups if not _hides_a_move(scope, group)]
-    for group in scope.of_kind_asked([*groups, *scope.derived]):
+    for group in scope.of_kind_asked([*rankable_groups(scope), *scope.derived]):
         for rank in ranks_of(links, group):
             if scope.allows(Operator.PICK):
                 yield Operator.PICK, rank
                 yield from _colour(links, rank)
             if scope.allows(Operator.EXTREME) and not rank.program.leading:
                 yield from ((Operator.EXTREME, each) for each in as_asked(links, rank.into(ValueAt(rank.program))))
-    for group in groups[:GROUPS_BESIDE] if scope.question.has(*RANKING) and scope.allows(Operator.EXTREME) else ():
-        yield from (each for rank in ranks_of(links, group) for each in _beside(links, rank))
     for pair in scope.pairs[::2] if scope.allows(Operator.PICK) else ():
         yield from ((Operator.PICK, each) for each in _choices(links, pair))
+
+
+def rankable_groups(scope: Scope) -> list[Group]:
+    return [group for group in scope.numeric_groups if not _hides_a_move(scope, group)]
 
 
 def _hides_a_move(scope: Scope, group: Group) -> bool:
@@ -61,10 +65,13 @@ def ranks_of(links: Links, group: Group) -> Iterator[Linked[Rank]]:
         return
     asks_all_that_pass = question.has("which_several") and not cues and not group.traits.get("named")
     forms = [] if asks_all_that_pass else [(ordinal.value if ordinal else 1, False, used)]
+    if cues and not ordinal and (apart := numeral_beside(links, cues[0], ordinal=True, reach=NEAR)):
+        forms.append((apart.value, False, links.spoken(*cues, apart)))
     if not ordinal and len(group.members) > 2:
         counts = [numeral for numeral in question.numerals if not numeral.is_ordinal and numeral.value > 1]
         forms += [(n.value, True, np.maximum(used, links.spoken(n))) for n in counts[:2]]
-    for sign in links.directions:
+    # Second place is counted from the top.
+    for sign in links.directions[:1] if ordinal and not links.leaning else links.directions:
         for place, leading, explains in forms:
             if place <= len(group.members) - leading:
                 rank = Rank(group.members, sign > 0, place, leading)
@@ -76,40 +83,6 @@ def ranks_of(links: Links, group: Group) -> Iterator[Linked[Rank]]:
 def _chosen_traits(links: Links, group: Group, lead: int) -> dict[str, float]:
     label = links.index.label_numbers.get(group.names[lead], 0)
     return {"name_asked": float(links.asked[label]), "chosen_named": lead in group.named, "chosen_first": lead == 0}
-
-
-def _beside(links: Links, rank: Linked[Rank]) -> Found:
-    """The cells of the chosen row that explain words which the ranking leaves over."""
-    index, fact = links.index, fact_of(links, rank)
-    if not fact.place or len(rank.program.chosen) > 1:
-        return
-    row = [
-        n
-        for column in range(MAX_COLUMNS)
-        if (n := index.places.get((fact.origin, (fact.place[0], column)))) is not None
-    ]
-    gains = {
-        n: float((links.explains[n] - links.explains[rank.facts[0]]).clip(0) @ links.weights)
-        for n in row
-        if n not in rank.facts and not index.facts[n].is_header
-    }
-    for number in sorted(gains, key=gains.__getitem__, reverse=True)[:1]:
-        if gains[number] > MIN_NAMING:
-            order = order_traits(
-                links, (links.explains[number], index.facts[number]), (links.explains[rank.facts[0]], fact)
-            )
-            if not _is_nearer_the_superlative(links, rank.facts[0], number):
-                continue
-            cell = Beside(rank.program, value_of(index.facts[number]))
-            yield Operator.EXTREME, rank.into(cell, links.explains[number], beside=1, **order)
-
-
-def _is_nearer_the_superlative(links: Links, ranked: int, other: int) -> bool:
-    cue = links.question.places(*(links.free_cues(*SUPERLATIVES) or links.free_cues(*RANKING))[:1])[0]
-    own, theirs = (
-        mention(links, links.explains[a], links.explains[b])[0] for a, b in ((ranked, other), (other, ranked))
-    )
-    return abs(own - cue) <= abs(theirs - cue)
 
 
 def _colour(links: Links, rank: Linked[Rank]) -> Found:
