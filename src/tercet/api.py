@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
 from tercet.agents.answer import Answer
 from tercet.document import Document
 from tercet.errors import UsageError
 from tercet.library.cache import read_document
-from tercet.library.engines import engine_for
+from tercet.library.engines import check_engine, engine_for
+from tercet.models.llm import load_settings
 
 Source = str | os.PathLike[str] | Document
 
@@ -20,15 +22,18 @@ def read(source: str | os.PathLike[str]) -> Document:
     return read_document(os.fspath(source))
 
 
-def ask(question: str, *sources: Source) -> Answer:
+def ask(question: str, *sources: Source, **settings: Any) -> Answer:
     """Answer a question from one or more documents, each a path, a URL or the result of `read`.
 
-    Raises `ReadError` for a source that cannot be read, and `UsageError` for an empty question or no source.
+    The settings are the command's options: `model="ollama:qwen3:8b"`, `engine="aed"`, `config="models.toml"`.
+    Raises `ReadError` for a source that cannot be read, and `UsageError` for an empty question, no source or a wrong
+    setting. If a model fails, the answer has the status `failed`.
     """
     from tercet.agents.local import checked
 
-    question = checked(question)
-    return engine_for(_documents(sources)).answer(question)
+    question, chosen = checked(question), load_settings(**settings)
+    check_engine(chosen)
+    return engine_for(_documents(sources), chosen).answer(question)
 
 
 def _documents(sources: Sequence[Source]) -> list[Document]:

@@ -3,6 +3,8 @@
 from typing import Any, Literal
 
 from tercet.document import Box, Reading, Value
+from tercet.models.llm.messages import FATAL, Cause, Usage
+from tercet.models.llm.settings import EngineName
 from tercet.reasoning.facts import Modality
 
 Status = Literal["answered", "unanswerable", "failed"]
@@ -28,7 +30,8 @@ class Evidence(Value):
     """Which sentence, cell or mark it is, in words: `bar 2019`."""
     context: str = ""
     """The clause, row or series around it."""
-    reading: Reading = "printed"
+    reading: Reading | Literal["model"] = "printed"
+    """`model`: a vision model read it from the image, and nothing checked it."""
     gloss: str | None = None
     """Where the document is in another language than the question: its title and text, word for word.
     What could not be translated stands in ⟦brackets⟧."""
@@ -85,7 +88,20 @@ class Answer(Value):
     """Close runners-up."""
     reason: str | None = None
     seconds: float = 0.0
+    engine: EngineName = "local"
+    """The one that gave the answer."""
+    usage: Usage | None = None
+    """None where no model is set."""
+    cause: Cause | None = None
+    """Where a model failed: how."""
+    understood_as: str | None = None
+    """For a follow-up: the whole question that it was taken to mean."""
     explanation: Explanation | None = None
+
+    @property
+    def is_fatal(self) -> bool:
+        """Whether it failed as every further question would: a wrong key, no quota, no server."""
+        return self.cause in FATAL
 
     def to_dict(self, explain: bool = False) -> dict[str, Any]:
         """The row that `ask --json` and `batch` write."""
@@ -93,3 +109,10 @@ class Answer(Value):
 
     def __str__(self) -> str:
         return self.answer if self.answer is not None else f"{self.status}: {self.reason}"
+
+
+class Exchange(Value):
+    """The short memory: a conversation's latest question and its answer."""
+
+    question: str
+    answer: str | None

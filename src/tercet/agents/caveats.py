@@ -29,6 +29,11 @@ def caveats_for(links: Links, ranked: Sequence[Outcome]) -> Iterator[str]:
         yield f"The document disagrees with itself: {_place(other)} gives {_figure(other)}."
     yield from _growth(links, ranked[0])
     yield from _scale(links, best.result)
+    yield from caveats_on(links, leaves)
+
+
+def caveats_on(links: Links, leaves: Sequence[Fact]) -> Iterator[str]:
+    """What the facts bring with them, whoever chose them."""
     yield from _calendars(leaves)
     yield from _left_out(links, leaves)
     yield from _readings(leaves)

@@ -42,7 +42,7 @@ def answered(links: Links, ranked: Sequence[Outcome], documents: Sequence[Docume
         modality=leaves[0].origin.modality,
         confidence=round(confidence_of(links, ranked[0]), 3),
         calculation=None if isinstance(best.program, Select | Quote) else best.program.explain(),
-        evidence=tuple(_evidence(fact, documents, language) for fact in cited),
+        evidence=tuple(evidence_of(fact, documents, language) for fact in cited),
         alternatives=_alternatives(ranked, language),
     )
 
@@ -56,17 +56,19 @@ def unanswerable(links: Links, ranked: Sequence[Outcome], documents: Sequence[Do
     return Answer(
         status="unanswerable",
         confidence=round(confidence_of(links, ranked[0]), 3),
-        caveats=_unread(documents),
+        caveats=unread_in(documents),
         reason=f"{lack}; the nearest is “{shown}”{dated}",
         alternatives=_alternatives(ranked, links.question.language),
     )
 
 
 def empty(documents: Sequence[Document]) -> Answer:
-    return Answer(status="unanswerable", caveats=_unread(documents), reason="no text or data was found in the document")
+    return Answer(
+        status="unanswerable", caveats=unread_in(documents), reason="no text or data was found in the document"
+    )
 
 
-def _unread(documents: Sequence[Document]) -> tuple[str, ...]:
+def unread_in(documents: Sequence[Document]) -> tuple[str, ...]:
     unread = [b.id for document in documents for b in document.blocks if isinstance(b, Picture) and not b.visual_kind]
     return (f"No data could be read from {', '.join(unread)}; the answer may stand there.",) if unread else ()
 
@@ -81,7 +83,7 @@ def _alternatives(ranked: Sequence[Outcome], language: str) -> tuple[Alternative
     )
 
 
-def _evidence(fact: Fact, documents: Sequence[Document], language: str) -> Evidence:
+def evidence_of(fact: Fact, documents: Sequence[Document], language: str) -> Evidence:
     document = next(document for document in documents if document.source == fact.origin.document)
     return Evidence(
         id=fact.id,

@@ -1,13 +1,14 @@
 """The agents of the local engine: our reasoner in every role."""
 
 import logging
+import threading
 import time
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
-from tercet.agents.answer import Allocation, Alternative, Answer, Explanation
+from tercet.agents.answer import Allocation, Alternative, Answer, Exchange, Explanation
 from tercet.agents.citing import answered, empty, unanswerable
 from tercet.agents.orchestration import Finding, orchestrate
 from tercet.document import Document
@@ -30,6 +31,8 @@ ALLOCATOR_TEMPERATURE = 2.0
 ALTERNATIVES_SHOWN = 5
 
 log = logging.getLogger("tercet")
+reasoning = threading.RLock()
+"""Held while the reasoner works: its caches are not made for threads, and it would gain nothing from them."""
 
 
 class LocalEngine:
@@ -38,14 +41,16 @@ class LocalEngine:
     def __init__(self, documents: Sequence[Document]) -> None:
         self._documents = documents
         facts = [fact for document in documents for fact in facts_of(document)]
-        self._reasoner = Reasoner(facts, _embedder()) if facts else None
+        self.reasoner = Reasoner(facts, _embedder()) if facts else None
 
-    def answer(self, question: str) -> Answer:
-        started, question = time.perf_counter(), checked(question)
-        if self._reasoner is None:
-            return empty(self._documents)
-        with in_language(*self._reasoner.index.languages):
-            return orchestrate(LocalTeam(self._reasoner, question, self._documents), started)
+    def answer(self, question: str, previous: Exchange | None = None) -> Answer:
+        """It has no short memory: each question stands alone."""
+        with reasoning:
+            started, question = time.perf_counter(), checked(question)
+            if self.reasoner is None:
+                return empty(self._documents)
+            with in_language(*self.reasoner.index.languages):
+                return orchestrate(LocalTeam(self.reasoner, question, self._documents), started)
 
 
 def checked(question: str) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar, get_args
 
-from tercet.agents.answer import Allocation, Answer, Explanation, Opinion
+from tercet.agents.answer import Allocation, Answer, Exchange, Explanation, Opinion
+from tercet.agents.threads import side_by_side
 from tercet.reasoning.facts import Modality
 
 WAKE_ABOVE = 0.1
@@ -23,6 +24,11 @@ class Finding(Generic[Support]):
     """What the decision agent needs of it, in the team's own form."""
 
 
+class Engine(Protocol):
+    def answer(self, question: str, previous: Exchange | None = None) -> Answer:
+        """Raises `UsageError` for a bad question. A model's failure is an answer with the status `failed`."""
+
+
 class Team(Protocol[Support]):
     """The five agents, set to work on one question."""
 
@@ -34,13 +40,21 @@ class Team(Protocol[Support]):
         """Its explanation need only hold the decision."""
 
 
-def orchestrate(team: Team[Support], started: float) -> Answer:
+def orchestrate(team: Team[Support], started: float, *, at_once: bool = False, wake_rest: bool = True) -> Answer:
+    """`at_once` suits experts that wait for a server. Without `wake_rest` it is the AED paper's serial design."""
+
+    def consult(modalities: list[Modality]) -> dict[Modality, Finding[Support]]:
+        found = side_by_side(team.consult, modalities) if at_once else map(team.consult, modalities)
+        return dict(zip(modalities, found, strict=True))
+
     allocation = sorted(team.allocate(), key=lambda share: -share.probability)
     present: list[Modality] = [m for m in get_args(Modality) if any(share.modality == m for share in allocation)]
     first = list(dict.fromkeys(share.modality for share in allocation if share.probability > WAKE_ABOVE))
-    findings = {modality: team.consult(modality) for modality in first}
-    if not any(finding.answer is not None and finding.confidence >= CONFIDENT for finding in findings.values()):
-        findings |= {modality: team.consult(modality) for modality in present if modality not in first}
+    if not (first or wake_rest):
+        first = [allocation[0].modality]
+    findings = consult(first)
+    if wake_rest and not any(each.answer is not None and each.confidence >= CONFIDENT for each in findings.values()):
+        findings |= consult([modality for modality in present if modality not in first])
     answer = team.decide(list(findings.values()))
     opinions = tuple(
         Opinion(

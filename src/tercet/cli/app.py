@@ -9,12 +9,14 @@ import typer
 
 from tercet import storage
 from tercet.cli import build, console, evaluate
+from tercet.cli.model_options import engine_options
 from tercet.errors import ReadError, UsageError, describe
 from tercet.export.files import Format, files_of, stems_of
 
 if TYPE_CHECKING:
     from tercet.agents.answer import Answer
     from tercet.document import Document
+    from tercet.models.llm import Settings
 
 FAILURE, WRONG_USAGE = 1, 2
 
@@ -56,6 +58,7 @@ def options(
 
 
 @app.command()
+@engine_options
 def ask(
     arguments: Annotated[
         list[str], typer.Argument(metavar="[QUESTION] SOURCE...", help="The question, then files or URLs.")
@@ -67,47 +70,64 @@ def ask(
     highlight: Annotated[
         Path | None, typer.Option("--highlight", metavar="FILE.png", help="Save a picture with the evidence marked.")
     ] = None,
+    *,
+    settings: "Settings",
 ) -> None:
     """Answer a question from documents. Without a question, open a prompt."""
-    from tercet import api
-    from tercet.agents.answer import Answer
+    from tercet.agents.answer import Answer, Exchange
     from tercet.agents.local import checked
     from tercet.cli.prompt import questions_at_prompt, split_arguments
     from tercet.cli.render import show_answer
+    from tercet.library.engines import check_engine, engine_for
 
     def show(answer: "Answer") -> None:
         if as_json:
             print(json.dumps(answer.to_dict(explain), ensure_ascii=False), flush=True)
-        else:
+        if answer.status == "failed":
+            console.error(str(answer.reason))
+        if not as_json:
             show_answer(answer, explain)
 
     question, sources = split_arguments(arguments)
     question = None if question is None else checked(question)
+    check_engine(settings)
     try:
         with console.showing_progress():
             documents = [_read(source) for source in sources]
     except ReadError as error:
-        if as_json:
-            show(Answer(status="failed", reason=describe(error)))
-        raise
+        show(Answer(status="failed", reason=describe(error), engine=settings.engine))
+        raise typer.Exit(FAILURE) from error
+    previous, failed = None, False
     for each in questions_at_prompt(documents) if question is None else [question]:
         with console.showing_progress():
-            answer = api.ask(each, *documents)
+            answer = engine_for(documents, settings).answer(each, previous)
         show(answer)
+        if answer.status == "failed":
+            failed = True
+            continue
+        previous = Exchange(question=answer.understood_as or each, answer=answer.answer)
         if highlight:
             _save_highlight(answer, documents, highlight)
+    raise typer.Exit(FAILURE if failed else 0)
 
 
 @app.command()
+@engine_options
 def batch(
     questions: Annotated[Path, typer.Argument(help='JSON lines of {"id", "document", "question"}.')],
     output: Annotated[Path, typer.Option("--output", "-o", help="Where to write the answers, as JSON lines.")],
+    *,
+    settings: "Settings",
 ) -> None:
     """Answer a file of questions. A row that fails does not stop the others."""
+    from tercet.cli.render import cost_of
     from tercet.library.batch import run_batch
 
     with console.showing_progress():
-        statuses = run_batch(questions, output, _read, console.error)
+        totals = run_batch(questions, output, settings, _read, console.error)
+    statuses = totals.statuses
+    if settings.engine != "local":
+        console.note(cost_of(totals.usage))
     console.note(
         ", ".join(f"{statuses[status]} {status}" for status in ("answered", "unanswerable", "failed")) + f": {output}"
     )

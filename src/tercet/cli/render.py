@@ -9,6 +9,7 @@ from rich.text import Text
 
 from tercet.agents.answer import Answer, Evidence, Explanation
 from tercet.cli.console import harmless
+from tercet.models.llm import Usage
 
 EVIDENCE_SHOWN = 3
 MIN_ALLOCATION = 0.01
@@ -24,14 +25,29 @@ def show_answer(answer: Answer, explain: bool) -> None:
         console.print(line)
 
 
+def cost_of(usage: Usage) -> str:
+    costs = [f"{usage.requests:,} request{'s' * (usage.requests != 1)}"]
+    costs += [f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"] if usage.input_tokens else []
+    costs += [f"tokens of {usage.unreported:,} not reported"] if usage.unreported else []
+    return ", ".join(costs + ([f"{usage.cached:,} from the cache"] if usage.cached else []))
+
+
 def _line(text: str, style: str = "", indent: int = 0) -> RenderableType:
     return Padding(Text(harmless(text), style), (0, 0, 0, indent), expand=False)
 
 
 def _answer(answer: Answer) -> Iterator[RenderableType]:
+    if answer.status == "failed":
+        # Its reason has gone to standard error.
+        for own in answer.alternatives:
+            yield _line(f"Without the model: {own.answer} (confidence {own.probability:.0%})", "yellow")
+        return
+    if answer.understood_as:
+        yield _line(f"Taken as: {answer.understood_as}", "dim")
     headline = "Not in this document" if answer.answer is None else "≈ " * answer.approximate + answer.answer
     basis = f", from {'the text' if answer.modality == 'text' else f'a {answer.modality}'}" if answer.modality else ""
-    yield Text.assemble((harmless(headline), "bold"), (f"  (confidence {answer.confidence:.0%}{basis})", "dim"))
+    trust = "the model's word, unchecked" if answer.engine == "direct" else f"confidence {answer.confidence:.0%}{basis}"
+    yield Text.assemble((harmless(headline), "bold"), (f"  ({trust})", "dim"))
     if answer.reason:
         yield _line(answer.reason[0].upper() + answer.reason[1:] + ".", indent=2)
     if answer.calculation:
@@ -48,6 +64,8 @@ def _answer(answer: Answer) -> Iterator[RenderableType]:
         previous = evidence
     if (rest := len(answer.evidence) - EVIDENCE_SHOWN) > 0:
         yield _line(f"and {rest} more; --json lists all", "dim", 2)
+    if answer.usage:
+        yield _line(f"{answer.engine} engine: {cost_of(answer.usage)}", "dim", 2)
 
 
 def _evidence(evidence: Evidence, previous: Evidence | None) -> Iterator[RenderableType]:
@@ -60,6 +78,10 @@ def _evidence(evidence: Evidence, previous: Evidence | None) -> Iterator[Rendera
     if not same_block:
         yield Text()
         yield _line(" · ".join(filter(None, (name, place, evidence.title))), "cyan", 2)
+    if evidence.reading == "model":
+        # Where a whole table or chart is cited, the line above has named it.
+        yield from [_line(f"{evidence.text} (model-read)", "bold", 4)] if "." in evidence.id else []
+        return
     if evidence.modality == "text":
         if not (previous and previous.text == evidence.text):
             sentence = Text(harmless(evidence.text))
@@ -68,7 +90,7 @@ def _evidence(evidence: Evidence, previous: Evidence | None) -> Iterator[Rendera
         return
     label = f"{evidence.mark} → " if evidence.modality == "chart" else ""
     yield _line(f"{label}{evidence.text}", "bold", 4)
-    if not (same_block and previous and previous.context == evidence.context):
+    if evidence.context and not (same_block and previous and previous.context == evidence.context):
         context = evidence.context if len(evidence.context) <= MAX_CONTEXT else f"{evidence.context[:MAX_CONTEXT]}…"
         yield _line(f"{'series' if evidence.modality == 'chart' else 'row'}: {context}", "dim", 4)
 

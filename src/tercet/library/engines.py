@@ -1,25 +1,100 @@
-"""Keeps the indexes of the documents last asked about, so that further questions are quick."""
+"""The engine that the settings name, for some documents. The last few are kept, so further questions are quick.
+
+An engine may be asked from any thread, and keeps nothing from one question to the next. For MStructQA's protocol,
+where the image is not read, see `agents.llm.direct.ask_about_image`.
+"""
 
 from collections import deque
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from tercet.document import Document
+from tercet.document import Chart, Document, Picture
+from tercet.errors import UsageError
+from tercet.models.llm import Role, Settings, connect
+from tercet.models.llm.settings import EngineName
 
 if TYPE_CHECKING:
     from tercet.agents.local import LocalEngine
+    from tercet.agents.orchestration import Engine
 
 KEPT = 4
 
-_recent: "deque[tuple[list[Document], LocalEngine]]" = deque(maxlen=KEPT)
+_AGENTS: tuple[Role, ...] = ("allocator", "text", "table", "chart", "decision")
+_ROLES: dict[EngineName, tuple[Role, ...]] = {"local": (), "direct": ("direct",), "aed": _AGENTS, "grounded": _AGENTS}
+
+_local: "deque[tuple[list[Document], LocalEngine]]" = deque(maxlen=KEPT)
+_with_models: "deque[tuple[list[Document], Settings, Engine]]" = deque(maxlen=KEPT)
 
 
-def engine_for(documents: Sequence[Document]) -> "LocalEngine":
+def engine_for(documents: Sequence[Document], settings: Settings | None = None) -> "Engine":
+    from tercet.agents.local import reasoning
+
+    with reasoning:
+        if settings is None or settings.engine == "local":
+            return _local_engine(documents)
+        for known, own, engine in _with_models:
+            if own == settings and known == list(documents):
+                return engine
+        check_engine(settings)
+        engine = _model_engine(list({document.source: document for document in documents}.values()), settings)
+        _with_models.appendleft((list(documents), settings, engine))
+        return engine
+
+
+def roles_of(settings: Settings) -> tuple[Role, ...]:
+    """Those that the engine may call."""
+    embeds = settings.engine == "aed" and settings.chart_ranking and settings.has_model("embedding")
+    return (*_ROLES[settings.engine], "embedding") if embeds else _ROLES[settings.engine]
+
+
+def check_engine(settings: Settings) -> None:
+    """Raises what every question would, before any document is read. It sends nothing."""
+    for role in roles_of(settings):
+        connect(settings.model_for(role))
+
+
+def describe_engine(settings: Settings) -> dict[str, Any]:
+    """For a run's record: all that can change an answer, and no key."""
+    if settings.engine == "local":
+        return {"engine": "local"}
+    from tercet.agents.llm.prompting import prompts_hash
+
+    own = settings.model_dump(include={"engine", "escalate_below", "chart_ranking"})
+    return own | {"models": settings.describe(*roles_of(settings)), "prompts": prompts_hash(settings.engine)}
+
+
+def single_chart(document: Document, block_id: str) -> Document:
+    """The document with this chart alone, as in the AED paper's experiment where the right chart is supplied."""
+    image = block_id.partition("-")[0]
+    panels = [b for b in document.blocks if isinstance(b, Chart | Picture) and b.id.partition("-")[0] == image]
+    if not panels:
+        raise UsageError(f"{document.source} has no chart “{block_id}”; `tercet extract` shows the ids")
+    images = {name: each for name, each in document.images.items() if name == image}
+    return document.model_copy(update={"blocks": tuple(panels), "images": images})
+
+
+def _local_engine(documents: Sequence[Document]) -> "LocalEngine":
     from tercet.agents.local import LocalEngine
 
-    for known, engine in tuple(_recent):
+    for known, engine in _local:
         if known == list(documents):
             return engine
     engine = LocalEngine(documents)
-    _recent.appendleft((list(documents), engine))
+    _local.appendleft((list(documents), engine))
     return engine
+
+
+def _model_engine(documents: Sequence[Document], settings: Settings) -> "Engine":
+    from tercet.agents.llm.aed import AedEngine
+    from tercet.agents.llm.direct import DirectEngine
+    from tercet.agents.llm.escalation import EscalatingEngine
+    from tercet.agents.llm.grounded import GroundedEngine
+
+    engine: Engine
+    if settings.engine == "grounded":
+        engine = GroundedEngine(documents, _local_engine(documents), settings)
+    else:
+        engine = (AedEngine if settings.engine == "aed" else DirectEngine)(documents, settings)
+    if settings.escalate_below is None:
+        return engine
+    return EscalatingEngine(documents, _local_engine(documents), engine, settings.escalate_below)

@@ -4,7 +4,7 @@
     reply = endpoint.ask_for(Verdict, [Image.fitted(png), as_data({"question": question})], system=prompt)
     reply.value, reply.usage
 
-Calls block, may come from any thread, and raise `LLMError`. The providers' clients load on the first `connect`.
+Calls block, may come from any thread, and raise `LLMError`. The providers' clients load with the first request.
 """
 
 from tercet.models.llm.endpoint import Endpoint, connect

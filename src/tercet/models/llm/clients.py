@@ -8,7 +8,7 @@ import ssl
 import threading
 import warnings
 from collections.abc import Awaitable, Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import httpx2
@@ -71,7 +71,7 @@ class Client:
         self._idle = [self._lane()]
 
     def chat(self, system: str, parts: Sequence[Part], schema: dict[str, Any] | None) -> Received:
-        detail = {"detail": "high"} if self._settings.provider == "openai" else None
+        detail = None if self._settings.provider in ("anthropic", "gemini") else {"detail": "high"}
         content = [
             part
             if isinstance(part, str)
@@ -172,6 +172,8 @@ def _openai_lane(
     from pydantic_ai.providers.vllm import VLLMProvider
 
     sdk = AsyncOpenAI(api_key=key, base_url=address, http_client=http, max_retries=0)
+    completions: Any = sdk.chat.completions
+    completions.create = partial(_with_messages_as_they_are, completions.create)
     known: dict[str, Callable[..., Provider[Any]]] = {
         "openai": OpenAIProvider,
         "ollama": OllamaProvider,
@@ -185,6 +187,11 @@ def _openai_lane(
         profile = OpenAIModelProfile(supports_json_schema_output=True, openai_chat_supports_max_completion_tokens=False)
         provider = OpenAICompatibleProvider(settings.provider, openai_client=sdk, profile=profile)
     return OpenAIChatModel(settings.name, provider=provider), provider
+
+
+def _with_messages_as_they_are(create: Callable[..., Any], *, messages: Any, extra_body: Any, **rest: Any) -> Any:
+    """The client would walk the messages through every type that they might have: a quarter of a request's work."""
+    return create(messages=[], extra_body={"messages": messages, **(extra_body or {})}, **rest)
 
 
 def _request_settings(settings: ModelSettings) -> RequestSettings:

@@ -5,9 +5,10 @@ import os
 import random
 import threading
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import lru_cache, partial
+from importlib.util import find_spec
 from time import sleep
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
@@ -17,6 +18,9 @@ from tercet.models.llm.messages import Cause, Content, LLMError, Part, Reply, Sc
 from tercet.models.llm.providers import PROVIDERS
 from tercet.models.llm.settings import ModelSettings
 from tercet.models.llm.wire import Fault, Received
+
+if TYPE_CHECKING:
+    from tercet.models.llm.clients import Client
 
 FIRST_WAIT, LONGEST_BACKOFF = 0.5, 30.0
 LONGEST_WAIT = 300.0
@@ -48,12 +52,9 @@ class Endpoint:
     """Get one from `connect`."""
 
     def __init__(self, settings: ModelSettings, key: str, slots: threading.Semaphore) -> None:
-        try:
-            from tercet.models.llm.clients import Client
-
-            self._client = Client(settings, key)
-        except ImportError as error:
-            raise TercetError('a model needs the llm extra; in tercet\'s folder, run: pip install ".[llm]"') from error
+        if not all(map(find_spec, ("pydantic_ai", "openai", "anthropic", "google"))):
+            raise TercetError('a model needs the llm extra; in tercet\'s folder, run: pip install ".[llm]"')
+        self._loaded: Client | None = None
         self.settings, self._key, self._slots = settings, key, slots
         self._identity = [settings.model, settings.address, settings.temperature, settings.max_output_tokens]
 
@@ -64,7 +65,7 @@ class Endpoint:
 
         If `check` raises `ValueError`, the reply is `invalid`, and so is not cached.
         """
-        return self._exchange(partial(self._client.chat, system, parts, None), [system], parts, str.strip, check)
+        return self._exchange(lambda client: client.chat(system, parts, None), [system], parts, str.strip, check)
 
     def ask_for(
         self,
@@ -79,19 +80,19 @@ class Endpoint:
         Some providers enforce only fixed fields, so use a list of objects in place of a `dict`.
         """
         system = f"{system}\n\n{schema_instruction(schema)}".strip()
-        send = partial(self._client.chat, system, parts, _json_schema(schema))
-        return self._exchange(send, [system], parts, partial(parse_reply, schema), check)
+        shape, parse = _json_schema(schema), partial(parse_reply, schema)
+        return self._exchange(lambda client: client.chat(system, parts, shape), [system], parts, parse, check)
 
     def embed(self, texts: Sequence[str]) -> Reply[list[list[float]]]:
         def one_each(vectors: list[list[float]]) -> None:
             if len(vectors) != len(texts) or len({len(vector) for vector in vectors}) != 1:
                 raise ValueError(f"{len(texts)} vectors of one length were expected")
 
-        return self._exchange(partial(self._client.embed, texts), ["embedding", None], texts, json.loads, one_each)
+        return self._exchange(lambda client: client.embed(texts), ["embedding", None], texts, json.loads, one_each)
 
     def _exchange(
         self,
-        send: Callable[[], Received],
+        send: Callable[["Client"], Received],
         request: list[Any],
         parts: Sequence[Part],
         parse: Callable[[str], Content],
@@ -121,13 +122,13 @@ class Endpoint:
             replies.keep(entry, text)
         return reply
 
-    def _send(self, send: Callable[[], Received]) -> tuple[Received, Usage]:
-        retries = 0
+    def _send(self, send: Callable[["Client"], Received]) -> tuple[Received, Usage]:
+        client, retries = self._client(), 0
         # The slot is held through the waits, so an endpoint that asks for a pause gets no new request in its place.
         with self._slots:
             while True:
                 try:
-                    received = send()
+                    received = send(client)
                     break
                 except Fault as fault:
                     cause: Cause = "quota" if (fault.wait or 0) > LONGEST_WAIT else fault.cause
@@ -143,6 +144,15 @@ class Endpoint:
             unreported=not (received.input_tokens or received.output_tokens),
         )
 
+    def _client(self) -> "Client":
+        """It takes seconds to import, which a cached reply or a local answer need not wait for."""
+        with _lock:
+            if self._loaded is None:
+                from tercet.models.llm.clients import Client
+
+                self._loaded = Client(self.settings, self._key)
+            return self._loaded
+
     def _error(self, cause: Cause, detail: str, usage: Usage, text: str = "") -> LLMError:
         problem, remedy = (
             words.format(address=self.settings.address, key=_key_variables(self.settings)[0])
@@ -151,7 +161,7 @@ class Endpoint:
         tries = f" in {usage.requests} tries" if usage.retries and cause in _PASSING else ""
         detail = " ".join(self._without_key(detail).split())[:MAX_DETAIL]
         message = f"{self.settings.model}: {problem}{tries}{f' ({detail})' if detail else ''}; {remedy}"
-        return LLMError(message, cause, usage, text)
+        return LLMError(message, cause, usage, text, detail)
 
     def _without_key(self, text: str) -> str:
         """Servers quote the key that they reject."""
@@ -177,12 +187,12 @@ def connect(settings: ModelSettings) -> Endpoint:
         return _endpoints[settings, address, key]
 
 
-@cache
+@lru_cache
 def schema_instruction(schema: type[BaseModel]) -> str:
     return f"Reply with one JSON object and nothing else. Its schema:\n{as_data(_untitled(_json_schema(schema)))}"
 
 
-@cache
+@lru_cache
 def _json_schema(schema: type[BaseModel]) -> dict[str, Any]:
     return schema.model_json_schema()
 

@@ -81,11 +81,15 @@ class Reply(Generic[Content]):
 class LLMError(TercetError):
     """A call gave no usable reply. The message names the cause and the remedy, and never holds a key."""
 
-    def __init__(self, message: str, cause: Cause = "invalid", usage: Usage | None = None, text: str = "") -> None:
+    def __init__(
+        self, message: str, cause: Cause = "invalid", usage: Usage | None = None, text: str = "", detail: str = ""
+    ) -> None:
         super().__init__(message)
         self.cause, self.usage = cause, usage or Usage()
         self.text = text
         """What the model wrote, if anything."""
+        self.detail = detail
+        """The server's own words, or the flaw in an invalid reply."""
 
     @property
     def fatal(self) -> bool:

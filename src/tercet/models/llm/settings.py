@@ -16,6 +16,8 @@ from tercet.models.llm.providers import PROVIDERS
 
 VERSION = 1
 """Of the TOML file."""
+MIN_CONTEXT, OLLAMA_CONTEXT, USUAL_CONTEXT = 2500, 3500, 16_000
+"""Tokens of a prompt. Ollama may allow only 4,096 with the reply, and drops the excess without a word."""
 
 EngineName = Literal["local", "grounded", "aed", "direct"]
 Role = Literal[
@@ -42,8 +44,7 @@ class ModelSettings(BaseModel):
     """The variable that holds the key, if not the provider's usual one."""
     temperature: float | None = Field(default=None, ge=0, le=2)
     max_output_tokens: int | None = Field(default=None, gt=0)
-    context_tokens: int = Field(default=16_000, ge=1000)
-    """The most that the `grounded` engine puts in one prompt."""
+    context_tokens: int | None = Field(default=None, ge=MIN_CONTEXT)
     vision: bool | None = None
     """Whether the model takes images. None leaves it to be guessed."""
     timeout: float = Field(default=300, gt=0)
@@ -82,6 +83,11 @@ class ModelSettings(BaseModel):
             return _checked_address(address)
         except ValueError as error:
             raise UsageError(f"{provider.address_variable}: {error}") from None
+
+    @property
+    def context_budget(self) -> int:
+        """The most that the `grounded` engine puts in one prompt."""
+        return self.context_tokens or (OLLAMA_CONTEXT if self.provider == "ollama" else USUAL_CONTEXT)
 
     @property
     def sees_images(self) -> bool:

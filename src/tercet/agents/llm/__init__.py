@@ -1,0 +1,1 @@
+"""The engines whose agents are LLMs: `direct`, `aed` and `grounded`."""

@@ -1,0 +1,106 @@
+"""The `direct` engine: one prompt with the page or the image. With an image, it is MStructQA's protocol."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from tercet.agents.answer import Answer, Exchange
+from tercet.agents.llm.calls import Calls, in_own_words, warn_of_overflow
+from tercet.agents.llm.prompting import prompt, with_memory
+from tercet.agents.llm.sources import Source, sources_of
+from tercet.agents.local import checked
+from tercet.document import Chart, Document, Heading, Paragraph, Picture, Table
+from tercet.export.grids import to_csv
+from tercet.export.markdown import to_html
+from tercet.models.llm import Image, LLMError, Part, Settings, connect, parse_reply
+
+NO_ANSWER = "UNANSWERABLE"
+MAX_IMAGES = 20
+"""Above it, some providers reject images of the usual size."""
+
+
+class _Reply(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    answer: str = Field(min_length=1)
+
+
+def ask_about_image(settings: Settings, question: str, png: bytes, context: Sequence[str] = ()) -> Answer:
+    """MStructQA's input: the question untouched, with any context paragraphs, then the PNG. The image is not read."""
+    return _ask(settings, [_text(question, context), Image(png)])
+
+
+class DirectEngine:
+    def __init__(self, documents: Sequence[Document], settings: Settings) -> None:
+        self._settings, self._context = settings, list[str]()
+        pictured = _one_for_each_image(sources_of(documents))
+        self._shown = [] if settings.model_for("direct").vision is False else pictured[:MAX_IMAGES]
+        self._caveats = tuple(
+            f"The model did not see {source.tag}, and no data could be read from it."
+            if isinstance(source.block, Picture)
+            else f"The model did not see {source.tag}, only the data that was read from it."
+            for source in pictured[len(self._shown) :]
+        )
+        for document in documents:
+            if not (self._shown and document.format in ("image", "svg") and len(documents) == 1):
+                self._context += filter(None, (self._as_text(block, document) for block in document.blocks))
+
+    def answer(self, question: str, previous: Exchange | None = None) -> Answer:
+        text = _text(checked(question), self._context, previous)
+        answer = _ask(self._settings, [text, *(source.image for source in self._shown)])
+        return answer.model_copy(update={"caveats": self._caveats})
+
+    def _as_text(self, block: Heading | Paragraph | Table | Chart | Picture, document: Document) -> str:
+        if isinstance(block, Heading | Paragraph):
+            return block.text
+        shown = [(source.document.source, source.name.partition("-")[0]) for source in self._shown]
+        if (own := (document.source, block.id.partition("-")[0])) in shown:
+            body = f"[image {shown.index(own) + 1}]"
+        else:
+            body = as_read(block)
+        return "\n".join(filter(None, (block.title, body, *block.notes)))
+
+
+def as_read(block: Table | Chart | Picture) -> str:
+    """What stands in for a block's pixels."""
+    if isinstance(block, Table):
+        html = to_html(block.model_copy(update={"number": "", "caption": ""}))
+        return "\n".join(filter(None, (block.unit and f"Unit: {block.unit}", html[html.index("<table>") :].strip())))
+    return to_csv(block).decode("utf-8-sig").strip() if isinstance(block, Chart) else block.text
+
+
+def _one_for_each_image(sources: Sequence[Source]) -> list[Source]:
+    panels = {(source.prefix, source.name.partition("-")[0]): source for source in sources if source.has_image}
+    return list(panels.values())
+
+
+def _text(question: str, context: Sequence[str], previous: Exchange | None = None) -> str:
+    if not (context or previous):
+        return question
+    return json.dumps({"source_context": list(context), **with_memory(question, previous)}, ensure_ascii=False)
+
+
+def _ask(settings: Settings, parts: Sequence[Part]) -> Answer:
+    calls, model = Calls(settings), settings.model_for("direct")
+    warn_of_overflow(model, parts)
+
+    def said() -> str:
+        parse, system = partial(parse_reply, _Reply), prompt("direct", "direct-json")
+        try:
+            return parse(calls.counted(lambda: connect(model).ask(parts, system=system, check=parse))).answer
+        except LLMError as error:
+            if error.cause != "invalid" or not error.text:
+                raise
+        # The protocol grants a malformed reply one call for plain text, which is never retried.
+        once = connect(model.changed(retries=0))
+        return calls.counted(lambda: once.ask(parts, system=prompt("direct", "direct-plain")))
+
+    def answer() -> Answer:
+        text = said()
+        if text == NO_ANSWER:
+            return Answer(status="unanswerable", reason="the model found no evidence for an answer")
+        return in_own_words(text)
+
+    return calls.conclude("direct", answer)

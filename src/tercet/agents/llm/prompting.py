@@ -1,0 +1,69 @@
+"""The prompt files, the quoting of a page, and a prompt's size."""
+
+import hashlib
+import re
+from functools import cache
+from importlib import resources
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, Field
+
+from tercet.agents.answer import Exchange
+from tercet.models.llm import Part
+
+IMAGE_TOKENS = 1000
+LETTERS_A_TOKEN = 3
+_ONE_TOKEN = re.compile(r"[^\x00-\x2f\x3a-\x7f]")
+"""A digit, or a character outside ASCII."""
+
+
+def _as_fraction(chance: float) -> float:
+    if not 0 <= chance <= 100:
+        raise ValueError("give a number from 0 to 1")
+    return chance / 100 if chance > 1 else chance
+
+
+Chance = Annotated[float, AfterValidator(_as_fraction), Field(description="from 0 to 1")]
+Said = Annotated[str | None, AfterValidator(lambda text: (text and text.strip()) or None)]
+"""Null and blank both mean that nothing is said."""
+
+
+class Share(BaseModel):
+    source: str
+    probability: Chance
+
+
+class Shares(BaseModel):
+    sources: list[Share]
+
+
+@cache
+def prompt(*names: str) -> str:
+    """These files of `prompts/`, one after the other."""
+    folder = resources.files(__package__) / "prompts"
+    return "\n\n".join((folder / f"{name}.md").read_text("utf-8").strip() for name in names)
+
+
+def prompts_hash(engine: str) -> str:
+    """Of the prompts that an engine uses."""
+    files = (resources.files(__package__) / "prompts").iterdir()
+    names = sorted(file.name.removesuffix(".md") for file in files if file.name.startswith((engine, "data")))
+    return hashlib.sha256(prompt(*names).encode()).hexdigest()
+
+
+def fenced(text: str) -> str:
+    """Between tags that are named by its own hash, so that it cannot contain the closing one."""
+    tag = f"page-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:12]}"
+    return f"<{tag}>\n{text}\n</{tag}>"
+
+
+def with_memory(question: str, previous: Exchange | None) -> dict[str, object]:
+    return ({"previous_exchange": previous.model_dump()} if previous else {}) | {"question": question}
+
+
+def tokens_in(*parts: Part) -> int:
+    """An estimate, since each model cuts text in its own way. It errs on the high side for most."""
+    text = "".join(part for part in parts if isinstance(part, str))
+    dear = len(_ONE_TOKEN.findall(text))
+    images = sum(not isinstance(part, str) for part in parts)
+    return dear + -(-(len(text) - dear) // LETTERS_A_TOKEN) + IMAGE_TOKENS * images

@@ -1,0 +1,68 @@
+import json
+
+import pytest
+
+from tercet.library.engines import engine_for
+from tercet.models.llm import load_settings
+
+PROFILES = {
+    "allocator": ("probability",),
+    "decision": ("draws findings together", "have not settled it"),
+    "follow_up": ("can be understood alone",),
+    "text": ("economic analyst",),
+    "table": ("data analyst",),
+    "chart": ("statistician",),
+}
+NOTHING = {"cited": [], "program": None, "answer": None, "confidence": 0.9, "readings": []}
+
+
+class Cast:
+    """Plays each agent on the scripted server. An expert without lines finds nothing."""
+
+    def __init__(self, scripted):
+        self.scripted, self._lines = scripted, {}
+        scripted.respond = self._reply
+
+    def play(self, allocate=None, **lines):
+        """Each role gets a step, a function of the request, or a list of these of which the last is repeated."""
+        shares = [{"source": source, "probability": chance} for source, chance in (allocate or {}).items()]
+        lines = {"allocator": {"sources": shares}} | lines
+        self._lines = {role: list(own) if isinstance(own, list) else [own] for role, own in lines.items()}
+
+    def engine(self, *documents, **settings):
+        settings = {"model": "compatible:scripted", "base_url": self.scripted.url(), "cache": False} | settings
+        return engine_for(documents, load_settings(**settings))
+
+    def asked(self, role):
+        return [request for request in self.scripted.requests if role_of(request) == role]
+
+    def content(self, role, turn=0):
+        """The JSON in one of a role's prompts."""
+        return json.loads(next(p for p in self.asked(role)[turn].parts if isinstance(p, str) and p.startswith("{")))
+
+    @property
+    def roles(self):
+        return sorted(map(role_of, self.scripted.requests))
+
+    def _reply(self, request):
+        role = role_of(request)
+        lines = self._lines.get(role, [{}])
+        step = lines.pop(0) if len(lines) > 1 else lines[0]
+        step = step(request) if callable(step) else step
+        return NOTHING | step if isinstance(step, dict) else step
+
+
+def role_of(request):
+    if request.to_embed:
+        return "embedding"
+    return next(role for role, words in PROFILES.items() if any(each in request.system for each in words))
+
+
+@pytest.fixture
+def cast(scripted):
+    return Cast(scripted)
+
+
+@pytest.fixture
+def report(reports):
+    return reports["en"]
