@@ -3,12 +3,15 @@
 import base64
 import binascii
 import hashlib
+import posixpath
 import ssl
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes, urljoin, urlsplit
 
 from tercet.errors import ReadError
+from tercet.readers.reach import current_reach
 
 MAX_DOWNLOAD = 200 * 2**20
 MAX_REDIRECTS = 10
@@ -26,6 +29,9 @@ class Source:
     """As the server declared it."""
     linked: dict[str, str] = field(default_factory=dict)
     """The digest of each linked file that was fetched."""
+    attachments: Mapping[str, bytes] | None = None
+    """Set for an upload, if only to `{}`: the files that came with it, by their paths from its folder. Its name is
+    then no path on this machine, and its links open no file here."""
 
     def fetch_linked(self, reference: str) -> bytes:
         """A page from the web may link to the web; a file, to its own folder tree."""
@@ -40,6 +46,8 @@ class Source:
 
     def _beside(self, reference: str) -> bytes:
         parts = urlsplit(reference.replace("\\", "/"))
+        if self.attachments is not None:
+            return _attached(reference, posixpath.normpath(unquote(parts.path)), self.attachments)
         if parts.netloc:
             raise ReadError(
                 "a saved file fetches nothing from the web; give the page's URL, or save it with its images"
@@ -49,6 +57,16 @@ class Source:
         if not path.is_relative_to(folder):
             raise ReadError("it lies outside the document's folder; move it there")
         return _read_file(path)
+
+
+def _attached(reference: str, path: str, attachments: Mapping[str, bytes]) -> bytes:
+    if is_url(reference):
+        if current_reach() is None:
+            raise ReadError("an uploaded file fetches nothing from the web; upload it with its images")
+        return _download(reference).data
+    if path not in attachments:
+        raise ReadError("it was not uploaded with the page; add the page again, together with its images")
+    return attachments[path]
 
 
 def is_url(name: str) -> bool:
@@ -65,6 +83,8 @@ def open_source(name: str) -> Source:
 
 
 def _read_file(path: Path) -> bytes:
+    if current_reach() is not None:
+        raise ReadError("the server opens none of its own files; upload it")
     try:
         return path.read_bytes()
     except FileNotFoundError as error:
@@ -88,13 +108,20 @@ def _inline(uri: str) -> bytes:
 def _download(url: str) -> Source:
     import httpx
 
+    from tercet.readers.guarded_transport import GuardedTransport
+
+    reach = current_reach()
+    if reach and not reach.fetches:
+        raise ReadError("this server fetches nothing from the web; upload the file, or start it with --fetch-urls")
+    limit = reach.max_bytes if reach else MAX_DOWNLOAD
     # The system's certificates, so that a company's proxy is trusted as it is in the browser.
     trusted = ssl.create_default_context()
     settings = {"User-Agent": "tercet"}
+    guard = GuardedTransport(reach.allows, trusted) if reach else None
     try:
         with (
             httpx.Client(
-                verify=trusted, headers=settings, timeout=TIMEOUT_SECONDS, max_redirects=MAX_REDIRECTS
+                verify=trusted, headers=settings, timeout=TIMEOUT_SECONDS, max_redirects=MAX_REDIRECTS, transport=guard
             ) as client,
             client.stream("GET", url, follow_redirects=True) as response,
         ):
@@ -103,8 +130,8 @@ def _download(url: str) -> Source:
             data = bytearray()
             for chunk in response.iter_bytes():
                 data += chunk
-                if len(data) > MAX_DOWNLOAD:
-                    raise ReadError(f"it is larger than {MAX_DOWNLOAD // 2**20} MB; download it and give its path")
+                if len(data) > limit:
+                    raise ReadError(f"it is larger than {limit // 2**20} MB; download it and give its path")
             return Source(url, bytes(data), str(response.url), response.charset_encoding)
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         cause = str(error) or type(error).__name__
