@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, as_completed
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -17,6 +18,7 @@ from pydantic_core import to_jsonable_python
 
 from tercet import progress, storage
 from tercet.errors import TercetError, UsageError, describe
+from tercet.workers import Workers
 
 FORMAT_VERSION = 1
 _PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,79}")
@@ -51,12 +53,13 @@ class Stage(Generic[Output]):
         again: bool = False,
         intact: Callable[[Output], bool] | None = None,
         halts: tuple[type[Exception], ...] = (UsageError,),
-        executor: Executor | None = None,
+        executor: Executor | Workers | None = None,
     ) -> Outcome[Output]:
         """Do the work on each case that is new, has failed, or whose input or settings have changed.
 
         Inputs and settings are anything that pydantic can write as JSON. `intact` says whether the files that a saved
         output names are still good. An error in `halts` would fail every case alike, so it ends the run.
+        Give `Workers` for work that computes, and threads for work that waits for a model.
         """
         keys = {case: digest([given, settings]) for case, given in inputs.items()}
         saved = {} if again else {case: self._saved(folder, case, key) for case, key in keys.items()}
@@ -118,8 +121,16 @@ def _attempts(
     work: Callable[[Input], Output],
     inputs: Mapping[str, Input],
     halts: tuple[type[Exception], ...],
-    executor: Executor | None,
+    executor: Executor | Workers | None,
 ) -> Iterator[tuple[str, Output | str]]:
+    if isinstance(executor, Workers):
+        cases = list(inputs)
+        with closing(executor.map(work, list(inputs.values()))) as results:
+            for index, result in results:
+                if isinstance(result, halts):
+                    raise result
+                yield cases[index], describe(result) if isinstance(result, Exception) else result
+        return
     if executor is None:
         yield from ((case, _attempt(work, given, halts)) for case, given in inputs.items())
         return

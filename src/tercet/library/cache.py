@@ -20,9 +20,10 @@ READING_LIBRARIES = ("rapidocr", "pypdfium2", "resvg-py", "tesserocr")
 log = logging.getLogger("tercet")
 
 
-def read_document(name: str) -> Document:
+def read_document(given: str | Source) -> Document:
+    name = given if isinstance(given, str) else given.name
     try:
-        source = open_source(name)
+        source = open_source(given) if isinstance(given, str) else given
         key = hashlib.sha256(
             _fingerprint() + f"{Path(name).suffix.lower()} {source.charset}".encode(errors="replace") + source.data
         )
@@ -31,6 +32,16 @@ def read_document(name: str) -> Document:
     except ReadError as error:
         raise ReadError(f"{name}: {error}") from error
     return document.model_copy(update={"source": name})
+
+
+def pack_document(name: str) -> Source:
+    """For `Workers.map`: what `read_document` takes in place of the name, on a machine without our files."""
+    from tercet.readers.formats import packed
+
+    try:
+        return packed(open_source(name))
+    except ReadError as error:
+        raise ReadError(f"{name}: {error}") from error
 
 
 @cache

@@ -3,6 +3,8 @@
 import io
 import re
 import zipfile
+from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
@@ -22,6 +24,7 @@ _HTML_PAGE = re.compile(r"<!doctype html|<(?:html|head|body)[\s>]", re.IGNORECAS
 _HTML_TAG = re.compile(r"<(?:div|p|table|h[1-6]|article|section|span|img|meta|title)[\s>]", re.IGNORECASE)
 _MARKDOWN = re.compile(r"^#{1,6} +[^,;\t\n]+$|^ *\|? *:?-{2,}:? *\|[-:| ]*$|!\[[^\]\n]*\]\(|^```|^<table", re.MULTILINE)
 _OTHER_TEXT = {"{\\rtf": "RTF", "mime-version:": "MHTML", "%!ps": "PostScript"}
+_LINKING = ("html", "markdown")
 _SAVE_AS = "save it as PDF, DOCX, XLSX or HTML"
 
 
@@ -33,6 +36,14 @@ def read_source(source: Source) -> Document:
         return assemble(import_module(f"tercet.readers.{name}").read(source), source.name, name)
     except RecursionError as error:
         raise ReadError(f"its markup is nested too deeply; {_SAVE_AS}") from error
+
+
+def packed(source: Source) -> Source:
+    """With the images that it links to, so that another machine can read it. No image is read here."""
+    if (name := detect_format(source)) in _LINKING:
+        with suppress(RecursionError):  # Reading it will say so.
+            import_module(f"tercet.readers.{name}").read(source)
+    return replace(source, linked={}, is_packed=True)
 
 
 def detect_format(source: Source) -> str:

@@ -32,17 +32,29 @@ class Source:
     attachments: Mapping[str, bytes] | None = None
     """Set for an upload, if only to `{}`: the files that came with it, by their paths from its folder. Its name is
     then no path on this machine, and its links open no file here."""
+    carried: dict[str, bytes | str] = field(default_factory=dict)
+    """Each linked file, or why it could not be fetched."""
+    is_packed: bool = False
+    """Whether it carries all that it links to, and so touches neither the disk nor the web."""
 
     def fetch_linked(self, reference: str) -> bytes:
         """A page from the web may link to the web; a file, to its own folder tree."""
         if reference.startswith("data:"):
             return _inline(reference)
-        try:
-            data = _download(urljoin(self.url, reference)).data if self.url else self._beside(reference)
-        except ValueError as error:
-            raise ReadError("its address is malformed") from error
+        if not (self.is_packed or reference in self.carried):
+            self.carried[reference] = self._fetch(reference)
+        if isinstance(data := self.carried.get(reference, "it was not sent with the document"), str):
+            raise ReadError(data)
         self.linked[reference] = hashlib.sha256(data).hexdigest()
         return data
+
+    def _fetch(self, reference: str) -> bytes | str:
+        try:
+            return _download(urljoin(self.url, reference)).data if self.url else self._beside(reference)
+        except ValueError:
+            return "its address is malformed"
+        except ReadError as error:
+            return str(error)
 
     def _beside(self, reference: str) -> bytes:
         parts = urlsplit(reference.replace("\\", "/"))

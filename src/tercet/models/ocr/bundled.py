@@ -1,7 +1,6 @@
 """RapidOCR's two models: the detector, for every script, and the recogniser of Latin, Chinese and Japanese."""
 
 import math
-import os
 from functools import cache
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.models.ocr.phrases import MIN_LEGIBLE, Pixels, Reading
+from tercet.workers import threads
 
 DETECTION_SIDE = 768
 """Images are brought to this. At a larger size the detector loses labels that stand alone."""
@@ -25,7 +25,6 @@ LINE_HEIGHT = 48
 def _engine() -> Any:
     from rapidocr import RapidOCR
 
-    threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return RapidOCR(
         params={
             "Global.log_level": "critical",
@@ -34,7 +33,7 @@ def _engine() -> Any:
             "Det.limit_side_len": 32,
             "Det.thresh": 0.2,
             "Det.box_thresh": 0.3,
-            "EngineConfig.onnxruntime.intra_op_num_threads": min(threads, 4),
+            "EngineConfig.onnxruntime.intra_op_num_threads": min(threads(), 4),
             "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
         }
     )
