@@ -92,16 +92,19 @@ class Scene:
         return self.naming([self.members[at] for at in (sorted(places) if in_order else places)])
 
     def naming(self, members: Sequence[Member]) -> list[Member]:
-        names = [self.name(member) for member in members]
-        if len(members) == 2 and self.random.random() < WITH_VALUES:
-            names = [f"{name} ({member.value.run().digits})" for name, member in zip(names, members, strict=True)]
-        self.slots |= dict(zip("abc", names, strict=False))
+        self.slots |= dict(zip("abc", self._said(members), strict=False))
         self.slots["list"] = (
             self.wording.say(f"list_{'two' if len(members) == 2 else 'three'}", self.slots)
             if len(members) > 1
             else self.slots["a"]
         )
         return list(members)
+
+    def _said(self, members: Sequence[Member]) -> list[str]:
+        names = [self.name(member) for member in members]
+        if len(members) == 2 and self.random.random() < WITH_VALUES:
+            return [f"{name} ({member.value.run().digits})" for name, member in zip(names, members, strict=True)]
+        return names
 
     def toward(self, sign: int) -> int:
         """Fills the slots that say which way it goes."""

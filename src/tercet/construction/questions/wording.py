@@ -18,7 +18,7 @@ class Unsayable(Exception):
 
 class Wording:
     def __init__(self, language: str, random: Random) -> None:
-        self.language, self._random, self._templates = language, random, _templates(language)
+        self.language, self._random, self._templates = language, random, templates(language)
 
     def has(self, name: str) -> bool:
         return name in self._templates
@@ -31,13 +31,16 @@ class Wording:
     def _expand(self, name: str) -> str:
         if name not in self._templates:
             raise Unsayable
-        text = self._random.choice(self._templates[name])
+        text = self._choose(self._templates[name])
         while found := _CHOICE.search(text):
-            text = text[: found.start()] + self._random.choice(found[1].split("|")) + text[found.end() :]
+            text = text[: found.start()] + self._choose(found[1].split("|")) + text[found.end() :]
         return _TEMPLATE.sub(lambda inner: self._expand(inner[1]), text)
+
+    def _choose(self, options: list[str]) -> str:
+        return self._random.choice(options)
 
 
 @cache
-def _templates(language: str) -> dict[str, list[str]]:
-    file = resources.files("tercet.construction.questions").joinpath(f"wordings/{language}.toml")
+def templates(name: str) -> dict[str, list[str]]:
+    file = resources.files("tercet.construction.questions").joinpath(f"wordings/{name}.toml")
     return tomllib.loads(file.read_text("utf-8"))

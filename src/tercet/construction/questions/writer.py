@@ -58,9 +58,9 @@ class QuestionWriter:
         self._index, self._random, self._strangers, self._topic = index, random, strangers, topic
         self._wording = Wording(language, random)
         self._describer = Describer(index, self._wording, random, topic)
-        self._numbers = _by_modality([(fact, fact) for fact in index.facts if fact.quantity])
+        self._numbers = by_modality([(fact, fact) for fact in index.facts if fact.quantity])
         families = [family for family in index.families if len(family.members) <= MAX_FAMILY]
-        self._families = _by_modality([(index.facts[family.members[0]], family) for family in families])
+        self._families = by_modality([(index.facts[family.members[0]], family) for family in families])
 
     def write(self, count: int, lookups: float = 0.3, unanswerable: float = 0.05) -> list[Written]:
         """At most `count`. The two shares say how many ask for one printed figure, and how many ask in vain."""
@@ -217,7 +217,7 @@ class QuestionWriter:
         return bool(wanted) and all(len(set().union(*(labels[n] for n in slots))) < len(wanted) for slots in near)
 
 
-def _by_modality(items: Sequence[tuple[Fact, Item]]) -> list[list[Item]]:
+def by_modality(items: Sequence[tuple[Fact, Item]]) -> list[list[Item]]:
     """So that a report's few charts are asked about as often as its many cells."""
     grouped: dict[str, list[Item]] = {}
     for fact, item in items:
