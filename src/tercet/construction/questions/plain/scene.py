@@ -15,8 +15,8 @@ from tercet.reasoning.facts import Fact
 from tercet.reasoning.families import Family
 from tercet.reasoning.headers import unit_kind
 from tercet.reasoning.index import FactIndex
-from tercet.reasoning.member_programs import Count, Member, NonePass
-from tercet.reasoning.programs import Constant, Numeric, Program
+from tercet.reasoning.member_programs import Count, Member, NonePass, Trend
+from tercet.reasoning.programs import Arithmetic, Constant, Program
 from tercet.reasoning.results import Number
 
 ROUNDING = 0.002
@@ -75,8 +75,7 @@ class PlainScene(Scene):
         template = IN_OTHER_WORDS.get(template, template)
         template = "pick_time" if template == "pick" and self.in_time else template
         self.need(template in self._fair_templates())
-        self.need(template != "ratio" or (isinstance(program, Numeric) and program.amount > 1))
-        self.need(not isinstance(program, NonePass) and not (isinstance(program, Count) and not program.amount))
+        self.need(_is_worth_asking(program))
         if self.in_time:
             self.need(template != "moved_percent" or not self._are_neighbours(program.leaves()))
             first, last = self.name(self.members[0]), self.name(self.members[-1])
@@ -124,8 +123,8 @@ class PlainScene(Scene):
             whole = say("quoted", item=name.whole) if name.is_quoted and name.whole else name.whole
             parts = [describer.common(part) for part in (measure, whole) if part]
             if describer.voice.is_plain:
-                lead = say("lead_when", when=description.when) if description.when else ""
-                lead += say("lead_whole", whole=parts.pop()) if whole else say("lead_block") * name.is_quoted
+                place = say("lead_whole", whole=parts.pop()) if whole else say("lead_block") * name.is_quoted
+                lead = f"{say('lead_when', when=description.when)} {place}" if description.when else place
                 role = "level" if describer.voice.pattern(f"says_{name.role}").search(name.item) else name.role
                 subject = say(f"aspect_{'of_' if parts else ''}{role}", what="".join(parts))
                 description = replace(description, parts=(subject,), when="", role="")
@@ -188,6 +187,20 @@ class PlainScene(Scene):
     def _are_neighbours(self, facts: Sequence[Fact]) -> bool:
         """A report may print the growth between such, in real terms, and that is not the one that the levels give."""
         return abs(self.facts.index(facts[0]) - self.facts.index(facts[-1])) == 1
+
+
+def _is_worth_asking(program: Program) -> bool:
+    match program:
+        case Arithmetic(function="ratio"):
+            return program.amount > 1
+        case Count():
+            return program.amount > 0
+        case Trend():
+            # A course that turns twice has no one name.
+            steps = [later.value.amount - earlier.value.amount for earlier, later in pairwise(program.among.members)]
+            turns = sum(earlier * later <= 0 for earlier, later in pairwise(steps))
+            return turns == ("then" in program.run().key)
+    return not isinstance(program, NonePass)
 
 
 def _is_unbroken(facts: Sequence[Fact]) -> bool:

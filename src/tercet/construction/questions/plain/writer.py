@@ -101,6 +101,7 @@ class PlainWriter:
             way, plain = "up" if fact.amount > 0 else "down", phrase(description, with_role=False)
             slots = {key: say(f"{key}_{way}") for key in ("rise", "rising")}
             slots |= {"plain": plain, "base": say(f"base_{fact.baseline}".lower())}
+            slots |= {"what": description.parts[0], "when": description.when and say("during", when=description.when)}
             if fact.amount > 0 and self._voice.pattern("price").search(plain):
                 slots["rise"] = say("rise_in_price")
             counted = description.role == "change" and self._voice.has(f"value_changed_{way}")
