@@ -157,4 +157,6 @@ def _agrees(given: str, own: str, decimal_mark: str) -> bool:
 
 def _is_near(number: Number, other: Number) -> bool:
     bare = (Number(each.value, places=each.places) for each in (number, other))
-    return number.same_as(other) or ("" in (number.unit, other.unit) or number.scale == other.scale) and Number.same_as(*bare)
+    return number.same_as(other) or (
+        ("" in (number.unit, other.unit) or number.scale == other.scale) and Number.same_as(*bare)
+    )

@@ -29,7 +29,9 @@ def sources_of(named: Sequence[str], listing: Path | None, folder: Folder) -> tu
                 raise UsageError("a URL is recorded in the set, so it may hold no password; save that page as a file")
             found.append(urldefrag(name).url if "[" not in name else name)
         elif (path := Path(name).absolute()).is_dir():
-            files = [str(file) for file in _documents_in(path) if not file.resolve().is_relative_to(folder.root.resolve())]
+            files = [
+                str(file) for file in _documents_in(path) if not file.resolve().is_relative_to(folder.root.resolve())
+            ]
             if not files:
                 raise UsageError(f"{name}: the folder holds no document; name files, or a folder with reports in it")
             found += files
@@ -53,7 +55,9 @@ def _listed(listing: Path) -> list[str]:
     urls = {number: line for number, line in enumerate(lines, 1) if line and not line.startswith("#")}
     for number, line in urls.items():
         if not is_url(line) or len(line.split()) > 1:
-            raise UsageError(f"{listing}, line {number}: “{line[:60]}” is not one http(s) URL; mend it, or open it with #")
+            raise UsageError(
+                f"{listing}, line {number}: “{line[:60]}” is not one http(s) URL; mend it, or open it with #"
+            )
     if not urls:
         raise UsageError(f"{listing}: it lists no URL; write one a line")
     return list(urls.values())

@@ -54,7 +54,9 @@ def convert(folder: Folder, case: tuple[str, Collected]) -> Page:
 
 
 def is_whole(folder: Folder, page: Page) -> bool:
-    return all(file.is_file() for file in (folder.reading_of(page.reading_sha256), *map(folder.pages.joinpath, page.files)))
+    return all(
+        file.is_file() for file in (folder.reading_of(page.reading_sha256), *map(folder.pages.joinpath, page.files))
+    )
 
 
 def _read(folder: Folder, collected: Collected) -> Document:

@@ -45,7 +45,9 @@ class Fetcher:
         address, reply = self._follow(url, is_robots=False)
         if reply.status not in range(200, 300):
             remedy = "try later, or raise --delay" if reply.status in BUSY else "check the URL"
-            raise ReadError(f"the server answered {reply.status} {httpx.codes.get_reason_phrase(reply.status)}; {remedy}")
+            raise ReadError(
+                f"the server answered {reply.status} {httpx.codes.get_reason_phrase(reply.status)}; {remedy}"
+            )
         return Source(url, reply.data, address, reply.charset)
 
     def _follow(self, url: str, is_robots: bool) -> tuple[str, _Reply]:

@@ -134,7 +134,9 @@ class _Run:
         is_set = settings.describe("writer").get("writer") == plan.model
         work = partial(write_by_model, self._folder, settings) if is_set else partial(_refuse, plan)
         with ThreadPoolExecutor(_connected(settings, "writer") if is_set else 1) as threads:
-            return WRITE.run(self._work, work, cases, settings=plan.model, again=self._again, halts=HALTS, executor=threads)
+            return WRITE.run(
+                self._work, work, cases, settings=plan.model, again=self._again, halts=HALTS, executor=threads
+            )
 
     def check(self) -> Report:
         settings, pages, items = self._order.settings, self._pages(), self._items()
@@ -144,13 +146,17 @@ class _Run:
             cases = {pair.id: (pages[pair.page], pair) for pair in due}
             work, used = partial(check_by_model, self._folder, settings), settings.describe("checker")
             with ThreadPoolExecutor(_connected(settings, "checker")) as threads:
-                outcome = CHECK.run(self._work, work, cases, settings=used, again=self._again, halts=HALTS, executor=threads)
+                outcome = CHECK.run(
+                    self._work, work, cases, settings=used, again=self._again, halts=HALTS, executor=threads
+                )
             items = self._items()
         elif waiting := sum(item.checked_by == "nobody" and not item.is_queued for item in items):
             warnings.append(f"{waiting} questions wait for a model's check; add --model, or --person-share 1")
         self._save_queue(items)
         summary = f"{sum(item.is_queued for item in items)} wait for a person in {self._folder.queue}"
-        return Report.of("check", f"{summary}; {sum(bool(item.by_model) for item in items)} checked by a model", outcome, warnings)
+        return Report.of(
+            "check", f"{summary}; {sum(bool(item.by_model) for item in items)} checked by a model", outcome, warnings
+        )
 
     def export(self) -> Report:
         batches, items, plan = WRITE.load(self._work).done.values(), self._items(), self._plan
@@ -167,7 +173,9 @@ class _Run:
         checked = Counter(item.checked_by for item in items if item.status not in ("rejected", "doubted"))
         summary = f"{count} questions, checked by a person {checked['person']}, by a model {checked['model']}"
         failed = {} if count else {str(self._folder.root): "the set has no question; see the warnings above"}
-        return Report("export", f"{summary}, by nobody {checked['nobody']}; {len(items) - count} withheld", failed, warnings)
+        return Report(
+            "export", f"{summary}, by nobody {checked['nobody']}; {len(items) - count} withheld", failed, warnings
+        )
 
     def take_reviews(self) -> Report | None:
         queue = self._folder.queue

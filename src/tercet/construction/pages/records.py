@@ -155,7 +155,9 @@ class Folder:
         try:
             fields = json.loads(path.read_bytes())
             if fields["format_version"] != FORMAT_VERSION:
-                raise TercetError(f"{path}: it has format {fields['format_version']}, not {FORMAT_VERSION}; upgrade tercet")
+                raise TercetError(
+                    f"{path}: it has format {fields['format_version']}, not {FORMAT_VERSION}; upgrade tercet"
+                )
             return kind.model_validate(fields)
         except (ValueError, KeyError, TypeError, ValidationError) as error:
             raise TercetError(f"{path}: it is damaged; restore it from a copy, or build into another folder") from error

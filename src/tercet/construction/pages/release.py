@@ -35,7 +35,9 @@ def export(folder: Folder, pages: Mapping[str, Page], items: Sequence[Item], **s
     for name, own in (("questions", exported), ("withheld", [*rows.values()])):
         lines = "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in own)
         storage.write_atomically(folder.root / f"{name}.jsonl", lines.encode())
-    storage.write_atomically(folder.root / "statistics.json", json.dumps(statistics, ensure_ascii=False, indent=1).encode())
+    storage.write_atomically(
+        folder.root / "statistics.json", json.dumps(statistics, ensure_ascii=False, indent=1).encode()
+    )
     plots, notes = _draw(folder, statistics)
     card = _template().render(
         **story,

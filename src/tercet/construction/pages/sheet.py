@@ -123,7 +123,9 @@ def _verdict(row: Mapping[str, str], pairs: Mapping[str, Pair], reviewer: str) -
     question, answer = row.get("corrected question", ""), row.get("corrected answer", "")
     ruling = next((each for each in RULINGS if word.lower() in (each, f"{each}ed")), None)
     if pair is None:
-        raise ValueError(f"no question of this set has the id “{row.get('id', '')[:40]}”; restore the id, or clear the row")
+        raise ValueError(
+            f"no question of this set has the id “{row.get('id', '')[:40]}”; restore the id, or clear the row"
+        )
     if ruling is None:
         raise ValueError(f"its verdict is “{word[:40]}”; write accept, correct or reject")
     if ruling == "correct" and not (question or answer):

@@ -21,7 +21,9 @@ LENGTH_STEP, FIRST_WORDS, OPENINGS = 5, 2, 15
 OVERLAPS = (("text", "table"), ("text", "chart"), ("table", "chart"), MODALITIES)
 
 
-def statistics_of(pages: Sequence[Page], items: Sequence[Item], kept: Sequence[Item], domains: Sequence[str]) -> dict[str, Any]:
+def statistics_of(
+    pages: Sequence[Page], items: Sequence[Item], kept: Sequence[Item], domains: Sequence[str]
+) -> dict[str, Any]:
     """The questions are described as exported, and the checks as made, on all that was written."""
     pairs = [item.pair for item in kept]
     words = [_words(pair) for pair in pairs]
@@ -40,7 +42,9 @@ def statistics_of(pages: Sequence[Page], items: Sequence[Item], kept: Sequence[I
         "median_words": median(lengths),
         "mean_characters": round(fmean([len(pair.question) for pair in pairs] or [0]), 1),
         "modalities": {" and ".join(each): sum(set(each) <= set(pair.modality) for pair in pairs) for each in held},
-        "lengths": {f"{low}–{low + LENGTH_STEP - 1}": steps[low] for low in range(min(steps), max(steps) + 1, LENGTH_STEP)},
+        "lengths": {
+            f"{low}–{low + LENGTH_STEP - 1}": steps[low] for low in range(min(steps), max(steps) + 1, LENGTH_STEP)
+        },
         "first_words": dict([*_counted(map(_opening, pairs)).items()][:OPENINGS]),
         "kinds": _counted(pair.kind for pair in pairs),
         "answer_types": _counted(pair.answer_type for pair in pairs),
@@ -68,11 +72,21 @@ def _checks(items: Sequence[Item]) -> dict[str, dict[str, int]]:
     groups: dict[str, list[Item]] = {}
     for modality in (*MODALITIES, "unanswerable"):
         pilot = (item for item in items if item.duty == "pilot")
-        groups[f"pilot: {modality}"] = [item for item in pilot if (*item.written.modality, "unanswerable")[0] == modality]
-    for duty, name in (("chart", "other chart pairs"), ("sample", "the person's sample"), ("model", "the model's share")):
+        groups[f"pilot: {modality}"] = [
+            item for item in pilot if (*item.written.modality, "unanswerable")[0] == modality
+        ]
+    for duty, name in (
+        ("chart", "other chart pairs"),
+        ("sample", "the person's sample"),
+        ("model", "the model's share"),
+    ):
         groups[name] = [item for item in items if item.duty == duty]
     statuses = ("accepted", "corrected", "rejected", "doubted", "unchecked")
-    return {name: {each: sum(item.status == each for item in own) for each in statuses} for name, own in groups.items() if own}
+    return {
+        name: {each: sum(item.status == each for item in own) for each in statuses}
+        for name, own in groups.items()
+        if own
+    }
 
 
 def _words(pair: Pair) -> list[str]:

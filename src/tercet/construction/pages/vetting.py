@@ -34,7 +34,9 @@ class Flawed(Exception):
 class Draft(BaseModel):
     question: str
     evidence: list[str]
-    operation: Literal["lookup", "choose", "direction", "count", "difference", "ratio", "share", "growth", "sum", "mean"]
+    operation: Literal[
+        "lookup", "choose", "direction", "count", "difference", "ratio", "share", "growth", "sum", "mean"
+    ]
     operands: list[str]
     answer: str
     keywords: list[str]
@@ -109,7 +111,9 @@ def _cited(ids: Sequence[str], excerpt: Excerpt) -> list[Fact]:
         raise Flawed(f"it cites “{unknown[0][:40]}”, which was not shown")
     if not ids:
         raise Flawed("it cites nothing")
-    return list(excerpt.lines.values()) if excerpt.is_only_seen else [excerpt.lines[each] for each in dict.fromkeys(ids)]
+    return (
+        list(excerpt.lines.values()) if excerpt.is_only_seen else [excerpt.lines[each] for each in dict.fromkeys(ids)]
+    )
 
 
 def _is_within(figure: Fact, line: Fact) -> bool:

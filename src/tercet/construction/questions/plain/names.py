@@ -126,7 +126,9 @@ def _of_item(item: str, column: str, whole: str, is_repeated: bool, voice: Voice
     if not whole or column:
         return None
     owned = voice.pattern("owned").search(whole)
-    return Name(item, owned[0]) if owned and not is_repeated and not is_measure(item, voice) else Name(item, whole=whole)
+    return (
+        Name(item, owned[0]) if owned and not is_repeated and not is_measure(item, voice) else Name(item, whole=whole)
+    )
 
 
 def _without_role(label: str, voice: Voice) -> str:

@@ -47,7 +47,9 @@ def _name(fact: Fact, level: tuple[Fact, Name] | None, voice: Voice, decimal_mar
         # Of a rate, "rose 2%" may mean points.
         is_clear = level and (unit_kind(level[0].quantity) == PERCENT) <= (fact.role == "change")
         return replace(level[1], role=fact.role) if level and follows and is_clear else None
-    is_named = (is_subject(subject, voice) and _has_owner(subject, voice)) or (fact.role == "growth" and voice.pattern("moving").fullmatch(subject))
+    is_named = (is_subject(subject, voice) and _has_owner(subject, voice)) or (
+        fact.role == "growth" and voice.pattern("moving").fullmatch(subject)
+    )
     is_clean = is_legible(subject) and not voice.pattern("unfit").search(subject) and subject == undated(subject)
     return Name(subject, role=fact.role) if is_named and is_clean and _is_unqualified(fact, voice) else None
 

@@ -118,9 +118,13 @@ class PlainWriter:
         description, chance = self._describer.describe(fact), self._random.random()
         if chance < 0.35:
             subject = self._random.choice(self._voice.listed("stranger") or [""])
-            words = [word.text for word in naming_words(subject) if not self._voice.pattern("vague").fullmatch(word.text)]
+            words = [
+                word.text for word in naming_words(subject) if not self._voice.pattern("vague").fullmatch(word.text)
+            ]
             Scene.need(words and fact.role == "level" and not any(word in self._text for word in words))
-            question = self._voice.say("value", x=self._describer.phrase(replace(description, parts=(subject,), role="")))
+            question = self._voice.say(
+                "value", x=self._describer.phrase(replace(description, parts=(subject,), role=""))
+            )
             return Written(question, Operator.VALUE, None)
         period = self._absent_year(fact) if chance < 0.8 else self._absent_month(fact)
         return replace(self._about(fact, replace(description, when=self._describer.period(period))), program=None)
