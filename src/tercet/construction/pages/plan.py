@@ -1,4 +1,4 @@
-"""The choices that decide which questions a set has. A build remembers them, so that a later run changes none unasked."""
+"""The choices that decide which questions a set has. They are saved, so that a later run changes none unasked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

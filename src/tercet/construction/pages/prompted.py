@@ -34,14 +34,14 @@ For each question give:
 - evidence: the keys in `lines` of all that the answer rests on, copied exactly.
 - operation: lookup (the answer is printed), choose (one of several named things or periods), direction (rose or \
 fell), count, difference (a - b), ratio (a / b), share (100 a / b), growth (100 (a - b) / b), sum or mean.
-- operands: for a calculation, its numbers in that order, as printed, with their units; for a count, the things counted; \
-otherwise none.
+- operands: for a calculation, its numbers in that order, as printed, with their units; for a count, the things \
+counted; otherwise none.
 - answer: bare, with its unit. Keep a printed number as it is printed; give a computed one to two decimals.
 - keywords: the words and numbers of the answer that a right reply must hold."""
 WRITING_IN_VAIN = f"""You write questions for a benchmark on reports: those that test whether a system admits that a \
 report does not say. {_DATA}
-Write as many questions as `count` says, in the language of the report. Each asks for a figure that such a report might \
-well give, but that this one neither gives nor lets one work out, since it is about another period, place or subject.
+Write as many questions as `count` says, in the language of the report. Each asks for a figure that such a report \
+might well give, but that this one neither gives nor lets one work out: it is of another period, place or subject.
 For each, give in `missing` the very words of the question that name what the report lacks."""
 
 

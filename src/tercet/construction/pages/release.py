@@ -20,7 +20,8 @@ from tercet.errors import TercetError
 
 TITLES = {
     "modalities": "Where the answer stands", "lengths": "Words in a question", "first_words": "First words",
-    "kinds": "Kinds of question", "answer_types": "Types of answer", "chart_types": "Types of chart", "domains": "Domains",
+    "kinds": "Kinds of question", "answer_types": "Types of answer", "chart_types": "Types of chart",
+    "domains": "Domains",
 }  # fmt: skip
 PLOT_WIDTH, PLOT_MARGIN, BAR_HEIGHT = 760, 130, 26
 _MARKUP = re.compile(r"[\\`*_<>\[\]|&#!]")

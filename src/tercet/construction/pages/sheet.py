@@ -32,7 +32,7 @@ TO_FILL = ("verdict", "corrected question", "corrected answer", "checked by", "n
 MAX_CITED = 15
 _VERSION = "format version"
 GUIDE = (
-    "Check each question against its page, and against the picture where one is named. The evidence is only tercet's reading.",
+    "Check each question against its page, and its picture if one is named. The evidence is only tercet's reading.",
     "accept: the question is natural, has one answer, and the answer is right.",
     "correct: it can be mended. Write the new question or answer in its own column, and leave the old one as it is.",
     f'For a question that the page does not answer, the answer is "{NO_ANSWER}". Part several items with " | ".',

@@ -45,7 +45,7 @@ def is_sure(fact: Fact) -> bool:
 
 def is_legible(label: str) -> bool:
     is_short = len(label) <= MAX_UNSPACED if is_unspaced(label) else len(label.split()) <= MAX_WORDS
-    return is_short and all(label.count(opening) == label.count(closing) for opening, closing in _BRACKETS)
+    return is_short and all(label.count(pair[0]) == label.count(pair[1]) for pair in _BRACKETS)
 
 
 def is_subject(label: str, voice: Voice) -> bool:
