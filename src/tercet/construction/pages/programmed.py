@@ -40,7 +40,7 @@ def _filled(pair: Pair, written: Written, document: Document, echoes: Echoes) ->
     result, leaves = program.run(), tuple(dict.fromkeys(program.leaves()))
     # "Fell by how much" is as well answered with the sign.
     signed = [program.operand.run()] if isinstance(program, Magnitude) and len(leaves) == 1 else []
-    is_read_off = isinstance(program, Select) or signed
+    is_read_off = isinstance(program, Select) or signed or written.operator == Operator.SEVERAL
     fields = {
         "question": written.question,
         "answers": tuple(each.say(language) for each in (result, *signed)),

@@ -6,7 +6,7 @@ from itertools import groupby
 from random import Random
 
 from tercet.construction.questions.describing import Describer, Description
-from tercet.construction.questions.plain.names import Name, block_names
+from tercet.construction.questions.plain.names import Name, block_names, is_measure
 from tercet.construction.questions.plain.prose import prose_names
 from tercet.construction.questions.plain.voice import Voice
 from tercet.construction.questions.wording import Unsayable
@@ -36,7 +36,11 @@ class PlainDescriber(Describer):
             return say("in_caption", what=cited, whole=name.whole) if name.whole else say("in_block", what=cited)
         if name.measure:
             return say("measured", item=name.item, measure=self.common(name.measure))
-        return say("part", item=name.item, whole=self.common(name.whole)) if name.whole else self.common(name.item)
+        if not name.whole:
+            return self.common(name.item)
+        # A partner is no kind of exports, but has a portion of them.
+        is_portion = self.voice.pattern("divided").search(name.whole) and not is_measure(name.item, self.voice)
+        return say("portion" if is_portion else "part", item=name.item, whole=self.common(name.whole))
 
     def phrase(self, description: Description, with_role: bool = True, dated: bool = True) -> str:
         say, text = self.voice.say, description.parts[0]

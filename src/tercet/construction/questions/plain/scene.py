@@ -11,7 +11,7 @@ from tercet.construction.questions.plain.describing import PlainDescriber
 from tercet.construction.questions.scene import Scene
 from tercet.document import Period
 from tercet.language.units import PERCENT
-from tercet.reasoning.facts import Fact
+from tercet.reasoning.facts import Fact, Tie
 from tercet.reasoning.families import Family
 from tercet.reasoning.headers import unit_kind
 from tercet.reasoning.index import FactIndex
@@ -54,11 +54,20 @@ def groups_of(index: FactIndex, describer: PlainDescriber) -> Iterator[Family]:
                 alike = name if family.kind == "period" else (name.setting, fact.period, ending and ending[0].lower())
                 groups[alike, fact.origin, fact.baseline, fact.quantity.unit].append(at)
         for places in groups.values():
+            if family.kind == "prose":
+                own = [index.facts[number] for number in family.members[places]]
+                places = [at for at, fact in zip(places, own, strict=True) if not _holds_another(fact, own, describer)]
             facts = [index.facts[number] for number in family.members[places]]
             if len(places) > 1 and family.kind != "period":
                 yield Family(family.members[places], tuple(describer.names[fact].item for fact in facts), family.kind)
             elif len(places) > 2 and _is_unbroken(facts):
                 yield Family(family.members[places], tuple(family.names[at] for at in places), family.kind)
+
+
+def _holds_another(fact: Fact, others: Sequence[Fact], describer: PlainDescriber) -> bool:
+    """That revenue is more than the tax revenue "of which" it consists needs no report."""
+    wholes = (label.text for other in others if other is not fact for label in other.labels if label.tie == Tie.TITLE)
+    return fact.role == "level" and any(whole.endswith(describer.names[fact].item) for whole in wholes)
 
 
 class PlainScene(Scene):
@@ -91,7 +100,13 @@ class PlainScene(Scene):
         return member.name if self._name.measure or self._name.whole else self.describer.common(member.name)
 
     def _said(self, members: Sequence[Member]) -> list[str]:
-        return [self.name(member) for member in members]
+        names = [self.name(member) for member in members]
+        if self.in_time or self._name.is_quoted or not any(map(self.describer.voice.pattern("joined").search, names)):
+            return names
+        return [self.wording.say("quoted", item=member.name) for member in members]
+
+    def pick(self, count: int, in_order: bool = False) -> list[Member]:
+        return super().pick(count, in_order or (self.in_time and count > 2))
 
     def figure(self, number: Number, slot: str = "v") -> Constant:
         self.slots[slot] = number.say(self.wording.language)
@@ -146,6 +161,8 @@ class PlainScene(Scene):
 
     def _fair_templates(self) -> set[str]:
         is_amount = self._name.role == "level" and unit_kind(self.fact.quantity) != PERCENT
+        # A number without a unit may be an index, of which no ratio is taken.
+        is_amount = is_amount and bool(self.fact.quantity and self.fact.quantity.unit)
         is_amount = is_amount and min(fact.amount for fact in self.facts) > 0
         if self.in_time:
             fair = OVER_TIME | (OF_AMOUNTS_OVER_TIME if is_amount and not self._name.is_quoted else set())
@@ -153,7 +170,9 @@ class PlainScene(Scene):
         names = self.family.names
         self.need(not any(a != b and a in b for a in names for b in names) or self._name.whole)
         adds_up = self._adds_up() and not self._name.is_quoted
-        fair = AMONG_NAMED | ({"ratio"} if is_amount and not self._name.measure else set())
+        fair = AMONG_NAMED | ({"ratio"} if is_amount else set())
+        # Nobody takes the tonnes of yarn from the tonnes of cement.
+        fair -= {"ratio", "difference", "how_much_more"} if is_amount and self._name.measure else set()
         fair |= AMONG_ALL if self._name.whole and len(names) > 2 and (adds_up or self._is_whole_series()) else set()
         return fair | (OF_PARTS if is_amount and adds_up and self._name.whole and len(names) > 2 else set())
 

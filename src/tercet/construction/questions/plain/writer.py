@@ -18,9 +18,9 @@ from tercet.document import Period
 from tercet.language.lexicon import in_language
 from tercet.language.periods import find_periods
 from tercet.language.text import fold, tidy
-from tercet.language.units import PERCENT, parse_unit
+from tercet.language.units import PERCENT, POINTS, parse_unit
 from tercet.reasoning.facts import Fact
-from tercet.reasoning.headers import naming_words
+from tercet.reasoning.headers import naming_words, unit_kind
 from tercet.reasoning.index import FactIndex
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import IllTyped, Magnitude, Program, Select
@@ -104,8 +104,8 @@ class PlainWriter:
             slots |= {"what": description.parts[0], "when": description.when and say("during", when=description.when)}
             if fact.amount > 0 and self._voice.pattern("price").search(plain):
                 slots["rise"] = say("rise_in_price")
-            counted = description.role == "change" and self._voice.has(f"value_changed_{way}")
-            question = say(f"value_changed_{way}" if counted else "value_moved", slots)
+            own = f"value_{'points' if unit_kind(fact.quantity) == POINTS else 'changed'}_{way}"
+            question = say(own if description.role == "change" and self._voice.has(own) else "value_moved", slots)
             return Written(question, Operator.VALUE, value if fact.amount > 0 else Magnitude(value))
         unit = parse_unit(fact.quantity.unit)
         in_words = unit and unit.kind != PERCENT and fact.quantity.unit.replace(" ", "").isalpha()

@@ -1,0 +1,82 @@
+"""The writer of benchmark questions: whatever it asks must have one fair answer."""
+
+import re
+from random import Random
+
+import pytest
+
+from tercet.construction.questions.plain import PlainWriter
+from tercet.reasoning.extraction import facts_of
+from tercet.reasoning.index import FactIndex
+
+
+@pytest.fixture
+def asked(read):
+    """Every question that several seeds draw from a text, with its answer or None."""
+
+    def write(text, language="zh"):
+        index = FactIndex(facts_of(read(text, "page.md")))
+        drawn = (each for seed in range(6) for each in PlainWriter(index, language, Random(seed)).write(40))
+        return {each.question: each.program and each.program.run().say(language) for each in drawn}
+
+    return write
+
+
+def answers(questions, pattern):
+    return {answer for question, answer in questions.items() if re.search(pattern, question)}
+
+
+def test_prose_is_asked_about_in_its_own_words(asked):
+    questions = asked(
+        "# 2024年统计公报\n\n全年粮食产量52.6万吨，比上年下降3.1%。城镇化率为64.2%，比上年提高0.8个百分点。"
+    )
+    assert answers(questions, "^2024年粮食产量[是为]多少") == {"52.6万吨"}
+    assert answers(questions, "^2024年粮食产量(比上年|同比)下降了百分之多少") == {"3.1%"}
+    assert answers(questions, "^2024年城镇化率(比上年|同比)提高了多少个百分点") == {"0.8个百分点"}
+
+
+def test_a_figure_without_a_name_of_its_own_is_left_out(asked):
+    questions = asked(
+        "# 2024年统计公报\n\n全年粮食产量52.6万吨。举办展会12场，参加人数3.4万人。\n\n"
+        "在规模以上企业中，钢材产量80万吨。\n\n水泥产量41万吨。\n\n水泥产量43万吨。\n\n预计茶叶产量9万吨。"
+    )
+    assert set(questions.values()) == {"52.6万吨"}
+
+
+def test_a_whole_is_not_set_against_its_part_and_joined_names_are_quoted(asked):
+    questions = asked(
+        "# 2024年统计公报\n\n全年一般公共预算收入900亿元，其中税收收入700亿元。\n\n"
+        "批发和零售业增加值310亿元；金融业增加值280亿元；住宿和餐饮业增加值60亿元。"
+    )
+    assert not answers(questions, "预算收入.*税收|税收.*预算收入")
+    both = [question for question in questions if "批发" in question and "金融" in question]
+    assert both and all("“批发和零售业增加值”" in question for question in both)
+
+
+def test_unlike_products_are_not_subtracted_and_an_index_is_not_divided(asked):
+    questions = asked(
+        "表1 2024年主要工业产品产量\n\n|产品|产量（万吨）|\n|-|-|\n|水泥|410|\n|纱|7|\n|钢材|95|\n\n"
+        "表2 2024年景气调查\n\n|项目|本期|\n|-|-|\n|新订单|49.3|\n|采购|48.8|\n|库存|47.8|\n"
+    )
+    assert answers(questions, "水泥的产量[是为]多少") == {"410万吨"} and answers(questions, "新订单")
+    assert not answers(questions, "倍|(水泥|纱|钢材).*(相差|[高低]多少)")
+
+
+def test_a_run_of_years_gives_several_steps_and_questions_in_vain(asked):
+    rows = "".join(f"|{2010 + step}|{100 + 10 * step}|{300 - 7 * step}|\n" for step in range(10))
+    questions = asked(f"|Year|Wheat output (tonnes)|Barley output (tonnes)|\n|-|-|-|\n{rows}", "en")
+    moves = {
+        found: answer
+        for question, answer in questions.items()
+        if (found := re.fullmatch(r"What was the difference in wheat output between (\d+) and (\d+)\?", question))
+    }
+    assert moves and all(answer == f"{10 * abs(int(m[1]) - int(m[2]))} tonnes" for m, answer in moves.items())
+    in_vain = [question for question, answer in questions.items() if answer is None]
+    assert in_vain and not any(re.search(r"(wheat|barley) output (\w+ )?in 201\d", question) for question in in_vain)
+    assert not {"yes", "no"} & set(questions.values())
+
+
+def test_another_language_quotes_its_labels(asked):
+    questions = asked("|Getreide|2022|2023|2024|\n|-|-|-|-|\n|Weizen|120|135|150|\n|Gerste|80|72|61|\n", "de")
+    assert "135" in answers(questions, "^[^0-9]*“Weizen”[^0-9]*2023[^0-9]*$")
+    assert not any(mark in question for question in questions for mark in "{}<>|")
