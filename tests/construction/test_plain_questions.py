@@ -65,12 +65,9 @@ def test_unlike_products_are_not_subtracted_and_an_index_is_not_divided(asked):
 def test_a_run_of_years_gives_several_steps_and_questions_in_vain(asked):
     rows = "".join(f"|{2010 + step}|{100 + 10 * step}|{300 - 7 * step}|\n" for step in range(10))
     questions = asked(f"|Year|Wheat output (tonnes)|Barley output (tonnes)|\n|-|-|-|\n{rows}", "en")
-    moves = {
-        found: answer
-        for question, answer in questions.items()
-        if (found := re.fullmatch(r"What was the difference in wheat output between (\d+) and (\d+)\?", question))
-    }
-    assert moves and all(answer == f"{10 * abs(int(m[1]) - int(m[2]))} tonnes" for m, answer in moves.items())
+    pattern = re.compile(r"In 201(\d), what was the difference between \w+ output and \w+ output\?")
+    gaps = {int(found[1]): answer for question, answer in questions.items() if (found := pattern.fullmatch(question))}
+    assert gaps and all(answer == f"{200 - 17 * step} tonnes" for step, answer in gaps.items())
     in_vain = [question for question, answer in questions.items() if answer is None]
     assert in_vain and not any(re.search(r"(wheat|barley) output (\w+ )?in 201\d", question) for question in in_vain)
     assert not {"yes", "no"} & set(questions.values())

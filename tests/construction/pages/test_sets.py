@@ -35,8 +35,7 @@ def test_a_set_is_built_described_and_scored(tercet, build, rows, charted):
 
     tercet("eval", "run", "set", "-o", "run")
     scores = json.loads(Path("run/scores.json").read_text("utf-8"))
-    print(scores)
-    assert scores
+    assert scores["run"]["dataset"]["layout"] == "ct2c" and scores["scores"][scores["headline"]]["value"] > 60
 
 
 def test_all_chart_pairs_and_a_seeded_quarter_of_the_rest_go_to_a_person(build, rows, charted):

@@ -62,7 +62,9 @@ def _keywords(result: Result, language: str) -> tuple[str, ...]:
         case Several():
             return tuple(keyword for item in result.items for keyword in _keywords(item, language))
         case Verdict() if "then" not in result.key:
-            return (word_for(result.key.partition("_")[0], language),)
+            # "Rose", of "rose steadily", where the language words it so.
+            word = word_for(result.key.partition("_")[0], language)
+            return (word if word in result.say(language) else result.say(language),)
         case Times():
             return keywords_of(result.say(language))
     return tuple(result.say(language).split(JOINT))

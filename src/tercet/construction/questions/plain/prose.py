@@ -9,7 +9,7 @@ from tercet.language.periods import find_periods
 from tercet.language.text import is_unspaced
 from tercet.language.units import PERCENT
 from tercet.reasoning.facts import Fact, Tie
-from tercet.reasoning.headers import FOOTNOTE_MARK, naming_words, unit_kind
+from tercet.reasoning.headers import FOOTNOTE_MARK, unit_kind
 from tercet.reasoning.mentions import find_mentions
 from tercet.reasoning.prose_facts import FORECAST_NOTE
 
@@ -56,8 +56,11 @@ def _name(fact: Fact, level: tuple[Fact, Name] | None, voice: Voice, decimal_mar
 
 def _has_owner(subject: str, voice: Voice) -> bool:
     """参加人数, "the number who took part", leans on an earlier clause for what they took part in."""
-    stem = voice.pattern("measure").sub("", subject)
-    return not is_unspaced(subject) or any(not word.tag.startswith(_NOT_NOUNS) for word in naming_words(stem))
+    if not is_unspaced(subject):
+        return True
+    import rjieba  # Our own words count every term of the glossary as a noun.
+
+    return any(not tag.startswith(_NOT_NOUNS) for _, tag in rjieba.tag(voice.pattern("measure").sub("", subject)))
 
 
 def _without_opening(text: str, voice: Voice) -> str:

@@ -89,8 +89,9 @@ class PlainScene(Scene):
             self.need(template != "moved_percent" or not self._are_neighbours(program.leaves()))
             first, last = self.name(self.members[0]), self.name(self.members[-1])
             self.slots["span"] = self.slots.get("span") or self.wording.say("span", first=first, last=last)
-        own = f"{template}_in_time"
-        return self.wording.say(own if self.in_time and self.wording.has(own) else template, self.slots)
+        is_bare = self._name.role == "level" and not self._name.measure
+        own = f"{template}_{'in_time' if self.in_time else 'bare' if is_bare else ''}"
+        return self.wording.say(own if self.wording.has(own) else template, self.slots)
 
     def name(self, member: Member) -> str:
         if member.period:
