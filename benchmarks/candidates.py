@@ -15,9 +15,9 @@ import tercet
 from tercet.language.lexicon import in_language
 from tercet.language.text import tidy
 from tercet.models.embedder import load_embedder
-from tercet.reasoning.extraction import facts_of
 from tercet.reasoning.reasoner import Reasoner
 from tercet.reasoning.search import search
+from tercet.reasoning.stored_index import index_of
 from training.reasoner.lessons import matcher
 
 
@@ -29,8 +29,8 @@ def tally(folder: Path, subset: str) -> tuple[int, int, int]:
             by_document[row["document"]].append(row)
     found = wins = 0
     for name, rows in by_document.items():
-        facts = facts_of(document := tercet.read(folder / name))
-        reasoner = Reasoner(facts, load_embedder()) if facts else None
+        index = index_of([document := tercet.read(folder / name)])
+        reasoner = Reasoner(index, load_embedder()) if index else None
         for row in rows if reasoner else ():
             is_right = matcher(row["answers"], row.get("keywords", ()), row["question_language"], ordered=False)
             with in_language(document.language):

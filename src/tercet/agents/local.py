@@ -19,10 +19,10 @@ from tercet.language.segmenting import tokens_of
 from tercet.language.text import fold, tidy
 from tercet.models.embedder import Embedder, EmbedderUnavailable, load_embedder
 from tercet.reasoning.choices import choose
-from tercet.reasoning.extraction import facts_of
 from tercet.reasoning.facts import Modality
 from tercet.reasoning.ranker import Scored
 from tercet.reasoning.reasoner import Reasoner
+from tercet.reasoning.stored_index import index_of
 
 MAX_QUESTION = 1000
 """Characters."""
@@ -40,8 +40,8 @@ class LocalEngine:
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self._documents = documents
-        facts = [fact for document in documents for fact in facts_of(document)]
-        self.reasoner = Reasoner(facts, _embedder()) if facts else None
+        index = index_of(documents)
+        self.reasoner = Reasoner(index, _embedder()) if index else None
 
     def answer(self, question: str, previous: Exchange | None = None) -> Answer:
         """It has no short memory: each question stands alone."""

@@ -16,6 +16,7 @@ INFLECTED = 0.8
 
 _UNIT = re.compile(rf"[{UNSPACED}]|{SPACED_WORD}\*?|\d+|[^\s*'-]")
 """What phrases are compared by: a spaced word, a number, or one character of anything else."""
+_HAN = re.compile("[\u3400-\u9fff]")
 
 
 class Unit(NamedTuple):
@@ -62,7 +63,7 @@ class Phrasebook:
     def at(self, units: Sequence[Unit], place: int) -> Iterator[tuple[int, Match]]:
         """Every phrase that opens with this unit, and the number of units that it takes."""
         first = units[place]
-        for words, fit in self._openers(first.text):
+        for words, fit in self._pairs(first.text, units[place + 1].text if place + 1 < len(units) else ""):
             own = units[place : place + len(words)]
             fits = [fit]
             for word, unit in zip(words[1:], own[1:], strict=False):
@@ -92,6 +93,11 @@ class Phrasebook:
         return self._spelling.roots(word, int(self._swaps), False)
 
     @lru_cache(maxsize=262144)  # noqa: B019 (there are a few for each language, kept for good)
+    def _pairs(self, first: str, second: str) -> list[tuple[tuple[str, ...], float]]:
+        """Most phrases that open with a unit fail at the next."""
+        return [(words, fit) for words, fit in self._openers(first) if len(words) == 1 or self._fit(words[1], second)]
+
+    @lru_cache(maxsize=262144)  # noqa: B019
     def _openers(self, text: str) -> list[tuple[tuple[str, ...], float]]:
         stems = [own[:n] + ANY_ENDING for own in self._spelling.roots(text, 0) for n in range(1, len(own) + 1)]
         found = {words for root in (*self._spelling.roots(text), *stems) for words in self._opening.get(root, ())}
@@ -100,6 +106,8 @@ class Phrasebook:
     def _fit(self, word: str, text: str) -> float:
         if word == text:
             return EXACT
+        if not text or (_HAN.fullmatch(word) and _HAN.fullmatch(text)):
+            return 0
         if word.endswith(ANY_ENDING):
             stem = unaccented(word[:-1])
             opens = any(own.startswith(stem) for own in self._spelling.roots(text, 0))

@@ -183,13 +183,13 @@ def _unaccented_stop_words() -> frozenset[str]:
 
 
 def _concepts_of(token: Token, folded: str) -> frozenset[str]:
-    concepts = frozenset(key for match in _glossary_phrases(folded) if _covers(match, token) for key in match.keys)
+    concepts = frozenset(key for match in _covering(_glossary_phrases(folded), token) for key in match.keys)
     unit = meanings("units").get(token.text)
     return concepts | {unit} if unit and unit != "item" else concepts
 
 
 def _entry(token: Token, folded: str, concepts: frozenset[str]) -> Entry:
-    cue = next((_key_of(match) for match in phrases_in("cues", folded) if _covers(match, token)), NOT_A_CUE)
+    cue = next((_key_of(match) for match in _covering(phrases_in("cues", folded), token)), NOT_A_CUE)
     return _entry_of(token.text, concepts or _concepts_of(token, folded), "" if cue == NOT_A_CUE else cue)
 
 
@@ -229,6 +229,11 @@ def _is_hidden(cue: Match, folded: str) -> bool:
 
 def _is_filler(character: str) -> bool:
     return is_stop_word(character) or character in meanings("units")
+
+
+def _covering(matches: Iterable[Match], token: Token) -> list[Match]:
+    start, end = token.start, token.end
+    return [match for match in matches if match.start < end and start < match.end and _covers(match, token)]
 
 
 def _covers(match: Match, token: Token) -> bool:

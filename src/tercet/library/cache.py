@@ -3,18 +3,15 @@
 import hashlib
 import json
 import logging
-from functools import cache
-from importlib import metadata
 from pathlib import Path
 
 from tercet import storage
 from tercet.document import Document, Picture
 from tercet.errors import ReadError
+from tercet.fingerprint import fingerprint
 from tercet.readers.source import Source, open_source
 
 READING_CODE = ("document", "language", "models", "readers", "vision")
-NOT_READING_CODE = "models/llm"
-READING_FILES = (".py", ".toml", ".onnx")
 READING_LIBRARIES = ("rapidocr", "pypdfium2", "resvg-py", "tesserocr")
 
 log = logging.getLogger("tercet")
@@ -44,26 +41,8 @@ def pack_document(name: str) -> Source:
         raise ReadError(f"{name}: {error}") from error
 
 
-@cache
 def _fingerprint() -> bytes:
-    package = Path(__file__).parent.parent
-    files = sorted(
-        file
-        for part in READING_CODE
-        for file in (package / part).rglob("*")
-        if file.suffix in READING_FILES and not file.is_relative_to(package / NOT_READING_CODE)
-    )
-    digest = hashlib.sha256(" ".join(map(_version, READING_LIBRARIES)).encode())
-    for file in files:
-        digest.update(file.read_bytes())
-    return digest.digest()
-
-
-def _version(library: str) -> str:
-    try:
-        return metadata.version(library)
-    except metadata.PackageNotFoundError:
-        return "none"
+    return fingerprint(READING_CODE, READING_LIBRARIES)
 
 
 def _load(entry: Path, source: Source) -> Document | None:

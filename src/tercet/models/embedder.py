@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from tercet import progress, storage
 from tercet.errors import TercetError
+from tercet.models.pieces import Pieces
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FOLDER = "multilingual-minilm-l12-int8-v1"
-GRAPH, WORD_VECTORS, WORD_SCALES, TOKENIZER = "encoder.onnx", "words.npy", "word-scales.npy", "tokenizer.json"
+FOLDER = "multilingual-minilm-l12-int8-v2"
+GRAPH, WORD_VECTORS, WORD_SCALES = "encoder.onnx", "words.npy", "word-scales.npy"
 WIDTH = 384
 MAX_TOKENS = 128
 BATCH_TOKENS = 1024
@@ -30,14 +31,11 @@ class EmbedderUnavailable(TercetError):
 class Embedder:
     def __init__(self, folder: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(str(folder / GRAPH), options, providers=["CPUExecutionProvider"])
-        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        tokenizer.padding = None
-        self._tokenizer = tokenizer.compile()
+        self._pieces = Pieces(folder)
         # The word table is four fifths of the model; mapped, only the rows in use take memory.
         self._words = np.load(folder / WORD_VECTORS, mmap_mode="r")
         self._scales = np.load(folder / WORD_SCALES, mmap_mode="r")
@@ -54,7 +52,7 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One vector of length 1 for each text."""
-        tokens = [self._tokenizer.encode(text).ids[:MAX_TOKENS] for text in texts]
+        tokens = [[START, *self._pieces.of(text)[: MAX_TOKENS - 2], END] for text in texts]
         by_length: dict[int, list[int]] = {}
         for index, ids in enumerate(tokens):
             by_length.setdefault(len(ids), []).append(index)
@@ -81,8 +79,8 @@ class Embedder:
         return vectors
 
     def pieces(self, word: str) -> list[int]:
-        # The tokenizer gives no offsets, so each word is cut alone; that adds a space which Chinese does not have.
-        return [piece for piece in self._tokenizer.encode(word, add_special_tokens=False).ids if piece != SPACE]
+        # Cutting a word alone adds a space, which Chinese does not have.
+        return [piece for piece in self._pieces.of(word) if piece != SPACE]
 
     def _encode(self, ids: NDArray[np.intp]) -> Vectors:
         words = self._words[ids] * self._scales[ids][..., None]

@@ -14,7 +14,8 @@ from safetensors import safe_open
 from tqdm import tqdm
 
 from tercet import progress
-from tercet.models.embedder import GRAPH, MAX_TOKENS, MODEL, TOKENIZER, WIDTH, WORD_SCALES, WORD_VECTORS
+from tercet.models.embedder import GRAPH, MAX_TOKENS, MODEL, WIDTH, WORD_SCALES, WORD_VECTORS
+from tercet.models.pieces import save_pieces
 
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 LAYERS, HEADS = 12, 12
@@ -31,10 +32,10 @@ def install(folder: Path) -> None:
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         tokenizer, weights = (
             hf_hub_download(MODEL, name, revision=REVISION, local_dir=downloads, tqdm_class=_DownloadProgress)
-            for name in (TOKENIZER, "model.safetensors")
+            for name in ("tokenizer.json", "model.safetensors")
         )
         staging.mkdir(exist_ok=True)
-        shutil.copy(tokenizer, staging)
+        save_pieces(Path(tokenizer), staging)
         with safe_open(weights, framework="numpy") as tensors:
             _save_words(tensors.get_slice("embeddings.word_embeddings.weight"), staging)
             onnx.save(_Encoder(tensors).model(), staging / GRAPH)

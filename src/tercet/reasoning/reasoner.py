@@ -1,10 +1,10 @@
 """The reasoner's steps for one index: link a question, search and rank, weigh the outcomes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from tercet.language.question import parse_question
 from tercet.models.embedder import Embedder
-from tercet.reasoning.facts import Fact, Modality
+from tercet.reasoning.facts import Modality
 from tercet.reasoning.index import FactIndex
 from tercet.reasoning.linking import Links
 from tercet.reasoning.networks import load_network
@@ -14,8 +14,8 @@ from tercet.reasoning.similarity import Matcher
 
 
 class Reasoner:
-    def __init__(self, facts: Iterable[Fact], embedder: Embedder | None) -> None:
-        self.index = FactIndex(facts)
+    def __init__(self, index: FactIndex, embedder: Embedder | None) -> None:
+        self.index = index
         self._matcher = Matcher(self.index, embedder)
         self._linker, self._classifier, self._ranker = map(load_network, ("linker", "operators", "ranker"))
 
