@@ -1,0 +1,1 @@
+"""Builds a multilingual benchmark in MStructQA's format from charts and tables, in eight stages."""
