@@ -21,6 +21,8 @@ SCRIPT_FONTS = {
     **dict.fromkeys(("ar", "fa", "ur"), "Noto Sans Arabic"),
 }  # fmt: skip
 """The three CJK fonts have the same characters, in each language's own shapes."""
+MIN_SIZE = 10
+"""Pixels. No label shrinks further."""
 INSTALL = "install the Noto fonts (Debian, Ubuntu: fonts-noto-core and fonts-noto-cjk)"
 
 

@@ -115,7 +115,10 @@ def _distribution(make: _Maker, form: Form) -> VisualSpec:
 def _points(make: _Maker, bounded: bool = False, bubbles: bool = False) -> VisualSpec:
     series = []
     for at, place in enumerate(_PLACES[:2]):
-        more = {"positions": np.arange(8, 38, 5) + make.values(0, 3), "sizes": make.values(150, 1400, 6 * bubbles)}
+        more: dict[str, Any] = {
+            "positions": np.arange(8, 38, 5) + make.values(0, 3),
+            "sizes": make.values(150, 1400, 6 * bubbles),
+        }
         level = 25 + 30 * at
         values = make.values(level, level + 25)
         series.append(make.bounded(place, level, **more) if bounded else make.series(place, values, **more))

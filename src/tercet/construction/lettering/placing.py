@@ -33,7 +33,7 @@ def place(slot: Slot, block: Block, canvas_height: float) -> list[Placed]:
     width, height = slot.size
     top = slot.descent - height + (height - block.height) * _DOWNWARDS.get(slot.artist.get_verticalalignment(), 0.5)
     if isinstance(slot.artist, BoxedText):
-        top = canvas_height - slot.artist.room.intervaly.mean() - block.height / 2 - slot.y
+        top = canvas_height - sum(slot.artist.room.intervaly) / 2 - block.height / 2 - slot.y
     cos, sin = math.cos(math.radians(slot.angle)), math.sin(math.radians(slot.angle))
     ragged = 1.0 if block.right_to_left and not sideways else sideways
     placed = []

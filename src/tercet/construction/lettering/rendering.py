@@ -1,20 +1,23 @@
 """A specification and its labels in each language, to one checked PNG for each."""
 
-import io
 import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+import cv2
 import matplotlib.style
 import numpy as np
-import PIL.Image
-from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgba
+from matplotlib.path import Path
+from matplotlib.text import Annotation
+from matplotlib.transforms import Affine2D
 
 from tercet.construction.figure import settings
+from tercet.construction.fonts import MIN_SIZE
 from tercet.construction.lettering.placing import Placed, fault_in, place
 from tercet.construction.lettering.rooms import give_rooms
-from tercet.construction.lettering.sheet import Sheet, Slot
-from tercet.construction.lettering.typesetter import MIN_SIZE, PIXELS_PER_POINT, Room, Typesetter
+from tercet.construction.lettering.sheet import SHARED, Sheet, Slot
+from tercet.construction.lettering.typesetter import PIXELS_PER_POINT, Room, Typesetter
 from tercet.construction.spec import VisualSpec
 from tercet.errors import TercetError
 
@@ -24,11 +27,13 @@ ATTEMPTS = ((1.0, 1.0), (0.85, 1.0), (0.85, 1.35), (0.0, 1.35))
 """Factors for the text and the canvas of a chart, tried until all fits. Text never gets smaller than `MIN_SIZE`."""
 MIN_PLOT_SIDE = 90
 MAX_PIXELS = 40_000_000
-PNG_EFFORT = 3
+HALO_MARGIN, HALO_OPACITY = 3, 0.8
+_PNG = (cv2.IMWRITE_PNG_COMPRESSION, 3, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP)
+"""As small as Pillow's files, in a third of the time."""
+_LOOKS = {"text.hinting": "no_hinting", "figure.constrained_layout.h_pad": 0.1, "figure.constrained_layout.w_pad": 0.1}
+"""Hinting would make a word's width jump with its size."""
 _CHART_REMEDY = "give the visual a larger style.size, set style.print_values to false, or shorten the label"
 _TABLE_REMEDY = "shorten the cell's text, or put spaces in it"
-_SHARED = ""
-"""In place of a language, for figures and whatever else is the same in all."""
 
 
 class Rendered(NamedTuple):
@@ -51,10 +56,10 @@ def render_languages(spec: VisualSpec, labels: Mapping[str, Mapping[str, str]]) 
         + [part.style.numerals.write("1234567890.0") + part.style.numerals.percent for part in spec.parts()]
     )
     setters = {code: Typesetter(code, "".join(own.values()) + figures, font) for code, own in labels.items()}
-    setters[_SHARED] = Typesetter("en", f"−{figures}", font)
+    setters[SHARED] = Typesetter("en", f"−{figures}", font)
     for sized in _sizes(spec):
-        # The user's own matplotlibrc must not change the pixels, nor must hinting change a word's width with its size.
-        looks = ["default", settings(sized, setters[_SHARED].families) | {"text.hinting": "no_hinting"}]
+        # The user's own matplotlibrc must not change the pixels.
+        looks = ["default", settings(sized, setters[SHARED].families) | _LOOKS]
         with matplotlib.style.context(looks), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "constrained_layout not applied")
             try:
@@ -87,11 +92,12 @@ def _render(sheet: Sheet) -> Rendered:
     if any(min(axes.bbox.size) < MIN_PLOT_SIDE for axes in plots):
         raise _Unfit("the labels leave no room for the plot")
     lines = {code: _lines(sheet, renderer.slots, code, height) for code in sheet.typesetters}
-    shared = lines.pop(_SHARED)
+    shared = lines.pop(SHARED)
     for code, own in lines.items():
         if fault := fault_in([*shared, *own], width, height):
             raise _Unfit(f"in {code}, {fault}")
-    _write(renderer, sheet.typesetters[_SHARED], shared)
+    _clear_behind(renderer, shared, to_rgba(sheet.figure.get_facecolor(), HALO_OPACITY))
+    _write(renderer, sheet.typesetters[SHARED], shared)
     pixels = np.asarray(renderer.buffer_rgba())
     marks, images = pixels.copy(), {}
     for code, own in lines.items():
@@ -106,14 +112,25 @@ def _lines(sheet: Sheet, slots: list[Slot], code: str, height: int) -> list[Plac
     lines = []
     for slot in slots:
         block = sheet.blocks.get(slot.text, {}).get(code)
-        if slot.text not in sheet.blocks and code == _SHARED:
+        if slot.text not in sheet.blocks and code == SHARED:
             size, weight = slot.artist.get_fontsize() * PIXELS_PER_POINT, slot.artist.get_fontweight()
             block = sheet.typesetters[code].fit(slot.text, size, weight, Room(np.inf))
         lines += place(slot, block, height) if block else []
     return lines
 
 
-def _write(renderer: RendererAgg, typesetter: Typesetter, lines: list[Placed]) -> None:
+def _clear_behind(renderer: Any, lines: list[Placed], paper: Any) -> None:
+    """A line's values stand where the line itself, or a bar behind it, would make them hard to read."""
+    pen, upwards = renderer.new_gc(), Affine2D().scale(1, -1).translate(0, renderer.height)
+    pen.set_linewidth(0)
+    for each in lines:
+        artist = each.slot.artist
+        if isinstance(artist, Annotation) and artist.axes and artist.axes.get_lines():
+            corners = each.corners + HALO_MARGIN * np.sign(each.corners - each.corners.mean(0))
+            renderer.draw_path(pen, Path(corners), upwards, paper)
+
+
+def _write(renderer: Any, typesetter: Typesetter, lines: list[Placed]) -> None:
     pen = renderer.new_gc()
     for each in lines:
         pen.set_foreground(each.slot.artist.get_color())
@@ -121,6 +138,4 @@ def _write(renderer: RendererAgg, typesetter: Typesetter, lines: list[Placed]) -
 
 
 def _png(pixels: Any) -> bytes:
-    file = io.BytesIO()
-    PIL.Image.fromarray(pixels).convert("RGB").save(file, "PNG", compress_level=PNG_EFFORT)
-    return file.getvalue()
+    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR), _PNG)[1].tobytes()

@@ -4,13 +4,15 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from tercet.construction.figure import DPI, compose
-from tercet.construction.lettering.typesetter import DESCENT, PIXELS_PER_POINT, Block, Room, Typesetter
+from tercet.construction.lettering.typesetter import DESCENT, PIXELS_PER_POINT, Agg, Block, Room, Typesetter
 from tercet.construction.spec import VisualSpec
 
+SHARED = ""
+"""In place of a language, for figures and whatever else is the same in all."""
 _STAND_IN = re.compile("\ue000(\\d+)\ue001")
 
 
@@ -59,8 +61,9 @@ class Sheet:
         text, size = artist.get_text(), float(artist.get_fontsize()) * PIXELS_PER_POINT
         words = {language: self.words(text, language) for language in self._labels}
         setters = self.typesetters
-        if len(set(words.values())) == 1 and words[next(iter(words))].isascii():
-            words = {"": words[next(iter(words))]}
+        first, *others = set(words.values())
+        if not others and first.isascii():
+            words = {SHARED: first}
         self.blocks[text] = {
             language: setters[language].fit(own, size, artist.get_fontweight(), room) for language, own in words.items()
         }
@@ -94,11 +97,11 @@ class Sheet:
 
 
 class _Canvas(FigureCanvasAgg):
-    def get_renderer(self) -> RendererAgg:
+    def get_renderer(self) -> Any:
         return self.renderer
 
 
-class _Reserver(RendererAgg):
+class _Reserver(Agg):  # type: ignore[misc]
     """Draws all but text, and notes where the text goes."""
 
     def __init__(self, width: int, height: int, blocks: Mapping[str, Mapping[str, Block]]) -> None:
@@ -106,7 +109,7 @@ class _Reserver(RendererAgg):
         self.slots: list[Slot] = []
         self._blocks = blocks
 
-    def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> tuple[float, float, float]:
+    def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> Any:
         if not _STAND_IN.search(s):
             return super().get_text_width_height_descent(s, prop, ismath)
         size, blocks = prop.get_size_in_points() * PIXELS_PER_POINT, self._blocks.get(s, {}).values()

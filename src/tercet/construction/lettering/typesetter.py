@@ -10,13 +10,14 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 
 from tercet.construction.figure import DPI
-from tercet.construction.fonts import INSTALL, NOTO_FONTS, SCRIPT_FONTS, characters_of, families_for
+from tercet.construction.fonts import INSTALL, MIN_SIZE, NOTO_FONTS, SCRIPT_FONTS, characters_of, families_for
 from tercet.construction.lettering.wrapping import wrap
 from tercet.errors import TercetError
 
 PIXELS_PER_POINT = DPI / 72
-MIN_SIZE = 10
-"""Pixels, as all sizes here are."""
+"""All sizes here are in pixels."""
+Agg: Any = RendererAgg
+"""Matplotlib gives no types for it."""
 SHRINK_STEP = 0.9
 ASCENT, DESCENT, LINE_GAP = 0.8, 0.25, 0.18
 """Of the size: the least room that a line takes. Stacked marks take more."""
@@ -74,7 +75,7 @@ class Typesetter:
 
     def draw(self, renderer: Any, pen: Any, block: Block, line: Line, x: float, y: float, angle: float) -> None:
         font = _font(self.families, block.size, block.weight)
-        RendererAgg.draw_text(renderer, pen, x, y, line.text, font, angle, mtext=self._shaping)
+        Agg.draw_text(renderer, pen, x, y, line.text, font, angle, mtext=self._shaping)
 
     def _set(self, text: str, size: float, weight: Any, width: float, split_words: bool) -> Block:
         # A line that opens with a Latin word must still run as its paragraph does.
@@ -92,7 +93,7 @@ class Typesetter:
         return Block(tuple(lines), size, weight, top - LINE_GAP * size, backwards)
 
 
-_RULER = RendererAgg(1, 1, DPI)
+_RULER = Agg(1, 1, DPI)
 
 
 @lru_cache(maxsize=16384)

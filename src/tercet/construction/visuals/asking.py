@@ -33,6 +33,8 @@ class Column(NamedTuple):
     name: str
     values: dict[str, Decimal]
     printed: bool
+    whole: bool
+    """Whether every value has a name of its own, and so is among `values`."""
 
 
 class Posed(NamedTuple):
@@ -94,7 +96,7 @@ def _answered(spec: VisualSpec, column: Column, kind: AskKind, names: tuple[str,
     else:
         answer, *others = sorted(column.values, key=column.values.__getitem__, reverse=kind == "highest")
         least_lead = 0 if column.printed else CLEAR_LEAD * max(map(abs, column.values.values()))
-        if not others or abs(column.values[answer] - column.values[others[0]]) <= least_lead:
+        if not (others and column.whole) or abs(column.values[answer] - column.values[others[0]]) <= least_lead:
             return None
     over_time = all(is_time(fill(name, spec.labels), language) for name in column.values)
     series = column.name if sum(max(len(part.series), 1) for part in spec.parts()) > 1 or spec.cells else ""
@@ -137,7 +139,7 @@ def _of_chart(spec: VisualSpec) -> Iterator[Column]:
             for key, value in zip(spec.categories, series.values, strict=False)
             if not math.isnan(value)
         ]
-        yield Column(_cited(series.label), _unique(pairs, spec), printed)
+        yield _column(_cited(series.label), pairs, spec, printed)
 
 
 def _of_table(spec: VisualSpec) -> Iterator[Column]:
@@ -155,13 +157,15 @@ def _of_table(spec: VisualSpec) -> Iterator[Column]:
             for row in range(top, rows)
             if (cell := grid[row, column]).value is not None
         ]
-        yield Column(_path([_name(grid[row, column], spec) for row in range(top)]), _unique(pairs, spec), True)
+        worded_cells = any(grid[row, column].label for row in range(top, rows))
+        own = _column(_path([_name(grid[row, column], spec) for row in range(top)]), pairs, spec, printed=True)
+        yield own._replace(whole=own.whole and not worded_cells)
 
 
-def _unique(pairs: list[tuple[str, Decimal]], spec: VisualSpec) -> dict[str, Decimal]:
-    """Nothing if two share a name or one has none, since no question could then tell them apart."""
-    names = {fold(fill(name, spec.labels)) for name, _ in pairs if name}
-    return dict(pairs) if len(names) == len(pairs) else {}
+def _column(name: str, pairs: list[tuple[str, Decimal]], spec: VisualSpec, printed: bool) -> Column:
+    counts = Counter(fold(fill(own, spec.labels)) for own, _ in pairs)
+    values = {own: value for own, value in pairs if own and counts[fold(fill(own, spec.labels))] == 1}
+    return Column(name, values, printed, whole=len(values) == len(pairs))
 
 
 def _figure(cell: CellSpec, value: float, spec: VisualSpec) -> Decimal:

@@ -115,10 +115,14 @@ class Localized(Value):
 
 
 class Drawn(Value):
+    """Its paths are within the build's folder, as they are within the archive."""
+
+    image_path: str
     image_sha256: str
+    spec_path: str
     spec_sha256: str
-    """Of the two files' bytes."""
     smallest_text: float
+    """Pixels."""
 
 
 class Drawings(Value):

@@ -10,7 +10,7 @@ from tercet.construction.taxonomy import WHOLE_SLACK
 from tercet.errors import TercetError
 
 COLOURS = (
-    *Style().colours, "#6b6b6b", "#a5a521", "#17a2b0", "#1b2f5b", "#f2c14e", "#0b5d3b", "#7b1e3a", "#9ecae1", "#c9a27e",
+    *Style().colours, "#6b6b6b", "#a5a521", "#17a2b0", "#1b2f5b", "#8a6d00", "#0b5d3b", "#7b1e3a", "#4b2a8a", "#222222",
 )  # fmt: skip
 SIZE, PANEL_SIZE = (1100, 700), (760, 560)
 FONT, FONT_SIZE = "Noto Sans", 12

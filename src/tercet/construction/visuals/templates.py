@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
+from tercet.construction.visuals.records import AnswerType
 from tercet.errors import TercetError
 from tercet.language.text import MARKS, UNSPACED, fold
 
+MAX_SHORT_ANSWER = 100
+"""Characters."""
 PLACEHOLDER = re.compile(r"\[\[([^\[\]]*)\]\]")
 PLAIN_NUMBER = re.compile(r"[-+−]?(?:(?:[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.[0-9]+)?|\.[0-9]+)")
 HIDDEN_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -27,8 +30,11 @@ def keys_of(template: str) -> list[str]:
     return PLACEHOLDER.findall(template)
 
 
-def bind(text: str, labels: Mapping[str, str]) -> str:
-    """Cites each label that the text spells out. Figures need no translation, so they are left as they are."""
+def bind(text: str, labels: Mapping[str, str], headings: Container[str]) -> str:
+    """Cites each label that the text spells out. Figures need no translation, so they are left as they are.
+
+    `headings` are often common words, such as "Year", so they count only where their case matches too.
+    """
     keys = {fold(" ".join(label.split())): key for key, label in reversed(list(labels.items())) if has_words(label)}
     names = (rf"(?<!{_LETTER})" * _is_letter(name[0]) + re.escape(name) + rf"(?!{_LETTER})" * _is_letter(name[-1])
              for name in sorted(keys, key=len, reverse=True))  # fmt: skip
@@ -36,7 +42,8 @@ def bind(text: str, labels: Mapping[str, str]) -> str:
     for found in re.finditer("|".join([PLACEHOLDER.pattern, *names]), fold(text)):
         written, key = text[found.start() : found.end()], keys.get(found[0])
         # The label "US" is not the word "us", nor is "A" the article.
-        if key and (written == labels[key] or not labels[key].isupper() or len(written) > 3 or written == text):
+        strict = key and (key in headings or (labels[key].isupper() and len(written) <= 3))
+        if key and (written in (labels[key], text) or not strict):
             pieces += [text[done : found.start()], f"[[{key}]]"]
             done = found.end()
     return "".join(pieces) + text[done:]
@@ -71,10 +78,11 @@ def same_placeholders(before: str, after: str) -> bool:
     return Counter(keys_of(before)) == Counter(keys_of(after)) and brackets(before) == brackets(after)
 
 
-def numbers_changed(before: str, after: str) -> tuple[list[str], list[str]]:
+def numbers_changed(before: str, after: str, months_too: bool = False) -> tuple[list[str], list[str]]:
     """Those lost and those gained. East Asian languages write a month as a number, which is neither."""
     old, new = _numbers(before), _numbers(after)
     months = [Counter(re.findall(r"\d+", " ".join(_MONTH_NUMBER.findall(fold(each))))) for each in (before, after)]
+    months = [Counter(), Counter()] if months_too else months
     return sorted((old - new - months[0]).elements()), sorted((new - old - months[1]).elements())
 
 
@@ -86,3 +94,15 @@ def _numbers(template: str) -> Counter[str]:
 
 def _is_letter(character: str) -> bool:
     return bool(re.fullmatch(_LETTER, character))
+
+
+def answer_type_of(answer: str) -> AnswerType:
+    if re.fullmatch(rf"[$€£¥]? ?{PLAIN_NUMBER.pattern} ?%?", answer):
+        return "numeric"
+    if answer.lower().strip(".") in ("yes", "no", "true", "false"):
+        return "boolean"
+    if answer.startswith("{"):
+        return "structured"
+    if re.fullmatch(r"\[.*,.*\]|.* \| .*", answer):
+        return "list"
+    return "long_text" if len(answer) > MAX_SHORT_ANSWER else "short_text"

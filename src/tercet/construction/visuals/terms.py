@@ -64,7 +64,7 @@ def _joined(parts: list[Translated | None]) -> Translated | None:
 
 def _word(label: str, source: str, target: str) -> Translated | None:
     """Only a concept's first word stands for it. Its others are near enough to link by, but not to print."""
-    concepts = _headwords(source).get(fold(label), ())
+    concepts = _headwords(source).get(fold(label), [])
     terms = {term(concept, target) for concept in concepts}
     if len(terms) != 1 or not (word := terms.pop()) or "*" in word:
         return None

@@ -1,0 +1,166 @@
+"""Stage 2. A selected visual becomes a specification, and its question and answer become templates over the labels."""
+
+from decimal import Decimal
+from pathlib import Path
+from random import Random
+
+import PIL
+
+from tercet.construction.spec import VisualSpec
+from tercet.construction.visuals import asking, conversion
+from tercet.construction.visuals.consulting import UNUSABLE, halting, prompt
+from tercet.construction.visuals.records import Ask, Basis, Case, Selected
+from tercet.construction.visuals.styling import styled
+from tercet.construction.visuals.templates import PLAIN_NUMBER, answer_type_of, bind, fill, has_words
+from tercet.document import Chart, Picture, Table
+from tercet.errors import ReadError, TercetError
+from tercet.language.cldr import SPOKEN
+from tercet.language.detection import detect_language
+from tercet.language.files import ENGLISH
+from tercet.language.text import fold, tidy
+from tercet.library.cache import read_document
+from tercet.models.llm import Image, LLMError, ModelSettings, Part, as_data, connect, parse_reply
+from tercet.readers.formats import read_source
+from tercet.readers.source import Source
+
+REPAIRS = 2
+
+
+def reconstruct(selected: Selected, folder: Path, model: ModelSettings | None, seed: int) -> Case:
+    """`model` sees images."""
+    spec, basis, blocks = _visual(selected, folder, model)
+    words = " ".join(filter(has_words, spec.labels.values()))
+    language = selected.language if selected.language in SPOKEN else _language_of(words, ENGLISH)
+    is_measured = any(
+        mark.reading == "measured"
+        for block in blocks
+        if isinstance(block, Chart)
+        for series in block.series
+        for mark in series.marks
+    )
+    context, posed = tuple(filter(None, map(tidy, selected.context))), None
+    if isinstance(selected.question, str):
+        question, answer = (
+            bind(tidy(text), spec.labels, _headings(spec)) for text in (selected.question, selected.answer)
+        )
+        asked_in = _language_of(fill(question, dict.fromkeys(spec.labels, "")), language)
+        context = context or tuple(note for block in blocks for note in block.notes)
+    else:
+        comparable = all(map(conversion.is_comparable, blocks))
+        posed = (
+            asking.pose(spec, selected.question, language)
+            if isinstance(selected.question, Ask)
+            else asking.invent(spec, language, Random(f"{seed} {selected.base_id}"), comparable)
+        )
+        question, answer, asked_in = asking.worded(posed.asked, language), posed.answer, language
+        _compare(selected.answer, fill(answer, spec.labels))
+    printed_answer = fill(answer, spec.labels)
+    return Case(
+        base_id=selected.base_id,
+        provenance=selected.provenance,
+        spec=spec,
+        basis=basis,
+        image=selected.image,
+        language=language,
+        question_language=asked_in,
+        asked=posed.asked if posed else None,
+        question=question,
+        answer=answer,
+        upstream_answer=selected.answer or printed_answer,
+        answer_type=answer_type_of(printed_answer),
+        task_tags=posed.tags if posed else (),
+        context=context,
+        flags=("values_measured",) if is_measured and not posed else (),
+    )
+
+
+def _visual(
+    selected: Selected, folder: Path, model: ModelSettings | None
+) -> tuple[VisualSpec, Basis, list[Table | Chart]]:
+    if selected.spec:
+        return selected.spec, "declared", []
+    blocks = [selected.block] if selected.block else _tables_in(selected.markup)
+    if not (blocks and all(map(conversion.is_native, blocks))) and selected.image:
+        if model:
+            return _by_model(model, image_of(folder / selected.image)), "model", []
+        blocks = blocks or _read(folder / selected.image)
+    if not blocks:
+        raise TercetError("its table's markup holds no table; give HTML, Markdown or CSV")
+    basis: Basis = "native" if all(map(conversion.is_native, blocks)) else "chart_reader"
+    return styled(conversion.spec_of(blocks, selected.look)), basis, blocks
+
+
+def image_of(path: Path) -> Image:
+    try:
+        return Image.fitted(path.read_bytes())
+    except FileNotFoundError:
+        raise TercetError(f"{path} is gone; run the build again with its sources") from None
+    except (OSError, PIL.Image.DecompressionBombError):
+        raise TercetError("its image is damaged or of an unknown format; give a PNG or a JPEG") from None
+
+
+def _tables_in(markup: str) -> list[Table | Chart]:
+    try:
+        return list(read_source(Source("table", markup.encode(errors="replace"))).tables) if markup else []
+    except ReadError:
+        return []
+
+
+def _read(image: Path) -> list[Table | Chart]:
+    image_of(image)
+    document = read_document(str(image))
+    blocks = [block for block in document.blocks if isinstance(block, Table | Chart)]
+    reasons = [block.reason for block in document.blocks if isinstance(block, Picture)]
+    if reasons or not blocks:
+        why = "; ".join(filter(None, (*reasons, *document.warnings))) or "no chart or table was found"
+        raise TercetError(
+            f"the image was not read as data ({why}); give its data as CSV, or add --model with a vision model"
+        )
+    return blocks
+
+
+def _by_model(model: ModelSettings, image: Image) -> VisualSpec:
+    """It never sees the question. What it writes is data that is checked, never code."""
+
+    def parsed(reply: str) -> VisualSpec:
+        try:
+            return styled(parse_reply(VisualSpec, reply))
+        except TercetError as error:
+            raise ValueError(str(error)) from None
+
+    parts: list[Part] = [image]
+    for _ in range(1 + REPAIRS):
+        try:
+            with halting():
+                return parsed(connect(model).ask(parts, system=prompt("reconstruct"), check=parsed).text)
+        except LLMError as error:
+            if error.cause not in UNUSABLE:
+                raise
+            parts, problem = [image, as_data({"your_last_reply": error.text, "mend_this": str(error)})], error
+    raise TercetError(f"no usable specification came in {1 + REPAIRS} tries: {problem}")
+
+
+def _headings(spec: VisualSpec) -> set[str]:
+    members = {
+        key
+        for part in spec.parts()
+        for key in (
+            *part.categories,
+            *(series.label for series in part.series),
+            *(note.label for note in part.notes),
+            *(cell.label for cell in part.cells if cell.row or cell.column),
+        )
+    }
+    return spec.labels.keys() - members
+
+
+def _language_of(text: str, hint: str) -> str:
+    return found if (found := detect_language(text, hint)) in SPOKEN else hint
+
+
+def _compare(given: str, computed: str) -> None:
+    def meaning(text: str) -> Decimal | str:
+        return Decimal(text.replace(",", "").replace("−", "-")) if PLAIN_NUMBER.fullmatch(text) else fold(text)
+
+    if given and meaning(given.strip()) != meaning(computed):
+        raise TercetError(f"its `answer` is {given}, but its data give {computed}; mend one, or leave `answer` out")
