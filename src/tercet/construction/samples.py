@@ -160,7 +160,7 @@ def _streamlines(make: _Maker) -> VisualSpec:
         radius, angle = (1 + at // 3 * 1.5) * (1 + turn / make.random.uniform(9, 12)), turn + 2.1 * at
         label = "" if at % 3 else ("Heating", "Cooling")[at // 3]
         paths.append(make.series(label, radius * np.sin(angle), positions=radius * np.cos(angle), depths=turn))
-    return make.chart("streamlines", "Wind|Width|Length|Height", paths)
+    return make.chart("streamlines", "Weather|North (km)|East (km)|Altitude (km)", paths)
 
 
 def _diagram(make: _Maker) -> VisualSpec:

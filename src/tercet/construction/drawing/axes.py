@@ -76,8 +76,8 @@ def errors_of(series: SeriesSpec) -> list[Any]:
 
 def write_in(axes: Any, room: tuple[float, float, float, float], x: float, text: str, **looks: Any) -> None:
     """`room` is a corner, a width and a height, in the axes' data."""
-    looks = {"ha": "center", "va": "center", "clip_on": False} | looks
-    boxed = BoxedText(x, room[1] + room[3] / 2, text, **looks)
+    boxed = BoxedText(x, room[1] + room[3] / 2, text, ha="center", va="center", clip_on=False)
+    boxed.set(**looks)
     boxed.room = TransformedBbox(Bbox.from_bounds(*room), axes.transData)
     axes.add_artist(boxed)
 

@@ -7,6 +7,9 @@ import numpy as np
 from tercet.construction.drawing.axes import colours_of, dress, errors_of, places_of
 from tercet.construction.spec import SeriesSpec, VisualSpec
 
+POINT = 55
+"""The area of a scatter plot's mark, in square points."""
+
 
 def draw_line(axes: Any, spec: VisualSpec, series: SeriesSpec, colour: str, dashed: bool) -> None:
     style, at = spec.style, places_of(spec, series)
@@ -46,7 +49,10 @@ def draw_areas(axes: Any, spec: VisualSpec) -> None:
 def draw_scatter(axes: Any, spec: VisualSpec) -> None:
     for series, colour in zip(spec.series, colours_of(spec), strict=False):
         at = places_of(spec, series)
-        axes.scatter(at, series.values, series.sizes or 55, colour, label=spec.text(series.label), linewidths=0)
+        name = spec.text(series.label)
+        axes.scatter(at, series.values, series.sizes or POINT, colour, label="" if series.sizes else name, linewidths=0)
+        if series.sizes:  # In the legend, a bubble's size would mean nothing, and could cover its name.
+            axes.scatter([], [], POINT, colour, label=name, linewidths=0)
         if series.low:
             axes.errorbar(at, series.values, errors_of(series), fmt="none", ecolor=colour, capsize=4)
     dress(axes, spec)

@@ -36,7 +36,7 @@ _BY_TYPE = {
 }  # fmt: skip
 _BY_WORDING = {
     "multiple choice": r"(?s)(?:^|[\s(])a[).:] .+[\s(]b[).:] |\b(?:options|choices):",
-    "hypothetical": r"^(?:if|suppos|assum|imagin|what if)(?:e|ing)?\b|\bhypothetical|\bif\b.*\bwould\b|\bwould\b.*\bif\b",
+    "hypothetical": r"^(?:if|suppos|assum|imagin|what if)(?:e|ing)?\b|\bhypothetical|^(?=.*\bif\b).*\bwould\b",
     "explanatory": r"\b(?:why|explain|describe|discuss|justify)\b",
 }
 
