@@ -17,6 +17,7 @@ from pathlib import Path
 from tercet.construction.samples import sample
 from tercet.construction.taxonomy import OBSERVED
 from tercet.construction.visuals.pipeline import Plan, Report, build
+from tercet.workers import Workers
 
 PUBLISHED_CASES = (20, 15, 2, 3, 4, 23, 5, 2, 2, 1, 3, 5, 3, 2, 1, 2, 4, 1, 2, 2, 1, 2, 1, 4, 1, 1, 1, 2, 1, 9, 2, 1)
 """For each type in `OBSERVED`."""
@@ -57,10 +58,10 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as cases, tempfile.TemporaryDirectory() as folder:
         write_cases(Path(cases), options.cases)
-        build(Plan(Path(folder), [Path(cases)], workers=options.workers), tell)
+        build(Plan(Path(folder), [Path(cases)], workers=Workers(options.workers)), tell)
     own, worker = peak_megabytes(resource.RUSAGE_SELF), peak_megabytes(resource.RUSAGE_CHILDREN)
     print(f"{'all':12}{since(times[0])}")
-    print(f"memory: at most {own + options.workers * worker:.0f} MB ({own:.0f} MB, and {worker:.0f} MB for each worker)")
+    print(f"memory: at most {own + options.workers * worker:.0f} MB ({own:.0f} MB, and {worker:.0f} MB a worker)")
     sys.exit("\n".join(failures) or None)
 
 

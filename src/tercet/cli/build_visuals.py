@@ -1,6 +1,5 @@
 """`tercet build visuals`."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from tercet.cli import console
 from tercet.cli.model_options import model_options
+from tercet.cli.worker_options import SchedulerOption, WorkersOption
 
 if TYPE_CHECKING:
     from tercet.construction.visuals.pipeline import Report
@@ -39,14 +39,16 @@ def visuals(
     ] = None,
     count: Annotated[int | None, typer.Option("--count", min=1, metavar="N", help="Sample N cases.")] = None,
     seed: Annotated[int, typer.Option("--seed", metavar="N", help="For the sample and the generated questions.")] = 0,
+    source_language: Annotated[
+        str, typer.Option("--source-language", metavar="CODE", help="Of the sources' labels; by default, detected.")
+    ] = "",
     source_name: Annotated[str, typer.Option("--source-name", metavar="TEXT", help="For the card.")] = "",
     licence: Annotated[str, typer.Option("--licence", metavar="TEXT", help="The sources' licence, for the card.")] = "",
     revision: Annotated[str, typer.Option("--revision", metavar="TEXT", help="The sources' revision.")] = "",
     stages: Annotated[list[str] | None, typer.Option("--stage", metavar="NAME", help=_STAGE_HELP)] = None,
     again: Annotated[bool, typer.Option("--again", help="Redo what is already done.")] = False,
-    workers: Annotated[
-        int | None, typer.Option("--workers", min=1, metavar="N", help="Processes that draw; by default, one a core.")
-    ] = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
     *,
     settings: "Settings",
 ) -> None:
@@ -54,6 +56,7 @@ def visuals(
     from tercet.construction.visuals.case_files import CaseFile
     from tercet.construction.visuals.pipeline import STAGES, Plan, build
     from tercet.construction.visuals.release import FOLDER
+    from tercet.workers import Workers
 
     plan = Plan(
         folder=folder,
@@ -64,8 +67,8 @@ def visuals(
         translations=translations,
         count=count,
         seed=seed,
-        terms=CaseFile(source=source_name, licence=licence, revision=revision),
-        workers=workers or os.cpu_count() or 1,
+        terms=CaseFile(source=source_name, licence=licence, revision=revision, language=source_language.lower()),
+        workers=Workers(workers, scheduler),
         settings=settings,
     )
     failures: list[str] = []

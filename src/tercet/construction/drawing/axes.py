@@ -15,6 +15,8 @@ class BoxedText(Text):
     """Text that must stay within a cell or a box."""
 
     room: TransformedBbox
+    bounds: tuple[float, float, float, float]
+    """The room in the axes' data: in a table, its column, its row and their spans."""
 
 
 def colours_of(spec: VisualSpec) -> list[str]:
@@ -78,7 +80,7 @@ def write_in(axes: Any, room: tuple[float, float, float, float], x: float, text:
     """`room` is a corner, a width and a height, in the axes' data."""
     boxed = BoxedText(x, room[1] + room[3] / 2, text, ha="center", va="center", clip_on=False)
     boxed.set(**looks)
-    boxed.room = TransformedBbox(Bbox.from_bounds(*room), axes.transData)
+    boxed.room, boxed.bounds = TransformedBbox(Bbox.from_bounds(*room), axes.transData), room
     axes.add_artist(boxed)
 
 

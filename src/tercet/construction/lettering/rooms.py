@@ -89,9 +89,8 @@ def _rows(sheet: Sheet, axes: Any, rows: int, columns: int) -> float:
     """Makes each row as high as its text is in any language, and gives the table's height."""
     texts, column = _boxed(axes), axes.bbox.width / columns
     heights = np.full(rows, max((_size(text) for text in texts), default=1) * (1 + 2 * CELL_PADDING))
-    to_grid = axes.transData.inverted()
-    cells = [(text, np.rint(text.room.transformed(to_grid).bounds).astype(int)) for text in texts]
-    for text, (_, row, across, down) in sorted(cells, key=lambda cell: cell[1][3]):
+    for text in sorted(texts, key=lambda each: each.bounds[3]):
+        _, row, across, down = map(int, text.bounds)
         blocks = sheet.give_room(text, Room(column * (across - 2 * CELL_MARGIN), shrinks=False))
         needed = max(block.height for block in blocks) + 2 * CELL_PADDING * _size(text)
         heights[row : row + down] += max(0, needed - heights[row : row + down].sum()) / down

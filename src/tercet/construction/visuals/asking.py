@@ -68,9 +68,10 @@ def invent(spec: VisualSpec, language: str, random: Random, comparable: bool) ->
             kinds += ["highest", "lowest"] if len(names) == len(column.values) > 2 else []
         picks = [(kind, tuple(random.sample(names or [*column.values], _OPERANDS[kind]))) for kind in kinds]
         options += [_answered(spec, column, kind, picked, language) for kind, picked in picks]
-    if not any(options):
+    if not (posed := [option for option in options if option]):
         raise TercetError("no question with an exact answer can be made from it; write one in a case file")
-    return random.choice([option for option in options if option])
+    # Zero is the likeliest guess.
+    return random.choice([option for option in posed if option.answer.strip("0.")] or posed)
 
 
 def worded(asked: Asked, code: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from tercet.construction.checking import ONE_SERIES
 from tercet.construction.spec import CellSpec, Form, SeriesSpec, VisualSpec
 from tercet.construction.visuals.records import Look
 from tercet.construction.visuals.templates import PLAIN_NUMBER, has_words
@@ -18,6 +19,15 @@ from tercet.language.numbers import decimals, parse_quantity
 from tercet.models.llm.messages import problems_of
 
 MAX_KEY = 30
+TOUCH = 2
+"""Pixels between two bars that start from one line."""
+NAMED_COLOURS = {
+    "blue": "#3b76af", "orange": "#ef8636", "green": "#519e3e", "red": "#c53a32", "purple": "#8d69b8",
+    "brown": "#84584e", "pink": "#d57dbe", "grey": "#8a8a8a", "yellow": "#d9c021", "teal": "#17a2b0",
+    "black": "#222222",
+}  # fmt: skip
+_SHADES = {"dark": (0.55, 0), "light": (0.55, 0.45)}
+"""The shares of the plain colour and of white."""
 _BY_KIND: dict[str, Form] = {
     "Stacked Bar": "stacked", "Floating": "floating", "Waterfall": "waterfall", "Lollipop": "lollipop",
     "Step": "steps", "Donut": "donut", "Density": "density", "Cumulative": "cumulative", "Confusion": "confusion",
@@ -126,16 +136,15 @@ def _charted(table: Table, look: Look, labels: _Labels) -> dict[str, Any]:
 def _of_chart(chart: Chart, labels: _Labels) -> dict[str, Any]:
     if not chart.series:
         raise TercetError("no values were read in the chart; give its data as CSV")
-    shapes = {series.shape for series in chart.series}
-    form = next((form for word, form in _BY_KIND.items() if word in chart.visual_kind), None)
-    form = form or ("bars" if "bar" in shapes else _BY_SHAPE[chart.series[0].shape])
+    chart = _without_totals(chart)
+    shapes, form = {series.shape for series in chart.series}, _form_of(chart)
     axis = _axis(chart.categories, "histogram" if chart.visual_kind == "Histogram" else form, labels)
     form = "histogram" if len(axis.get("positions", ())) > len(chart.categories) else form
     lines = [series for series in chart.series if form == "bars" and series.shape != "bar"]
     first = next(series for series in chart.series if series not in lines)
     titles = [each.title for each in chart.axes] + ["", ""]
     style = {
-        "horizontal": chart.visual_kind == "Horizontal Bar Chart",
+        "horizontal": chart.visual_kind == "Horizontal Bar Chart" or (shapes == {"bar"} and _runs_down(first)),
         "bounds": "band" if "Bands" in chart.visual_kind else "bars",
         "value_axis": "logarithmic" if any(each.logarithmic for each in chart.axes) else "linear",
     }
@@ -150,8 +159,45 @@ def _of_chart(chart: Chart, labels: _Labels) -> dict[str, Any]:
         ),
         "second_title": labels.key(_with_unit(titles[1], lines[0].unit)) if lines else "",
         "series": [_series(each, len(chart.categories), each in lines, labels) for each in chart.series],
-        "style": style | ({"print_values": False} if measured else {}),
+        "style": style | _colours(chart, is_round) | ({"print_values": False} if measured else {}),
     }
+
+
+def _without_totals(chart: Chart) -> Chart:
+    """The reader gives the sums printed on stacks as a last series, which has no colour because nothing is drawn."""
+    *parts, last = chart.series
+    is_drawn = last.colour or any(mark.colour for mark in last.marks)
+    is_total = parts and all(each.colour for each in parts) and not is_drawn
+    return chart.model_copy(update={"series": tuple(parts)}) if is_total else chart
+
+
+def _form_of(chart: Chart) -> Form:
+    usual = "bars" if any(each.shape == "bar" for each in chart.series) else _BY_SHAPE[chart.series[0].shape]
+    form = next((form for word, form in _BY_KIND.items() if word in chart.visual_kind), usual)
+    return usual if form in ONE_SERIES and len(chart.series) > 1 else form
+
+
+def _runs_down(series: Series) -> bool:
+    """Whether its bars lie one under the other."""
+    boxes = [mark.image_box for mark in series.marks if mark.image_box]
+    return len(boxes) > 1 and all(
+        upper.bottom <= lower.top + 1 and min(upper.right, lower.right) >= max(upper.left, lower.left) - TOUCH
+        for upper, lower in pairwise(boxes)
+    )
+
+
+def _colours(chart: Chart, is_round: bool) -> dict[str, Any]:
+    """A question may ask about "the red bar", so the colours' names are kept where they tell the marks apart."""
+    names = [each.colour for each in (chart.series[0].marks if is_round else chart.series)]
+    count = len(chart.categories if is_round else chart.series)
+    if len(set(names)) != count or not all(name.split(" ")[-1] in NAMED_COLOURS for name in names):
+        return {}
+    return {"colours": [_colour(*name.rpartition(" ")[::2]) for name in names]}
+
+
+def _colour(shade: str, name: str) -> str:
+    kept, white = _SHADES.get(shade, (1, 0))
+    return "#" + bytes(round(kept * part + white * 255) for part in bytes.fromhex(NAMED_COLOURS[name][1:])).hex()
 
 
 def _series(series: Series, count: int, second_axis: bool, labels: _Labels) -> SeriesSpec:

@@ -1,12 +1,17 @@
 """Stage 5. Draws a case in each language, and saves each image beside its specification."""
 
 import hashlib
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tercet import storage
 from tercet.construction.spec import VisualSpec
 from tercet.construction.visuals.records import Drawings, Drawn, Localized
 from tercet.document import Value
+from tercet.workers import Workers
 
 
 class Sitting(Value):
@@ -23,10 +28,33 @@ class Sitting(Value):
         return cls(case=case.id, source_language=case.language, spec=case.spec, labels=labels)
 
 
-def draw(sitting: Sitting, folder: Path) -> Drawings:
+class _WithFiles(Drawings):
+    files: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Studio(Workers):
+    """Workers for `draw`. They may be on other machines, so the files are saved here."""
+
+    folder: Path = Path()
+
+    def map(
+        self, work: Callable[[Any], Any], items: Sequence[Any], pack: Callable[[Any], object] | None = None
+    ) -> Generator[tuple[int, Any], None, None]:
+        with closing(super().map(work, items, pack)) as results:
+            for index, result in results:
+                yield index, self._saved(result) if isinstance(result, _WithFiles) else result
+
+    def _saved(self, drawn: _WithFiles) -> Drawings:
+        for name, data in drawn.files.items():
+            storage.write_atomically(self.folder / name, data)
+        return Drawings(languages=drawn.languages, shown=drawn.shown)
+
+
+def draw(sitting: Sitting) -> Drawings:
     from tercet.construction.lettering import render_languages
 
-    rendered, drawn = render_languages(sitting.spec, sitting.labels), {}
+    rendered, drawn, files = render_languages(sitting.spec, sitting.labels), {}, dict[str, bytes]()
     for code, image in rendered.images.items():
         spec = sitting.spec.model_copy(update={"labels": sitting.labels[code]}).model_dump_json().encode()
         side = "original" if code == sitting.source_language else "translated"
@@ -37,9 +65,8 @@ def draw(sitting: Sitting, folder: Path) -> Drawings:
             spec_sha256=sha256(spec),
             smallest_text=round(rendered.smallest[code], 1),
         )
-        storage.write_atomically(folder / own.image_path, image)
-        storage.write_atomically(folder / own.spec_path, spec)
-    return Drawings(languages=drawn, shown=tuple(sorted(rendered.shown)))
+        files |= {own.image_path: image, own.spec_path: spec}
+    return _WithFiles(languages=drawn, shown=tuple(sorted(rendered.shown)), files=files)
 
 
 def changed_file(drawings: Drawings, folder: Path) -> str:

@@ -2,15 +2,13 @@
 
 import json
 import logging
-import multiprocessing
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -32,9 +30,8 @@ from tercet.document import Value
 from tercet.errors import TercetError, UsageError
 from tercet.language.cldr import SPOKEN
 from tercet.models.llm import ModelSettings, Role, Settings, connect
+from tercet.workers import Workers
 
-CASES_PER_WORKER = 4
-"""With fewer, a new process takes longer to load its fonts than it saves."""
 _LOCK = ".lock"
 
 log = logging.getLogger("tercet")
@@ -63,8 +60,8 @@ class Plan:
     count: int | None = None
     seed: int = 0
     terms: CaseFile = field(default_factory=CaseFile)
-    """The name, licence and revision of sources that state none."""
-    workers: int = 1
+    """The name, licence, revision and language of sources that state none."""
+    workers: Workers = field(default_factory=Workers)
     settings: Settings = field(default_factory=Settings)
 
 
@@ -100,7 +97,8 @@ def build(plan: Plan, tell: Callable[[Report], None]) -> None:
 
 def _check(plan: Plan) -> None:
     require("matplotlib", "pyarrow")
-    for given, known, what in ((plan.stages, STAGES, "stage"), (plan.languages, SPOKEN, "language")):
+    languages = plan.languages and [*plan.languages, *filter(None, [plan.terms.language])]
+    for given, known, what in ((plan.stages, STAGES, "stage"), (languages, SPOKEN, "language")):
         if unknown := [each for each in given if each not in known] or ([] if given else [""]):
             raise UsageError(f"there is no {what} '{unknown[0]}'; the {what}s are {', '.join(known)}")
     is_build = SELECT.has_run(plan.folder)
@@ -139,7 +137,15 @@ class _Run:
         if model and not model.sees_images:
             model = None
         work = partial(reconstruct, folder=self.folder, model=model, seed=self.plan.seed)
-        return self._run(RECONSTRUCT, work, SELECT.load(self.folder).done, [model], self.plan.seed)[0]
+        selected = SELECT.load(self.folder).done
+        # Only pictures take long. They are in the build's folder, which a cluster does not see.
+        pool = Workers(self.plan.workers.count) if any(each.image for each in selected.values()) else None
+        report, outcome = self._run(RECONSTRUCT, work, selected, [model], self.plan.seed, pool=pool)
+        cases = outcome.done.values()
+        report.notes += [f"{count} in {code}" for code, count in Counter(case.language for case in cases).items()]
+        if guessed := sum("source_language_guessed" in case.flags for case in cases):
+            report.notes.append(f"the language of {guessed} is a guess; state it with --source-language")
+        return report
 
     def localize(self) -> Report:
         own, model = self.folder / translation_file.NAME, self._model("translator")
@@ -174,11 +180,8 @@ class _Run:
 
     def render(self) -> Report:
         sittings = {name: images.Sitting.of(each) for name, each in REWRITE.load(self.folder).done.items()}
-        workers, pool = min(self.plan.workers, len(sittings) // CASES_PER_WORKER), None
-        if workers > 1:
-            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
-        work = partial(images.draw, folder=self.folder)
-        return self._run(RENDER, work, sittings, pool=pool, intact=self._is_intact)[0]
+        studio = images.Studio(self.plan.workers.count, self.plan.workers.scheduler, self.folder)
+        return self._run(RENDER, images.draw, sittings, pool=studio, intact=self._is_intact)[0]
 
     def verify(self) -> Report:
         drawings, worded = RENDER.load(self.folder).done, REWRITE.load(self.folder).done
@@ -214,14 +217,11 @@ class _Run:
         models: Sequence[ModelSettings | None] = (),
         settings: object = None,
         *,
-        pool: Executor | None = None,
+        pool: Workers | None = None,
         intact: Callable[[stages.Output], bool] | None = None,
     ) -> tuple[Report, Outcome[stages.Output]]:
-        if models and models[0]:
-            pool = ThreadPoolExecutor(models[0].concurrency)
         shared = [settings, *(model and model.describe() for model in models)]
-        manager: AbstractContextManager[Any] = pool or nullcontext()
-        with manager:
+        with ThreadPoolExecutor(models[0].concurrency) if models and models[0] else nullcontext() as threads:
             outcome = stage.run(
                 self.folder,
                 work,
@@ -230,7 +230,7 @@ class _Run:
                 again=self.plan.again,
                 intact=intact,
                 halts=(Halt,),
-                executor=pool,
+                executor=threads or pool,
             )
         selected = SELECT.load(self.folder).done if outcome.failed else {}
         failed = {

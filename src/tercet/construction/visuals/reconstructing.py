@@ -11,7 +11,8 @@ from tercet.construction.visuals import asking, conversion
 from tercet.construction.visuals.consulting import UNUSABLE, halting, prompt
 from tercet.construction.visuals.records import Ask, Basis, Case, Selected
 from tercet.construction.visuals.styling import styled
-from tercet.construction.visuals.templates import PLAIN_NUMBER, answer_type_of, bind, fill, has_words
+from tercet.construction.visuals.templates import PLAIN_NUMBER, answer_type_of, bind, fill
+from tercet.construction.visuals.terms import needs_no_translation
 from tercet.document import Chart, Picture, Table
 from tercet.errors import ReadError, TercetError
 from tercet.language.cldr import SPOKEN
@@ -29,8 +30,8 @@ REPAIRS = 2
 def reconstruct(selected: Selected, folder: Path, model: ModelSettings | None, seed: int) -> Case:
     """`model` sees images."""
     spec, basis, blocks = _visual(selected, folder, model)
-    words = " ".join(filter(has_words, spec.labels.values()))
-    language = selected.language if selected.language in SPOKEN else _language_of(words, ENGLISH)
+    known = _source_language(selected, spec)
+    language = known or ENGLISH
     is_measured = any(
         mark.reading == "measured"
         for block in blocks
@@ -70,8 +71,17 @@ def reconstruct(selected: Selected, folder: Path, model: ModelSettings | None, s
         answer_type=answer_type_of(printed_answer),
         task_tags=posed.tags if posed else (),
         context=context,
-        flags=("values_measured",) if is_measured and not posed else (),
+        flags=("values_measured",) * (is_measured and not posed) + ("source_language_guessed",) * (not known),
     )
+
+
+def _source_language(selected: Selected, spec: VisualSpec) -> str:
+    """Empty if neither the labels nor the question tell. A visual without words is the same in every language."""
+    if selected.language in SPOKEN:
+        return selected.language
+    question = fill(selected.question, spec.labels) if isinstance(selected.question, str) else ""
+    words = " ".join(label for label in spec.labels.values() if not needs_no_translation(label))
+    return _language_of(words, _language_of(question, "")) or ("" if words else ENGLISH)
 
 
 def _visual(

@@ -43,7 +43,7 @@ class Selection:
 
 
 def select(sources: Sequence[Path], folder: Path, defaults: CaseFile, count: int | None, seed: int) -> Selection:
-    """Copies the chosen cases' images into the folder. `defaults` gives the source's name, licence and revision."""
+    """Copies the chosen cases' images into the folder. `defaults` is for what the sources do not state."""
     finder = _Finder(defaults)
     files = list(_files(sources, folder))
     # A file that a case file, a question set or a document brings in is no case of its own.
@@ -78,6 +78,7 @@ class _Finder:
     def add_file(self, path: Path) -> None:
         try:
             case = (read_case_file(path) if path.suffix.lower() == ".json" else None) or CaseFile(file=path.name)
+            case = case.model_copy(update={"language": case.language or self._defaults.language})
             target = path.parent / case.file if case.file else path
             self.used |= {path.resolve(), target.resolve()}
             if not target.is_file():
