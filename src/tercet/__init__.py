@@ -9,11 +9,19 @@ if TYPE_CHECKING:
     from tercet.agents.answer import Answer, Evidence
     from tercet.api import ask, read
     from tercet.document import Document
+    from tercet.library.library import Library
 
-__all__ = ["Answer", "Document", "Evidence", "ReadError", "TercetError", "UsageError", "ask", "read"]
+__all__ = ["Answer", "Document", "Evidence", "Library", "ReadError", "TercetError", "UsageError", "ask", "read"]
 
 # Loaded on first use, so that `tercet --help` does not wait for them.
-_HOMES = {"Answer": "agents.answer", "Evidence": "agents.answer", "Document": "document", "ask": "api", "read": "api"}
+_HOMES = {
+    "Answer": "agents.answer",
+    "Evidence": "agents.answer",
+    "Document": "document",
+    "Library": "library.library",
+    "ask": "api",
+    "read": "api",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -35,6 +35,20 @@ class Evidence(Value):
     gloss: str | None = None
     """Where the document is in another language than the question: its title and text, word for word.
     What could not be translated stands in ⟦brackets⟧."""
+    entry: str | None = None
+    """In a library: the id of its document."""
+    corrected_from: str | None = None
+    """Where the user corrected the value: what was read."""
+
+
+class Consulted(Value):
+    """A document of a library."""
+
+    id: str
+    name: str
+    title: str
+    place: str
+    period: str
 
 
 class Allocation(Value):
@@ -96,6 +110,10 @@ class Answer(Value):
     """Where a model failed: how."""
     understood_as: str | None = None
     """For a follow-up: the whole question that it was taken to mean."""
+    documents: tuple[Consulted, ...] = ()
+    """In a library: those that the answer comes from."""
+    other_documents: tuple[Consulted, ...] = ()
+    """In a library: those that the question may mean as well."""
     explanation: Explanation | None = None
 
     @property

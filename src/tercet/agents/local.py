@@ -41,7 +41,7 @@ class LocalEngine:
     def __init__(self, documents: Sequence[Document]) -> None:
         self._documents = documents
         index = index_of(documents)
-        self.reasoner = Reasoner(index, _embedder()) if index else None
+        self.reasoner = Reasoner(index, optional_embedder()) if index else None
 
     def answer(self, question: str, previous: Exchange | None = None) -> Answer:
         """It has no short memory: each question stands alone."""
@@ -113,7 +113,7 @@ class LocalTeam:
         return answer.model_copy(update={"explanation": Explanation(allocation=(), experts=(), decision=decision)})
 
 
-def _embedder() -> Embedder | None:
+def optional_embedder() -> Embedder | None:
     try:
         return load_embedder()
     except EmbedderUnavailable as error:

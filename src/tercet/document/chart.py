@@ -5,8 +5,8 @@ from typing import Literal
 from tercet.document.blocks import CaptionedBlock
 from tercet.document.values import Box, Quantity, Value
 
-Reading = Literal["printed", "measured", "native"]
-"""Read from a label, measured against the axis, or taken from the file's own data."""
+Reading = Literal["printed", "measured", "native", "corrected"]
+"""Read from a label, measured against the axis, taken from the file's own data, or set by the user."""
 
 Shape = Literal["bar", "line", "slice", "point", "area", "cell", "box"]
 
@@ -29,6 +29,8 @@ class Mark(Value):
     colour: str = ""
     """Set where the marks of one series differ in colour."""
     confidence: float = 1.0
+    corrected_from: str | None = None
+    """Where the user corrected the value: what was read."""
 
 
 class Series(Value):

@@ -23,6 +23,8 @@ class Cell(Value):
     image_box: Box | None = None
     """In a pictured table: the cell's pixels."""
     confidence: float = 1.0
+    corrected_from: str | None = None
+    """Where the user corrected the cell: what was read."""
 
 
 class Table(CaptionedBlock):

@@ -13,7 +13,7 @@ from tercet.language.spelling import Spelling
 from tercet.language.text import fold
 
 ENGLISH = "en"
-PATTERN_SECTIONS = ("periods", "prose_patterns", "question_patterns", "heading_numbers")
+PATTERN_SECTIONS = ("periods", "prose_patterns", "question_patterns", "heading_numbers", "places")
 """These hold regular expressions, not phrases."""
 
 

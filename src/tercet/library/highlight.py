@@ -1,7 +1,7 @@
 """A picture of where an answer's evidence stands."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import PIL.Image
 from PIL import ImageDraw, ImageFont
@@ -20,33 +20,39 @@ FONT_SIZE, MARGIN = 22, 24
 _FONTS = ("NotoSansCJK-Regular.ttc", "msyh.ttc", "PingFang.ttc", "wqy-microhei.ttc", "DejaVuSans.ttf", "arial.ttf")
 
 
-def highlight(evidence: Sequence[Evidence], documents: Sequence[Document]) -> bytes:
+def _fetch(source: str) -> bytes:
+    return open_source(source).data
+
+
+def highlight(
+    evidence: Sequence[Evidence], documents: Sequence[Document], fetch: Callable[[str], bytes] = _fetch
+) -> bytes:
     """One below the other: each cited PDF page or image with its evidence framed, or else the cited words."""
     places: dict[tuple[str, int | str], list[Evidence]] = {}
     for item in evidence:
         places.setdefault((item.document, item.page or item.id.partition(".")[0]), []).append(item)
     by_source = {document.source: document for document in documents}
-    pictures = [_picture(items, by_source[source]) for (source, _), items in list(places.items())[:MAX_PLACES]]
+    pictures = [_picture(items, by_source[source], fetch) for (source, _), items in list(places.items())[:MAX_PLACES]]
     sheet = PIL.Image.new("RGB", (max(p.width for p in pictures), sum(p.height for p in pictures)), "white")
     for index, picture in enumerate(pictures):
         sheet.paste(picture, (0, sum(above.height for above in pictures[:index])))
     return png_of(sheet)
 
 
-def _picture(items: Sequence[Evidence], document: Document) -> PIL.Image.Image:
-    if document.format == "pdf" and items[0].page and (page := _page(document.source, items[0].page)):
+def _picture(items: Sequence[Evidence], document: Document, fetch: Callable[[str], bytes]) -> PIL.Image.Image:
+    if document.format == "pdf" and items[0].page and (page := _page(document.source, items[0].page, fetch)):
         return highlighted(page, [Box(*(PAGE_SCALE * side for side in item.box)) for item in items if item.box])
     if image := document.image_of(items[0].id.partition(".")[0]):
         return highlighted(on_white(image), [item.image_box for item in items if item.image_box])
     return _quotation(items)
 
 
-def _page(source: str, number: int) -> PIL.Image.Image | None:
+def _page(source: str, number: int, fetch: Callable[[str], bytes]) -> PIL.Image.Image | None:
     """None where the PDF is no longer there, as for a document that was loaded from its JSON."""
     import pypdfium2
 
     try:
-        with pypdfium2.PdfDocument(open_source(source).data) as pdf:
+        with pypdfium2.PdfDocument(fetch(source)) as pdf:
             page: PIL.Image.Image = pdf[number - 1].render(scale=PAGE_SCALE).to_pil().convert("RGB")
             return page
     except (ReadError, pypdfium2.PdfiumError):

@@ -1,0 +1,167 @@
+"""Indicators by place and period, gathered from many reports into one table of cited figures."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from tercet import progress
+from tercet.document import Period
+from tercet.language.lexicon import in_language, phrase_pattern
+from tercet.language.text import fold
+from tercet.library.finding import Finder
+from tercet.library.profiles import end_of, without_periods
+from tercet.library.queries import Query, parse_query
+from tercet.library.records import Column, Comparison, Figure
+from tercet.library.series import Point, differ, points_of
+from tercet.library.shelf import Shelf
+from tercet.library.store import Tables
+from tercet.reasoning.index import MONEY
+
+MAX_DOCUMENTS = 200
+MIN_WORDS, MIN_MEANING = 0.5, 0.5
+"""An entry with less of the indicator's words and of its meaning is not opened."""
+MAX_GAP = 50
+"""Periods. A longer gap is not filled with empty rows."""
+
+Line = dict[Period, list[Point]]
+"""One place's figures. Of several for a period, the latest report's is last."""
+
+
+def compare(tables: Tables, shelf: Shelf, indicators: Sequence[str], among: Sequence[int] | None) -> Comparison:
+    finder, notes = Finder(tables, among), []
+    lines: list[tuple[str, Line]] = []
+    for text in indicators:
+        query = parse_query(text, tables)
+        found = [
+            each.number
+            for each in finder.rank(query, MAX_DOCUMENTS + 1)
+            if (each.words >= MIN_WORDS or each.meaning >= MIN_MEANING or among)
+            and (each.place == 1 or not query.places)
+        ]
+        if len(found) > MAX_DOCUMENTS:
+            notes.append(f"More than {MAX_DOCUMENTS} documents may have “{text}”; name a place, or choose documents.")
+        name = _bare(query)
+        own = [_within(line, query) for line in gather(tables, shelf, name, found[:MAX_DOCUMENTS])]
+        own = [line for line in own if line]
+        lines += [(name, line) for line in sorted(own, key=_place)]
+        notes += [] if own else [f"No figure for “{text}” was found; `tercet outline` lists a report's indicators."]
+        notes += _across(name, own)
+    periods = _filled({period for _, line in lines for period in line})
+    columns = [
+        Column(indicator=name, place=_place(line), unit=_latest(line).quantity.unit, figures=_figures(line, periods))
+        for name, line in lines
+    ]
+    return Comparison(periods=tuple(map(str, periods)), columns=tuple(columns), notes=tuple(notes))
+
+
+def gather(tables: Tables, shelf: Shelf, indicator: str, numbers: Sequence[int]) -> list[Line]:
+    points: list[Point] = []
+    for number in progress.track("Comparing", sorted(numbers)):
+        opened = shelf.open(tables, number)
+        points += [each for at in range(len(opened.profile.subjects)) for each in points_of(indicator, opened, at)]
+    lines: dict[str, Line] = {}
+    # Of two copies of one report, the one that the user corrected counts.
+    for point in sorted(points, key=lambda point: (point.subject.ends, point.source.corrected_from is not None)):
+        lines.setdefault(point.subject.series or point.source.document, {}).setdefault(point.period, []).append(point)
+    return list(lines.values())
+
+
+def flags_of(line: Line, period: Period) -> Iterator[str]:
+    *earlier, point = line[period]
+    for other in {each.printed: each for each in earlier if differ(each.fact, point.fact)}.values():
+        verb = "revised from" if other.subject.ends < point.subject.ends else "another copy has"
+        yield f"{verb} {other.printed} ({other.where})"
+    latest = _latest(line)
+    if point.quantity.unit != latest.quantity.unit and (change := _change(point, latest)):
+        outcome = "converted" if change == "scale" else "not converted"
+        yield f"another {'unit' if change == 'scale' else change}: printed as {point.printed}; {outcome}"
+    before = [line[each][-1] for each in sorted(line, key=end_of) if end_of(each) < end_of(period)][-1:]
+    for other in before:
+        if (old := _basis(other)) != (new := _basis(point)) and other.fact.origin != point.fact.origin and old and new:
+            yield f"another basis: {new}, after {old}"
+    if point.fact.reading == "measured":
+        yield f"measured on a chart, to within ±{point.fact.bound or 0:g}"
+    if point.source.corrected_from is not None:
+        yield f"corrected by the user from {point.source.corrected_from}"
+
+
+def _figures(line: Line, periods: Sequence[Period]) -> tuple[Figure | None, ...]:
+    latest = _latest(line)
+
+    def figure(period: Period) -> Figure:
+        point = line[period][-1]
+        value, text, unit = point.quantity.value, point.digits, point.quantity.unit
+        if _change(point, latest) in ("", "scale"):
+            unit = latest.quantity.unit
+        if _change(point, latest) == "scale":
+            text = f"{point.fact.amount / latest.quantity.scale:.12g}"
+            value = float(text)
+        return Figure(value=value, text=text, unit=unit, evidence=point.source, flags=tuple(flags_of(line, period)))
+
+    return tuple(figure(period) if period in line else None for period in periods)
+
+
+def _change(point: Point, latest: Point) -> str:
+    if point.kind == latest.kind:
+        return "scale" if point.quantity.scale != latest.quantity.scale else ""
+    return "currency" if {point.kind, latest.kind} <= set(MONEY) else "unit"
+
+
+def _basis(point: Point) -> str:
+    """In a sentence, "at constant prices" speaks of the growth and not of the level before it."""
+    fact = point.fact
+    own = fact.context if fact.origin.modality == "text" and fact.role == "level" else fact.text
+    with in_language(fact.origin.language):
+        pattern = phrase_pattern("prose", "basis")
+        texts = (own, fact.origin.title, *fact.notes, *fact.origin.notes)
+        said = next((found[0] for text in texts if (found := pattern.search(fold(text)))), "")
+    base = f"{fact.base_period} = 100" if fact.base_period else "on the month before" * (fact.baseline == "month")
+    return ", ".join(filter(None, (said, base or "on the year before" * (fact.baseline == "year" and not said))))
+
+
+def _across(name: str, lines: Sequence[Line]) -> list[str]:
+    units = {(_latest(line).kind, _latest(line).quantity.scale): _latest(line).quantity.unit for line in lines}
+    listed = ", ".join(unit or "none" for unit in units.values())
+    return [f"The columns of “{name}” differ in unit or currency: {listed}."] if len(units) > 1 else []
+
+
+def _bare(query: Query) -> str:
+    text = query.question.text
+    for place in reversed(query.places):
+        text = f"{text[: place.start]} {text[place.end :]}"
+    with in_language(query.question.language):
+        return " ".join(without_periods(text).split()).strip(" ,，的") or query.question.text
+
+
+def _within(line: Line, query: Query) -> Line:
+    """Only the years that the indicator names, if it names any."""
+    runs = [(each.year, each.last_year or each.year) for each in query.periods if each.year]
+    return {p: own for p, own in line.items() if not runs or any(a <= (p.year or 0) <= b for a, b in runs)}
+
+
+def _latest(line: Line) -> Point:
+    return line[max(line, key=end_of)][-1]
+
+
+def _place(line: Line) -> str:
+    point = _latest(line)
+    return (
+        point.subject.place
+        or " ".join(without_periods(point.subject.title).split()).strip(" ,")
+        or point.source.document
+    )
+
+
+def _filled(periods: set[Period]) -> list[Period]:
+    """With the years, or the months, that are missing between them."""
+    filled = set(periods)
+    years = sorted(each.year for each in periods if each.year and each == Period(year=each.year))
+    months = sorted(end_of(each) - 1 for each in periods if each.month and not (each.last_month or each.last_year))
+    for first, last in pairwise(years):
+        filled |= {Period(year=year) for year in range(first, last) if last - first <= MAX_GAP}
+    # The same month of each year is a yearly series.
+    for first, last in pairwise(months):
+        step = 12 if len({month % 12 for month in months}) == 1 else 1
+        filled |= {
+            Period(year=n // 12, month=n % 12 + 1) for n in range(first, last, step) if last - first <= MAX_GAP * step
+        }
+    return sorted(filled, key=lambda period: (end_of(period), -(period.month or 0), str(period)))

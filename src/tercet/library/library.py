@@ -1,0 +1,181 @@
+"""`tercet.Library`: many documents in one folder."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tercet import storage
+from tercet.agents.answer import Answer, Exchange
+from tercet.agents.local import checked
+from tercet.document import Document
+from tercet.errors import UsageError
+from tercet.library import comparing, outlining, searching
+from tercet.library.adding import Adder, Listener, note_corrections
+from tercet.library.asking import Asker
+from tercet.library.corrections import new_correction, placed
+from tercet.library.engines import check_engine
+from tercet.library.records import Addition, Comparison, Correction, Entry, Hit, Indicator, NotInLibrary
+from tercet.library.shelf import Shelf
+from tercet.library.store import Store, Tables, storable
+from tercet.models.llm import Settings, load_settings
+from tercet.readers.reach import current_reach
+from tercet.readers.source import Source
+from tercet.workers import Workers
+
+
+def default_folder() -> Path:
+    return storage.home() / "library"
+
+
+class Library:
+    """Any number of threads and processes may use one library at once. It holds nothing that needs closing.
+
+    A document is named by its entry's id or name; an unknown one raises `NotInLibrary`, a `UsageError`.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        """Opens the library, or starts one. By default it is the one under `TERCET_HOME`."""
+        self.folder = Path(default_folder() if folder is None else folder).resolve()
+        self._store, self._shelf = Store(self.folder), Shelf()
+
+    def __len__(self) -> int:
+        with self._store.reading() as tables:
+            return tables.count()
+
+    def __bool__(self) -> bool:
+        return True
+
+    def add(
+        self,
+        *sources: str | os.PathLike[str] | Source,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        on_each: Listener | None = None,
+    ) -> list[Addition]:
+        """Adds files, folders and URLs that are new or changed. One that cannot be read has the status `failed`.
+
+        `on_each` hears of each source as soon as it is stored.
+        """
+        named = [source if isinstance(source, Source) else os.fspath(source) for source in sources]
+        return Adder(self._store, _workers(workers, scheduler), on_each).add(named, self.folder)
+
+    def add_bytes(self, name: str, data: bytes, attachments: Mapping[str, bytes] | None = None) -> Addition:
+        """Adds a file's content. The name is only a label; `attachments` are the images that it links to, by path."""
+        return self.add(Source(storable(name), data, attachments=attachments or {}), workers=1)[0]
+
+    def reread(
+        self, *documents: str, workers: int | None = None, scheduler: str | None = None, on_each: Listener | None = None
+    ) -> list[Addition]:
+        """Reads the kept bytes again, as after an upgrade; by default those of all documents. Corrections stay."""
+        entries = [*dict.fromkeys(map(self.entry, documents))] or self.entries()
+        return Adder(self._store, _workers(workers, scheduler), on_each).reread(entries)
+
+    def remove(self, *documents: str) -> list[Entry]:
+        """Removes all of them, or none if one is unknown."""
+        with self._store.writing() as tables:
+            entries = {number: tables.entry(number) for number in map(tables.number, documents)}
+            for number in entries:
+                tables.delete(number)
+        return list(entries.values())
+
+    def entries(self, limit: int | None = None, offset: int = 0) -> list[Entry]:
+        """In the order in which they were added."""
+        with self._store.reading() as tables:
+            return tables.entries(limit, offset)
+
+    def entry(self, document: str) -> Entry:
+        with self._store.reading() as tables:
+            return tables.entry(tables.number(document))
+
+    def document(self, document: str) -> Document:
+        """With its images, and with its corrections in place."""
+        with self._store.reading() as tables:
+            return self._shelf.open(tables, tables.number(document)).document
+
+    def original(self, document: str) -> bytes:
+        """The file as it was added."""
+        with self._store.reading() as tables:
+            return tables.original(tables.number(document)).data
+
+    def search(self, query: str, limit: int = 10) -> list[Hit]:
+        if limit < 1:
+            raise UsageError("the limit must be 1 or more")
+        with self._store.reading() as tables:
+            return searching.search(tables, self._shelf, _checked(query, "search"), limit)
+
+    def ask(
+        self,
+        question: str,
+        documents: Sequence[str] = (),
+        *,
+        previous: Exchange | None = None,
+        settings: Settings | None = None,
+        **options: Any,
+    ) -> Answer:
+        """Answers from the right one of these documents; by default, of all. The options are those of `tercet.ask`."""
+        started, question = time.perf_counter(), checked(storable(question))
+        settings = settings or load_settings(**options)
+        check_engine(settings)
+        with self._store.reading() as tables:
+            answer = Asker(tables, self._shelf, _chosen(tables, documents), settings).answer(question, previous)
+        return answer.model_copy(update={"seconds": round(time.perf_counter() - started, 4)})
+
+    def outline(self, document: str) -> list[Indicator]:
+        return outlining.outline(self.document(document))
+
+    def compare(self, *indicators: str, documents: Sequence[str] = ()) -> Comparison:
+        """A column for each indicator and place, and a row for each period."""
+        if not indicators:
+            raise UsageError("no indicator was given; name one, such as “GDP”")
+        names = list(dict.fromkeys(_checked(indicator, "indicator") for indicator in indicators))
+        with self._store.reading() as tables:
+            return comparing.compare(tables, self._shelf, names, _chosen(tables, documents))
+
+    def correct(self, document: str, value_id: str, text: str) -> Correction:
+        """Sets the cell or mark with this id, such as `img2.s0c4`. A number keeps its unit unless it names another."""
+        with self._store.writing() as tables:
+            number = tables.number(document)
+            read = tables.document(number).model_copy(update={"source": tables.entry(number).name})
+            correction = new_correction(read, value_id, text, tables.digest(number))
+            others = [each for each in _corrections(tables, number) if each.id != value_id]
+            tables.put_corrections(number, [*others, correction])
+            note_corrections(tables, number)
+        return correction
+
+    def undo_correction(self, document: str, value_id: str) -> Correction:
+        with self._store.writing() as tables:
+            number = tables.number(document)
+            corrections = {each.id: each for each in _corrections(tables, number)}
+            if (undone := corrections.pop(value_id, None)) is None:
+                raise NotInLibrary(f"“{value_id}” has no correction; `tercet correct DOCUMENT` lists them")
+            tables.put_corrections(number, [*corrections.values()])
+            note_corrections(tables, number)
+        return undone
+
+    def corrections(self, document: str) -> list[Correction]:
+        with self._store.reading() as tables:
+            return _corrections(tables, tables.number(document))
+
+
+def _workers(count: int | None, scheduler: str | None) -> Workers:
+    """A server's limits on what may be opened and fetched hold only in its own process."""
+    return Workers(1) if current_reach() else Workers(count, scheduler)
+
+
+def _corrections(tables: Tables, number: int) -> list[Correction]:
+    """Each with the id at which it now stands."""
+    ids = placed(tables.corrections(number), tables.document(number), tables.digest(number))
+    return [each.model_copy(update={"id": key or each.id}) for each, key in ids.items()]
+
+
+def _chosen(tables: Tables, documents: Sequence[str]) -> list[int] | None:
+    return [*map(tables.number, [documents] if isinstance(documents, str) else documents)] or None
+
+
+def _checked(text: str, what: str) -> str:
+    try:
+        return checked(storable(text))
+    except UsageError as error:
+        raise UsageError(f"the {what} is empty or too long; give a few words, such as “exports”") from error

@@ -1,0 +1,105 @@
+"""What a library gives back."""
+
+from typing import Literal
+
+from tercet.agents.answer import Consulted, Evidence
+from tercet.document import Value
+from tercet.errors import UsageError
+from tercet.reasoning.facts import Modality, Role
+
+
+class NotInLibrary(UsageError):
+    """No document, value or correction has that id."""
+
+
+class Entry(Value):
+    """One document of a library."""
+
+    id: str = ""
+    """It outlasts a re-read, and a change of the file."""
+    name: str = ""
+    """The file's name, numbered if another entry has it. It is the `source` of the entry's `Document`."""
+    origin: str = ""
+    """The path or URL that it was added from; empty for an upload."""
+    added: str = ""
+    """When, in ISO 8601."""
+    title: str
+    place: str
+    period: str
+    """`2023`, `2024-M05` or `2023..2024`; empty, like the place, where the document does not say."""
+    language: str
+    format: str
+    paragraphs: int
+    tables: int
+    charts: int
+    corrections: int = 0
+    warnings: tuple[str, ...] = ()
+
+    def in_brief(self) -> Consulted:
+        return Consulted(id=self.id, name=self.name, title=self.title, place=self.place, period=self.period)
+
+
+class Addition(Value):
+    """What became of one source."""
+
+    source: str
+    status: Literal["added", "updated", "unchanged", "skipped", "failed"]
+    """`skipped`: a file in a folder that is no document, or is another document's image."""
+    entry: Entry | None = None
+    reason: str | None = None
+
+
+class Hit(Value):
+    entry: Entry
+    score: float
+    """From 0 to 1: how much of the query the document matches."""
+    passages: tuple[Evidence, ...]
+
+
+class Correction(Value):
+    id: str
+    """Of the cell or mark: `table1.r2c3`, `img2.s0c4`."""
+    text: str
+    was: str
+    """What was read."""
+    labels: tuple[str, ...]
+    """Its headers, by which it is found again after a re-read."""
+    digest: str
+    """Of the file that it was made for."""
+
+
+class Indicator(Value):
+    name: str
+    unit: str
+    role: Role
+    periods: tuple[str, ...]
+    modality: Modality
+    id: str
+    """Of its first value."""
+    title: str
+    """The table, chart or section that it stands in."""
+
+
+class Figure(Value):
+    """One cell of a comparison."""
+
+    value: float
+    text: str
+    unit: str
+    evidence: Evidence
+    flags: tuple[str, ...] = ()
+    """A revision, or a change of unit, currency or basis."""
+
+
+class Column(Value):
+    indicator: str
+    place: str
+    unit: str
+    figures: tuple[Figure | None, ...]
+    """One for each period of the comparison."""
+
+
+class Comparison(Value):
+    periods: tuple[str, ...]
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,68 @@
+"""Words and periods as terms of the search index. Documents and questions go through the same functions.
+
+The terms are stored, so a change here needs a migration that indexes the documents again.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+
+from tercet.document import Period
+from tercet.language.text import THAI, UNSPACED, fold, is_unspaced, unaccented
+from tercet.language.words import Word, words_of
+
+_RUN = re.compile(f"[{UNSPACED}]+")
+_THAI = re.compile(f"[{THAI}]")
+_PARTING = re.compile(r"[\s\x00-/:-@\[-`{-\x7f\ud800-\udfff]")
+"""What SQLite's tokenizer would cut a term at."""
+
+
+class Kind(StrEnum):
+    """A term's first letter."""
+
+    WORD = "w"
+    TITLE = "t"
+    PLACE = "p"
+    ROMANISED = "r"
+    OWN_PERIOD = "o"
+    COVERED_PERIOD = "c"
+
+
+def term(kind: Kind, text: str) -> str:
+    return kind + _PARTING.sub("·", text.lower())
+
+
+NO_PLACE, NO_PERIOD = term(Kind.PLACE, "?"), term(Kind.OWN_PERIOD, "?")
+
+
+def terms_of(text: str, kind: Kind) -> set[str]:
+    """A segmenter may cut a question and a document differently, so unspaced text is also kept in short pieces."""
+    pieces = (piece for run in _RUN.findall(fold(text)) for piece in _pieces(run))
+    return {term(kind, form) for form in (*pieces, *(form for word in words_of(text) for form in _forms(word)))}
+
+
+def alternatives(word: Word, kind: Kind) -> list[str]:
+    """For `Tables.having`."""
+    pieces = " ".join(term(kind, piece) for piece in _pieces(word.text)) if is_unspaced(word.text) else ""
+    return [*(term(kind, form) for form in _forms(word)), *filter(None, [pieces])]
+
+
+def is_among(word: Word, terms: set[str]) -> bool:
+    return any(terms.issuperset(each.split()) for each in alternatives(word, Kind.WORD))
+
+
+def period_terms(period: Period, kind: Kind) -> list[str]:
+    """By its end: the whole of it, its year, and its month if it has one."""
+    year, month = period.last_year or period.year, period.last_month or period.month
+    is_whole_year = not month or (period.month, month) == (1, 12)
+    keys = [f"{year}m{month}" if not is_whole_year else f"{year}", f"y{year}"] if year else []
+    return [term(kind, key) for key in (*keys, *([f"m{month}"] if month else []))]
+
+
+def _forms(word: Word) -> set[str]:
+    return {unaccented(word.text), *word.entry.roots, *(f"={concept}" for concept in word.concepts)} - {""}
+
+
+def _pieces(run: str) -> Iterator[str]:
+    size = 3 if _THAI.match(run) else 2
+    return (run[start : start + size] for start in range(len(run) - size + 1))
