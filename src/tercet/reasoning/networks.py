@@ -1,10 +1,13 @@
 """What the small networks share. Each is written once: here it runs on numpy, and `training/` runs it on torch."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import resources
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 Array = Any
 """Of numpy, or of torch."""
@@ -64,6 +67,18 @@ class Network:
 def load_network(name: str) -> Network:
     with resources.files("tercet.reasoning").joinpath(f"weights/{name}.npz").open("rb") as file:
         return Network({key: array.astype(np.float32) for key, array in np.load(file).items()})
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """For matrices this small, waking a second thread costs more than the product."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def log_softmax(scores: Array) -> Array:

@@ -7,7 +7,7 @@ from tercet.models.embedder import Embedder
 from tercet.reasoning.facts import Modality
 from tercet.reasoning.index import FactIndex
 from tercet.reasoning.linking import Links
-from tercet.reasoning.networks import load_network
+from tercet.reasoning.networks import load_network, on_one_thread
 from tercet.reasoning.ranker import Outcome, Scored, outcomes, rank
 from tercet.reasoning.search import search
 from tercet.reasoning.similarity import Matcher
@@ -19,14 +19,17 @@ class Reasoner:
         self._matcher = Matcher(self.index, embedder)
         self._linker, self._classifier, self._ranker = map(load_network, ("linker", "operators", "ranker"))
 
+    @on_one_thread()
     def link(self, question: str) -> Links:
         return Links(
             parse_question(question, self.index.languages[0]), self.index, self._matcher, self._linker, self._classifier
         )
 
+    @on_one_thread()
     def candidates(self, links: Links, modality: Modality) -> list[Scored]:
         return rank(self._ranker, links, search(links, self.index.of_modality(modality)))
 
+    @on_one_thread()
     def outcomes(self, links: Links, scored: Sequence[Scored]) -> list[Outcome]:
         return outcomes(self._ranker, links, scored)
 
