@@ -104,7 +104,9 @@ def main() -> None:
         folder, rows = options.keep or Path(scratch), 70 * options.cases
         if not (folder / "bench/release.json").exists():
             # In a process of its own, since a child's peak memory counts its parent's.
-            subprocess.run([sys.executable, __file__, "--build", f"--keep={folder}", f"--cases={options.cases}"], check=True)
+            subprocess.run(
+                [sys.executable, __file__, "--build", f"--keep={folder}", f"--cases={options.cases}"], check=True
+            )
         plans = {"whole": [], "killed": [rows // 5, rows // 2, 4 * rows // 5]}
         scores = [run(folder, name, kills) for name, kills in plans.items() if options.only in (None, name)]
     if len(scores) == 2:

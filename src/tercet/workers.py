@@ -66,18 +66,25 @@ class Workers:
 
         A cluster sees none of our files, so it is sent `pack(item)`: the item with the bytes that it names.
         """
+        return self.stream(partial(_once, work), items, pack)
+
+    def stream(
+        self,
+        work: Callable[[Any], Iterator[Result]],
+        items: Sequence[Item],
+        pack: Callable[[Item], object] | None = None,
+    ) -> Generator[tuple[int, Result | Exception], None, None]:
+        """As `map`, for work that yields. Each piece comes at once here, but with its item's last from a worker."""
         waiting = deque(enumerate(items))
         if self.scheduler is not None and waiting:
             from tercet.cluster import Cluster
 
             yield from _spread(Cluster(self.scheduler), work, waiting, pack)
             return
-        count, times = self.count or _default_count(), list[float]()
-        while waiting and (min(count, len(waiting)) == 1 or not (self.count or _is_long(times, len(waiting)))):
-            (index, item), started = waiting.popleft(), time.perf_counter()
-            result = _attempt(work, item)
-            times.append(time.perf_counter() - started)
-            yield index, result
+        count, pace = self.count or _default_count(), _Pace()
+        while waiting and (min(count, len(waiting)) == 1 or not (self.count or pace.is_long(len(waiting)))):
+            index, item = waiting.popleft()
+            yield from ((index, piece) for piece in pace.timed(_pieces(work, item)))
         if waiting:
             yield from _spread(_Processes(min(count, len(waiting))), work, waiting, None)
 
@@ -103,16 +110,35 @@ def _default_count() -> int:
     return cores()
 
 
-def _is_long(times: Sequence[float], left: int) -> bool:
-    """The first item also paid for loading the models."""
-    return bool(times) and (sum(times) - min(times[0], START_SECONDS)) / len(times) * left > WORTH_SECONDS
+class _Pace:
+    """Of the work done in this process, without the time that the caller takes over each result."""
+
+    def __init__(self) -> None:
+        self._seconds, self._items = 0.0, 0
+
+    def timed(self, pieces: Iterator[Result]) -> Iterator[Result]:
+        started = time.perf_counter()
+        for piece in pieces:
+            self._seconds += time.perf_counter() - started
+            yield piece
+            started = time.perf_counter()
+        if not self._items:  # The first also paid for loading the models.
+            self._seconds = max(0, self._seconds - START_SECONDS)
+        self._items += 1
+
+    def is_long(self, left: int) -> bool:
+        return self._seconds * left > WORTH_SECONDS * self._items
 
 
-def _attempt(work: Callable[[Any], Result], item: object) -> Result | Exception:
+def _once(work: Callable[[Any], Result], item: object) -> Iterator[Result]:
+    yield work(item)
+
+
+def _pieces(work: Callable[[Any], Iterator[Result]], item: object) -> Iterator[Result | Exception]:
     try:
-        return work(item)
+        yield from work(item)
     except Exception as error:  # One bad item must not cost the others.
-        return error
+        yield error
 
 
 class Pool(Protocol):
@@ -129,7 +155,7 @@ class Pool(Protocol):
 
 def _spread(
     pool: Pool,
-    work: Callable[[Any], Result],
+    work: Callable[[Any], Iterator[Result]],
     waiting: deque[tuple[int, Item]],
     pack: Callable[[Item], object] | None,
 ) -> Iterator[tuple[int, Result | Exception]]:
@@ -139,16 +165,19 @@ def _spread(
         while waiting or under_way:
             while waiting and len(under_way) < ITEMS_A_WORKER * pool.size():
                 index, item = waiting.popleft()
-                if isinstance(packed := _attempt(pack, item) if pack else item, Exception):
-                    yield index, packed
+                try:
+                    packed = pack(item) if pack else item
+                except Exception as error:
+                    yield index, error
                 else:
                     under_way[pool.submit(pickle.dumps(partial(work, packed)))] = index
             for future in wait(under_way, START_SECONDS, FIRST_COMPLETED).done:
                 reply = pool.reply(future)
-                result, warnings = (TercetError(KILLER), ()) if reply is None else pickle.loads(reply)
+                pieces, warnings = ([TercetError(KILLER)], ()) if reply is None else pickle.loads(reply)
                 for warning in warnings:
                     log.warning("%s", warning)
-                yield under_way.pop(future), result
+                index = under_way.pop(future)
+                yield from ((index, piece) for piece in pieces)
 
 
 def perform(task: bytes) -> bytes:
@@ -156,9 +185,9 @@ def perform(task: bytes) -> bytes:
     with _one_at_a_time:
         log.addHandler(heard := _Warnings())
         try:
-            return pickle.dumps((pickle.loads(task)(), heard.messages))
+            return pickle.dumps((list(pickle.loads(task)()), heard.messages))
         except Exception as error:
-            return pickle.dumps((_portable(error), heard.messages))
+            return pickle.dumps(([_portable(error)], heard.messages))
         finally:
             log.removeHandler(heard)
 

@@ -4,11 +4,11 @@ import json
 
 import openpyxl
 import pytest
+from evaluation import releases
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import QUICK
 
-from evaluation import releases
 from tercet.errors import ReadError
 from tercet.evaluation.predictions import load_predictions
 
@@ -66,7 +66,11 @@ FIELDS = st.sampled_from(["id", "status", "answer", "prediction", "confidence", 
 
 
 @settings(QUICK, max_examples=80)
-@given(st.dictionaries(FIELDS, st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(FIELDS, inner), max_leaves=3)))
+@given(
+    st.dictionaries(
+        FIELDS, st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(FIELDS, inner), max_leaves=3)
+    )
+)
 def test_any_record_is_read_or_refused_in_words(tmp_path_factory, fields):
     path = tmp_path_factory.getbasetemp() / "any.jsonl"
     path.write_text(json.dumps({"id": "q0"} | fields))
@@ -93,11 +97,14 @@ def test_of_three_people_the_second_is_scored_against_the_others(gold, evaluate,
     evaluate("human", folder, "first.csv", "second.xlsx", lines("third.jsonl", third), "-o", "people")
     outcomes = scores("people")["outcomes"]
     assert (scores("people")["n"], outcomes["right"], outcomes["wrong"], outcomes["failed"]) == (5, 3, 1, 1)
-    assert "both leave “q4” blank" in evaluate("human", folder, "second.xlsx", "first.csv", "second.xlsx", "-o", "x", status=1).err
+    assert (
+        "both leave “q4” blank"
+        in evaluate("human", folder, "second.xlsx", "first.csv", "second.xlsx", "-o", "x", status=1).err
+    )
 
 
 def test_extraction_is_scored_on_files_read_here_or_elsewhere(evaluate, lines, tmp_path):
-    table = '<table><tr><td colspan="2">Crop</td></tr><tr><td>Wheat</td><td>135</td></tr><tr><td>Rye</td><td>72</td></tr></table>'
+    table = "<table><tr><td>Crop</td><td>Tonnes</td></tr><tr><td>Wheat</td><td>135</td></tr></table>"
     for folder in ("set/docs", "set/tables", "made"):
         (tmp_path / folder).mkdir(parents=True)
     for name in ("set/docs/page.html", "set/tables/crops.html"):

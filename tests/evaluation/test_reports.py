@@ -4,9 +4,8 @@ import re
 from statistics import fmean
 
 import pytest
-from selectolax.lexbor import LexborHTMLParser
-
 from evaluation import releases
+from selectolax.lexbor import LexborHTMLParser
 
 
 @pytest.fixture
@@ -35,7 +34,9 @@ def test_avg_weighs_70_configurations_and_not_26_columns(scored, scores, tmp_pat
     assert whole["AVG"] == pytest.approx((24 * 100 + 23 * 50) / 70, abs=1e-4)
     assert fmean([*whole["LQA"].values(), *whole["XQA"].values()]) - whole["AVG"] > 40
     assert [round(cohorts[name]["AVG"], 1) for name in ("screened", "table", "chart")] == [67.1, 67.1, 34.3]
-    assert re.search(r"XQA-ZH +XQA-EN +EN +ZH +JA .* TE +AVG\n─+\nLocale-aware +0\.0 +50\.0( +100\.0){24} +50\.7\n", shown)
+    assert re.search(
+        r"XQA-ZH +XQA-EN +EN +ZH +JA .* TE +AVG\n─+\nLocale-aware +0\.0 +50\.0( +100\.0){24} +50\.7\n", shown
+    )
 
     scored("part", folder, rows, is_right, "--setting", "lqa,xqa-en")
     part = scores("part")["languages"]["deterministic"]["all"]
@@ -48,7 +49,10 @@ def translated(gold, lines, evaluate):
 
     def run(name, right, copies, *flags):
         bases = [base for base in range(40) for _ in range(copies)]
-        made = [{"id": f"q{n}", "answer": 135 + (base >= right), "confidence": 1 - base / 40} for n, base in enumerate(bases)]
+        made = [
+            {"id": f"q{n}", "answer": 135 + (base >= right), "confidence": 1 - base / 40}
+            for n, base in enumerate(bases)
+        ]
         folder = gold(*({"base_id": str(base)} for base in bases))
         evaluate("run", folder, "-o", name, "--predictions", lines(f"{name}.jsonl", made), *flags)
 
@@ -69,7 +73,10 @@ def test_translations_of_a_question_do_not_narrow_the_interval(translated, score
 def test_two_runs_are_compared_in_pairs(translated, evaluate, scored, bench):
     for name, right in (("base", 20), ("luck", 22), ("better", 28)):
         translated(name, right, 5)
-    gaps = {name: json.loads(evaluate("compare", "base", name, "--format", "json").out)["cohorts"][0] for name in ("luck", "better")}
+    gaps = {
+        name: json.loads(evaluate("compare", "base", name, "--format", "json").out)["cohorts"][0]
+        for name in ("luck", "better")
+    }
     assert (gaps["better"]["difference"]["value"], gaps["better"]["gained"], gaps["better"]["lost"]) == (20, 40, 0)
     # With two and with eight base questions that differ, the exact values are 2/4 and 2/256.
     assert gaps["luck"]["p_value"] == pytest.approx(0.5, abs=0.04)
@@ -91,7 +98,10 @@ def test_several_runs_make_a_leaderboard_in_every_format(bench, scored, evaluate
     figures = list(csv.DictReader((tmp_path / "all.csv").read_text("utf-8-sig").splitlines()))
     german = next(row for row in figures if (row["field"], row["value"], row["metric"]) == ("language", "de", "locale"))
     assert german["run"].startswith("'=weak") and (german["rows"], german["score"]) == ("6", "50.0")
-    assert [run["scores"]["km"]["value"] for run in json.loads((tmp_path / "all.json").read_bytes())["runs"]] == [50, 100]
+    assert [run["scores"]["km"]["value"] for run in json.loads((tmp_path / "all.json").read_bytes())["runs"]] == [
+        50,
+        100,
+    ]
 
     scored("few", bench.folder, bench.rows, bool, "--sample", 4)
     assert "do not compare directly" in evaluate("report", "few", "strong").err
@@ -116,7 +126,9 @@ def test_the_page_is_one_file_that_shows_each_miss_on_its_visual(bench, scored, 
     evaluate("report", "run", "silent", "-o", "report.html", "--pictures", 2)
 
     page = LexborHTMLParser((tmp_path / "report.html").read_text("utf-8"))
-    assert not page.css("[src], [onerror]") and all(each.attrs["href"].startswith(("#", "data:")) for each in page.css("[href]"))
+    assert not page.css("[src], [onerror]") and all(
+        each.attrs["href"].startswith(("#", "data:")) for each in page.css("[href]")
+    )
     assert [each.text() for each in page.css("#leaderboard .name")] == [markup, "silent"]
     assert [each.text() for each in page.css(".heat tbody tr")[1].css("td[title]")] == ["50", "100", "100", "83"]
     data = json.loads(page.css_first("#data").text())

@@ -7,10 +7,10 @@ import sys
 import threading
 
 import pytest
+from evaluation import releases
 from filelock import FileLock
 from scripted import INPUT_TOKENS, STALL, Status, Stop
 
-from evaluation import releases
 from tercet.evaluation.rows import Task
 
 EQUIVALENT = {"verdict": "equivalent", "reason": "Same city.", "category": "paraphrase", "language_compliance": "pass"}
@@ -36,7 +36,10 @@ def test_the_local_engine_is_scored_with_no_key(gold, evaluate, scores, lines, t
     assert "2 right, 1 wrong, 0 abstained, 1 failed" in done.out and "KM / CLKM" in done.out
     assert scores()["scores"]["locale"]["value"] == 50
     assert scores()["scores"]["modality"]["value"] == scores()["scores"]["allocator"]["value"] == pytest.approx(66.6667)
-    assert {each["id"]: each["verdicts"]["locale"] for each in lines("run/verdicts.jsonl")}["q1"] == [0, "another number"]
+    assert {each["id"]: each["verdicts"]["locale"] for each in lines("run/verdicts.jsonl")}["q1"] == [
+        0,
+        "another number",
+    ]
 
 
 def test_direct_sends_what_mstructqa_lays_down_and_the_run_records_it(bench, scripted, direct, scores, tmp_path):
@@ -56,14 +59,17 @@ def test_direct_sends_what_mstructqa_lays_down_and_the_run_records_it(bench, scr
     record = scores()
     assert record["scores"]["deterministic"]["value"] == 100
     assert (record["usage"]["system"]["requests"], record["usage"]["system"]["input_tokens"]) == (14, 14 * INPUT_TOKENS)
-    assert record["run"]["dataset"]["sha256"] == json.loads((bench.folder / "release.json").read_text())["references_sha256"]
+    assert (
+        record["run"]["dataset"]["sha256"]
+        == json.loads((bench.folder / "release.json").read_text())["references_sha256"]
+    )
     assert record["run"]["system"]["models"]["direct"]["model"] == "compatible:scripted"
     saved = "\n".join(path.read_text("utf-8") for path in (tmp_path / "run/prompts").iterdir())
     assert all(line in saved for line in scripted.requests[0].system.splitlines())
 
 
 def test_a_task_has_no_room_for_an_answer():
-    assert [field.name for field in dataclasses.fields(Task)] == ["document", "question", "request", "context"]
+    assert [field.name for field in dataclasses.fields(Task)] == ["document", "question", "request", "context", "chart"]
 
 
 @pytest.mark.parametrize("engine", ["direct", "aed", "grounded"])
@@ -77,7 +83,9 @@ def test_no_engine_is_shown_answers_or_notes(gold, scripted, evaluate, engine, l
     assert lines("run/predictions.jsonl")[0]["usage"]["requests"] == scripted.count
 
 
-def test_neither_a_model_nor_an_export_gets_a_releases_answers(scripted, direct, evaluate, bench, tmp_path, monkeypatch):
+def test_neither_a_model_nor_an_export_gets_a_releases_answers(
+    scripted, direct, evaluate, bench, tmp_path, monkeypatch
+):
     import openpyxl
 
     monkeypatch.setenv("KEY", "sk-a-long-test-key")
@@ -93,7 +101,9 @@ def test_neither_a_model_nor_an_export_gets_a_releases_answers(scripted, direct,
 
 
 def test_bad_replies_stay_in_the_denominator_and_are_retried_only_on_request(scripted, direct, scores, lines):
-    scripted.queue("It is 750.", "750", Stop("truncated", "7"), Stop("refused"), Status(500), {"answer": "UNANSWERABLE"})
+    scripted.queue(
+        "It is 750.", "750", Stop("truncated", "7"), Stop("refused"), Status(500), {"answer": "UNANSWERABLE"}
+    )
     direct("--concurrency", 1, status=1)
     outcomes = scores()["outcomes"]
     assert (outcomes["failed"], outcomes["abstained"], scores()["usage"]["fallbacks"], scores()["n"]) == (3, 1, 1, 14)
@@ -185,7 +195,10 @@ def test_a_folder_that_is_no_run_of_ours_is_left_alone(direct, evaluate, tmp_pat
 def judged(bench, scripted, evaluate, lines):
     """Of four predictions, one matches, one failed, and two are left for the judge."""
     texts = [row for row in bench.rows if row["answer"] == "Oslo"]
-    made = [{"id": row["id"], "prediction": text} for row, text in zip(texts, ("Oslo", None, "奥斯陆", "Bergen"), strict=False)]
+    made = [
+        {"id": row["id"], "prediction": text}
+        for row, text in zip(texts, ("Oslo", None, "奥斯陆", "Bergen"), strict=False)
+    ]
     command = ("run", bench.folder, "-o", "run", "--predictions", lines("made.jsonl", made), "--concurrency", 1)
     judge = ("--judge-model", "compatible:judge", "--judge-base-url", scripted.url(), "--retries", 0, "--no-cache")
     evaluate(*command)
@@ -224,6 +237,8 @@ def test_a_model_finds_keywords_that_the_glossary_lacks_but_never_numbers(gold, 
     made = lines("made.jsonl", [{"id": "q0", "answer": "Pujiang, 4.2"}, {"id": "q1", "answer": "Pujiang, 14.2"}])
     scripted.respond = lambda request: {"mentioned": [True]} if "keywords" in request.text else EQUIVALENT
     judge = ("--judge-model", "compatible:judge", "--judge-base-url", scripted.url())
-    assert "no judge is set" in evaluate("run", folder, "-o", "run", "--judge-keywords", *scripted.flags(), status=2).err
+    assert (
+        "no judge is set" in evaluate("run", folder, "-o", "run", "--judge-keywords", *scripted.flags(), status=2).err
+    )
     evaluate("run", folder, "-o", "run", "--predictions", made, *judge, "--judge-keywords")
     assert [scores()["scores"][metric]["value"] for metric in ("km", "clkm", "clkm_judged")] == [0, 0, 50]

@@ -10,6 +10,7 @@ import typer
 from tercet import storage
 from tercet.cli import build, console, evaluate
 from tercet.cli.model_options import engine_options
+from tercet.cli.worker_options import SchedulerOption, WorkersOption
 from tercet.errors import ReadError, UsageError, describe
 from tercet.export.files import Format, files_of, stems_of
 
@@ -116,15 +117,18 @@ def ask(
 def batch(
     questions: Annotated[Path, typer.Argument(help='JSON lines of {"id", "document", "question"}.')],
     output: Annotated[Path, typer.Option("--output", "-o", help="Where to write the answers, as JSON lines.")],
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
     *,
     settings: "Settings",
 ) -> None:
     """Answer a file of questions. A row that fails does not stop the others."""
     from tercet.cli.render import cost_of
     from tercet.library.batch import run_batch
+    from tercet.workers import Workers
 
     with console.showing_progress():
-        totals = run_batch(questions, output, settings, _read, console.error)
+        totals = run_batch(questions, output, settings, Workers(workers, scheduler), console.error)
     statuses = totals.statuses
     if settings.engine != "local":
         console.note(cost_of(totals.usage))

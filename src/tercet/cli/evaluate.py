@@ -11,6 +11,7 @@ from tercet.cli import console
 from tercet.cli import evaluate_options as options
 from tercet.cli.evaluate_progress import watching
 from tercet.cli.model_options import engine_options
+from tercet.cli.worker_options import SchedulerOption, WorkersOption
 from tercet.errors import UsageError
 
 if TYPE_CHECKING:
@@ -35,6 +36,9 @@ def run(
     predictions: Annotated[
         Path | None, typer.Option("--predictions", metavar="FILE", help="Score these answers, made elsewhere.")
     ] = None,
+    skip_unknown: Annotated[
+        bool, typer.Option("--skip-unknown", help="Pass over predictions whose id the dataset lacks.")
+    ] = False,
     name: options.Name = "",
     language: options.Language = None,
     setting: options.Setting = None,
@@ -48,19 +52,22 @@ def run(
     judge_model: options.JudgeModel = None,
     judge_base_url: options.JudgeUrl = None,
     judge_keywords: options.JudgeKeywords = False,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
     *,
     settings: "Settings",
 ) -> None:
     """Run a system on a dataset and score it. The same command resumes."""
     from tercet.evaluation.runs.runner import Plan, run_engine, run_predictions
+    from tercet.workers import Workers
 
     selection = options.selection_of(
         where, sample, seed, single_chart, language=language, setting=setting, source=source, kind=kind
     )
     judge = options.judge_of(settings, judge_model, judge_base_url, judge_keywords)
     with watching() as watch:
-        plan = Plan(dataset, folder, selection, name, judge, retry_failed, watch)
-        summary = run_predictions(plan, predictions) if predictions else run_engine(plan, settings)
+        plan = Plan(dataset, folder, selection, name, judge, retry_failed, watch, Workers(workers, scheduler))
+        summary = run_predictions(plan, predictions, skip_unknown) if predictions else run_engine(plan, settings)
     _show(summary)
     failures = [] if predictions else [each.prediction for each in summary.run.results if each.status == "failed"]
     reasons = [each.reason for each in failures if each]
@@ -171,14 +178,17 @@ def extraction(
     match: Annotated[str, typer.Option("--match", metavar="PATTERN", help="Only names like this.")] = "*",
     output: options.FileOption = None,
     kind: Annotated[options.TableFormat | None, typer.Option("--format", help="By default, text.")] = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Score the reading of charts (RMS-F1) and of tables (TEDS)."""
     from tercet.evaluation.extraction import score_extraction
     from tercet.evaluation.reports.extraction import extraction_report
+    from tercet.workers import Workers
 
     chosen = options.format_of(kind, output, options.TableFormat)
     with console.showing_progress():
-        scored = score_extraction(dataset, predictions, match or "*")
+        scored = score_extraction(dataset, predictions, match or "*", Workers(workers, scheduler))
     _deliver(extraction_report(dataset.resolve().name, scored, chosen, _width(output)), chosen, output, [])
 
 

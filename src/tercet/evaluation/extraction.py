@@ -5,8 +5,8 @@ import io
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,8 @@ from tercet.evaluation.metrics import rms
 from tercet.evaluation.scores.resampling import Estimate, Resampler, estimate
 from tercet.evaluation.teds import Rows, rows_of_cells, rows_of_html, teds
 from tercet.export.grids import to_csv
-from tercet.library.cache import read_document
+from tercet.library.cache import pack_document, read_document
+from tercet.workers import Workers
 
 FORMAT_VERSION = 1
 STRUCTURES = "structures.jsonl"
@@ -69,7 +70,7 @@ class Subset:
     scores: dict[str, Estimate]
 
 
-def score_extraction(folder: Path, predictions: Path | None, match: str = "*") -> list[Scored]:
+def score_extraction(folder: Path, predictions: Path | None, match: str, workers: Workers) -> list[Scored]:
     """Of tercet's readers, or of another system's files: `ID.csv` for a chart, and `ID.html` for a table."""
     if predictions and not predictions.is_dir():
         raise UsageError(f"{predictions} is no folder; give --predictions the folder of the CSV and HTML files")
@@ -80,20 +81,32 @@ def score_extraction(folder: Path, predictions: Path | None, match: str = "*") -
         )
     if not (labels := [label for label in labels if Path(label.id).match(match)]):
         raise UsageError(f"no table's name is like “{match}”; try a pattern such as '*_en'")
-    return [score_label(folder, label, predictions) for label in progress.track("Reading", labels)]
+    if predictions:
+        return [_score(folder, label, predictions) for label in progress.track("Scoring", labels)]
+    by_document: dict[str, list[int]] = defaultdict(list)
+    for at, label in enumerate(labels):
+        by_document[str(folder / label.document)].append(at)
+    names, scored = list(by_document), dict[int, Scored]()
+    with closing(workers.map(read_document, names, pack_document)) as documents:
+        for index, document in documents:
+            scored |= {at: _score(folder, labels[at], document) for at in by_document[names[index]]}
+            progress.report("Reading", len(scored), len(labels))
+    return [scored[at] for at in range(len(labels))]
 
 
-def score_label(folder: Path, label: Label, predictions: Path | None) -> Scored:
+def _score(folder: Path, label: Label, made: Path | Document | Exception) -> Scored:
     """What cannot be read scores 0, and stays in the count."""
     true, is_grid = files.read_text(folder / label.table), label.table.endswith(".csv")
     zeros = dict.fromkeys(rms.Similarity._fields if is_grid else ("teds", "teds_structure"), 0.0)
     nothing = Scored(label.id, label.subset, label.document, zeros, "no table or chart was found")
     try:
+        if isinstance(made, Exception):
+            raise made
         if is_grid:
-            grid = _predicted_grid(predictions, label) if predictions else _read_grid(folder / label.document)
+            grid = _predicted_grid(made, label) if isinstance(made, Path) else _read_grid(made)
             scores = rms.similarity(grid, _grid(true))._asdict() if grid else None
         else:
-            rows = _predicted_rows(predictions, label) if predictions else rows_of_cells(_read_cells(folder, label))
+            rows = _predicted_rows(made, label) if isinstance(made, Path) else rows_of_cells(_read_cells(made, label))
             both = (teds(rows, rows_of_html(true), structure_only=only) for only in (False, True))
             scores = dict(zip(zeros, both, strict=True)) if rows else None
     except Exception as error:  # One bad file must not cost the others.
@@ -163,22 +176,16 @@ def _predicted_rows(folder: Path, label: Label) -> Rows:
     return rows_of_html(_predicted(folder, label, "html"))
 
 
-@lru_cache(maxsize=1)
-def _read(path: Path) -> Document:
-    return read_document(str(path))
-
-
-def _read_grid(path: Path) -> rms.Grid:
-    block = next((each for each in _read(path).blocks if isinstance(each, Chart | Table)), None)
+def _read_grid(document: Document) -> rms.Grid:
+    block = next((each for each in document.blocks if isinstance(each, Chart | Table)), None)
     return _grid(to_csv(block).decode("utf-8-sig")) if block else []
 
 
-def _read_cells(folder: Path, label: Label) -> list[Cell]:
+def _read_cells(document: Document, label: Label) -> list[Cell]:
     """Of the table that best overlaps the label's box, cut to the label's page; without a box, of the largest."""
-    document = _read(folder / label.document)
     if not (label.bbox and document.tables):
         return max((list(table.cells) for table in document.tables), key=len, default=[])
-    true = _true_box(folder / label.document, document, Box(*label.bbox), label.page or 1)
+    true = _true_box(Path(document.source), document, Box(*label.bbox), label.page or 1)
     placed = [
         [(cell, box) for cell in table.cells if (box := _box(cell, table, document, label))]
         for table in document.tables

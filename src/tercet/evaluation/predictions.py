@@ -1,6 +1,7 @@
 """What a system said to a row, whether it ran here or elsewhere."""
 
-from collections.abc import Collection, Iterator
+import logging
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,6 +18,8 @@ from tercet.models.llm import Usage
 EVIDENCE_KEPT = 12
 
 _SHAPE = 'write each row as {"id": …, "answer": …}'
+
+log = logging.getLogger("tercet")
 
 
 class Prediction(Value):
@@ -36,20 +39,22 @@ class Prediction(Value):
     usage: Usage = Usage()
 
 
-def of_answer(row_id: str, answer: Answer) -> Prediction:
+def of_answer(row_id: str, answer: Answer, replies: Sequence[str] = ()) -> Prediction:
     allocation = answer.explanation.allocation if answer.explanation else ()
     woken = sorted({share.modality for share in allocation if share.probability > WAKE_ABOVE})
     return Prediction(
         id=row_id,
         status=answer.status,
         answer=answer.answer,
-        confidence=None if answer.status == "failed" else answer.confidence,
+        confidence=None if answer.status == "failed" or answer.engine == "direct" else answer.confidence,
         modality=answer.modality,
         woken=tuple(woken) if allocation else None,
         calculation=answer.calculation,
         evidence=answer.evidence[:EVIDENCE_KEPT],
         reason=answer.reason,
+        replies=tuple(replies),
         seconds=answer.seconds,
+        usage=answer.usage or Usage(),
     )
 
 
@@ -61,11 +66,14 @@ def of_text(row_id: str, text: str) -> Prediction:
     return Prediction(id=row_id, status="answered", answer=text)
 
 
-def load_predictions(path: Path, known: Collection[str]) -> dict[str, Prediction]:
+def load_predictions(path: Path, known: Collection[str], skip_unknown: bool = False) -> dict[str, Prediction]:
     """From the output of `tercet batch`, MStructQA's predictions, `{"id", "answer"}` lines, or an answer sheet."""
-    predictions: dict[str, Prediction] = {}
+    predictions, skipped = dict[str, Prediction](), 0
     for where, fields in _records(path):
         row_id = str(fields.get("id") if fields.get("id") is not None else "")
+        if row_id not in known and skip_unknown:
+            skipped += 1
+            continue
         if row_id not in known:
             problem = f"the dataset has no row “{row_id}”" if row_id else "it has no id"
             raise ReadError(f"{where}: {problem}; use the ids that `tercet eval export` writes for this dataset")
@@ -73,7 +81,9 @@ def load_predictions(path: Path, known: Collection[str]) -> dict[str, Prediction
             raise ReadError(f"{where}: “{row_id}” is there twice; keep one answer for each id")
         predictions[row_id] = _prediction(row_id, fields, where)
     if not predictions:
-        raise ReadError(f"{path}: it holds no answers; check the path")
+        raise ReadError(f"{path}: it holds no answers to this dataset; check the path")
+    if skipped:
+        log.warning("%s: %d answers have no row in the dataset, and are skipped", path, skipped)
     return predictions
 
 
@@ -95,7 +105,7 @@ def _prediction(row_id: str, fields: dict[str, Any], where: str) -> Prediction:
         raise ReadError(f"{where}: it has no answer; {_SHAPE}")
     more = {
         name: fields[name]
-        for name in ("confidence", "modality", "woken", "reason", "seconds")
+        for name in ("confidence", "modality", "woken", "calculation", "reason", "seconds")
         if fields.get(name) is not None
     }
     if isinstance(fields.get("evidence"), list):

@@ -29,6 +29,8 @@ class Task:
     request: str = ""
     """The end of the question that only asks for the answer's language."""
     context: tuple[str, ...] = ()
+    chart: str = ""
+    """In the single-chart setting, the block that stands for the whole document."""
 
 
 class Row(Value):
@@ -48,6 +50,8 @@ class Row(Value):
     modality: tuple[str, ...] = ()
     chart: str = ""
     """The chart that holds the answer: a block's id, or an image's path."""
+    chart_alone: bool = False
+    """Whether the system gets only the block that `chart` names."""
     base_id: str = ""
     """Shared by the translations of one question."""
     question_language: str = UNKNOWN
@@ -57,7 +61,7 @@ class Row(Value):
 
     @property
     def task(self) -> Task:
-        return Task(self.document, self.question, self.request, self.context)
+        return Task(self.document, self.question, self.request, self.context, self.chart if self.chart_alone else "")
 
     @property
     def base(self) -> str:

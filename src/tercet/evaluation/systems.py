@@ -1,92 +1,94 @@
 """The system under test, where it is one of our engines."""
 
-import threading
-import time
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from importlib import metadata
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
-from tercet.document import Document
-from tercet.errors import describe
-from tercet.evaluation import files, prompts, protocol
-from tercet.evaluation.predictions import Prediction, of_answer
+from tercet.agents.answer import Answer
+from tercet.agents.llm.direct import ask_about_image
+from tercet.agents.llm.prompting import prompts_of
+from tercet.agents.threads import as_finished
+from tercet.errors import TercetError, UsageError, describe
+from tercet.evaluation import files
+from tercet.evaluation.datasets.selection import is_image
 from tercet.evaluation.rows import Layout, Task
-from tercet.models.llm import LLMError, Settings, connect
+from tercet.library.answering import Query, answer_all
+from tercet.library.engines import check_engine, describe_engine
+from tercet.models.llm import Image, Settings
+from tercet.readers.source import open_source
+from tercet.workers import Workers
 
-DOCUMENTS_KEPT = 8
+Kept = TypeVar("Kept")
+Keep = Callable[[int, Answer, Sequence[str]], Kept]
+"""Takes a task's index, its answer, and under MStructQA's protocol the model's own words."""
 
-_reading = threading.Lock()
+MAX_OUTPUT_TOKENS = 8192
+"""MStructQA's default."""
 
 
 @dataclass(frozen=True)
 class System:
     settings: Settings
     follows_protocol: bool
-    """Whether it is `direct` on MStructBench, whose input is laid down to the character."""
-
-    @property
-    def workers(self) -> int:
-        return self.settings.model_for("direct").concurrency if self.follows_protocol else 1
+    """Whether it is `direct` on MStructBench, whose input is laid down to the byte."""
 
     @property
     def prompts(self) -> dict[str, str]:
-        return {name: prompts.text(name) for name in protocol.PROMPTS} if self.follows_protocol else {}
+        return {} if self.settings.engine == "local" else prompts_of(self.settings.engine)
 
     def describe(self) -> dict[str, Any]:
         """All that can change an answer."""
-        return {
-            "engine": self.settings.engine,
-            "tercet": metadata.version("tercet"),
-            "models": self.settings.describe("direct") if self.follows_protocol else {},
-            "prompts": {name: files.sha256(text.encode()) for name, text in self.prompts.items()},
-        }
+        return describe_engine(self.settings) | {"tercet": metadata.version("tercet")}
+
+    def answer(self, tasks: Sequence[Task], workers: Workers, keep: Keep[Kept]) -> Generator[Kept, None, None]:
+        """`keep` is called before its thread takes another task, so a kill loses only the requests in flight."""
+        shown = [at for at, task in enumerate(tasks) if self._only_shows(task)]
+        read = [at for at, task in enumerate(tasks) if not self._only_shows(task)]
+        if shown:
+            at_once = self.settings.model_for("direct").concurrency
+            yield from as_finished(lambda at: keep(at, *self._show(tasks[at])), shown, at_once)
+        queries = [_query(tasks[at]) for at in read]
+        yield from answer_all(queries, self.settings, workers, lambda at, answer: keep(read[at], answer, ()))
+
+    def _only_shows(self, task: Task) -> bool:
+        """`direct` hands an image to the model, so there is no need to read it."""
+        return _is_direct(self.settings) and is_image(task.document) and not task.chart
+
+    def _show(self, task: Task) -> tuple[Answer, list[str]]:
+        replies: list[str] = []
+        try:
+            if self.follows_protocol:
+                png = Path(task.document).read_bytes()
+            else:
+                png = Image.fitted(open_source(task.document).data).data
+        except Exception as error:  # One bad image must not cost the other rows.
+            return Answer(status="failed", reason=f"{task.document}: {_unreadable(error)}", engine="direct"), replies
+        return ask_about_image(self.settings, task.question, png, task.context, replies), replies
 
 
 def system_for(settings: Settings, layout: Layout) -> System:
     """Raises now, not at the first row, if a model, a key or an extra is lacking."""
-    if settings.engine == "direct" and layout == "mstructbench":
-        model = protocol.with_defaults(settings.model_for("direct"))
-        connect(model)
-        return System(settings.model_copy(update={"roles": settings.roles | {"direct": model}}), True)
-    if settings.engine != "local":
-        from tercet.errors import UsageError
-
-        raise UsageError(f"the {settings.engine} engine cannot be scored on this dataset yet; use --engine local")
-    return System(settings, False)
+    follows_protocol = layout == "mstructbench" and settings.engine == "direct" and settings.escalate_below is None
+    if follows_protocol:
+        if (model := settings.model_for("direct")).vision is False:
+            raise UsageError("MStructQA's protocol sends each image; drop --no-vision, or use --engine grounded")
+        settings = settings.with_role("direct", max_output_tokens=model.max_output_tokens or MAX_OUTPUT_TOKENS)
+    check_engine(settings)
+    return System(settings, follows_protocol)
 
 
-def predict(system: System, row_id: str, task: Task) -> Prediction:
-    """Any fault fails the row alone, except one that would fail every row, such as a rejected key."""
-    started = time.perf_counter()
-    try:
-        if system.follows_protocol:
-            prediction = protocol.ask(system.settings.model_for("direct"), row_id, task)
-        else:
-            prediction = _ask_engine(system.settings, row_id, task)
-    except LLMError as error:
-        if error.fatal:
-            raise
-        replies = (error.text,) if error.text else ()
-        prediction = Prediction(id=row_id, status="failed", reason=str(error), replies=replies, usage=error.usage)
-    except Exception as error:
-        prediction = Prediction(id=row_id, status="failed", reason=describe(error))
-    return prediction.model_copy(update={"seconds": prediction.seconds or round(time.perf_counter() - started, 4)})
+def _is_direct(settings: Settings) -> bool:
+    is_alone = settings.engine == "direct" and settings.escalate_below is None
+    return is_alone and settings.model_for("direct").vision is not False
 
 
-def _ask_engine(settings: Settings, row_id: str, task: Task) -> Prediction:
-    from tercet.library.engines import engine_for
-
-    names = [task.document]
-    if task.context:
-        names.append(str(files.keep("\n\n".join(task.context).encode(errors="replace"), ".txt")))
-    with _reading:
-        documents = [_read(name) for name in names]
-    return of_answer(row_id, engine_for(documents).answer(task.question.removesuffix(task.request)))
+def _query(task: Task) -> Query:
+    """Context is one more document, and our engines answer in the question's language unasked."""
+    context = [files.keep("\n\n".join(task.context).encode(errors="replace"), ".txt")] if task.context else []
+    return Query(task.question.removesuffix(task.request), (task.document, *map(str, context)), task.chart)
 
 
-@lru_cache(maxsize=DOCUMENTS_KEPT)
-def _read(name: str) -> Document:
-    from tercet.library.cache import read_document
-
-    return read_document(name)
+def _unreadable(error: Exception) -> str:
+    return describe(error) if isinstance(error, TercetError) else "the image cannot be opened; restore it"

@@ -2,26 +2,21 @@
 
 import json
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tercet import progress
 from tercet.agents.answer import Answer
-from tercet.agents.local import checked
-from tercet.agents.threads import in_background
-from tercet.document import Document
-from tercet.errors import ReadError, TercetError, UsageError, describe
-from tercet.library.engines import check_engine, engine_for, roles_of
+from tercet.errors import ReadError, UsageError
+from tercet.library.answering import Query, answer_all
+from tercet.library.engines import check_engine
 from tercet.models.llm import Settings, Usage
 from tercet.readers.encoding import decode_text
 from tercet.readers.source import is_url, open_source
-
-ROWS_A_SLOT = 2
-"""With a model, so many rows are under way for each request that may be in flight."""
+from tercet.workers import Workers
 
 _ROW_SHAPE = 'write each row as {"id": …, "document": …, "question": …}'
 
@@ -41,28 +36,46 @@ class Totals:
     usage: Usage = field(default_factory=Usage)
 
 
+class _Halted(Exception):
+    """A model failed as it would for every further question."""
+
+
 def run_batch(
-    questions: Path,
-    output: Path,
-    settings: Settings,
-    read: Callable[[str], Document],
-    on_failure: Callable[[str], None],
+    questions: Path, output: Path, settings: Settings, workers: Workers, on_failure: Callable[[str], None]
 ) -> Totals:
-    """Write one row for each question, in order and as soon as it is answered."""
+    """Write one row for each question, in order, as soon as those before it are answered.
+
+    If it is interrupted, the rows that were answered are written first, still in order.
+    """
     check_engine(settings)
     rows = load_rows(questions)
     if output.exists() and output.samefile(questions):
         raise UsageError("the output would overwrite the questions; give -o another path")
-    totals, stopped = Totals(), False
+    totals, unwritten, ready, stopped = Totals(), deque(rows), dict[int, Answer](), False
+
+    def write(row: Row) -> None:
+        nonlocal stopped
+        answer = ready.pop(row.line)
+        print(json.dumps({"id": row.id, **answer.to_dict()}, ensure_ascii=False), file=file, flush=True)
+        if answer.status == "failed" and not (stopped and answer.is_fatal):
+            on_failure(f"line {row.line}: {answer.reason}" + "; no more questions are sent" * answer.is_fatal)
+        stopped |= answer.is_fatal
+        totals.statuses[answer.status] += 1
+        totals.usage += answer.usage or Usage()
+
     output.parent.mkdir(parents=True, exist_ok=True)
     with output.open("w", encoding="utf-8", errors="backslashreplace") as file:
-        for row, answer in zip(progress.track("Answering", rows), _answers(rows, settings, read), strict=True):
-            if answer.status == "failed" and not (stopped and answer.is_fatal):
-                on_failure(f"line {row.line}: {answer.reason}" + "; no more questions are sent" * answer.is_fatal)
-            stopped |= answer.is_fatal
-            print(json.dumps({"id": row.id, **answer.to_dict()}, ensure_ascii=False), file=file, flush=True)
-            totals.statuses[answer.status] += 1
-            totals.usage += answer.usage or Usage()
+        try:
+            with closing(_answering(rows, settings, workers, ready)) as steps:
+                for _ in steps:
+                    while unwritten and unwritten[0].line in ready:
+                        write(unwritten.popleft())
+                    progress.report("Answering", totals.statuses.total() + len(ready), len(rows))
+        finally:
+            for row in unwritten:
+                if row.line in ready:
+                    write(row)
+            progress.report("Answering", len(rows), len(rows))
     return totals
 
 
@@ -88,50 +101,25 @@ def _row(number: int, line: str, folder: Path) -> Row:
     return Row(number, fields.get("id"), document, fields["question"])
 
 
-def _answers(rows: Sequence[Row], settings: Settings, read: Callable[[str], Document]) -> Iterator[Answer]:
-    """Documents are read here, one at a time. Questions that wait for a model do so side by side."""
-    last_use = {row.document: row.line for row in rows}
-    documents: dict[str, Document | Exception] = {}
-    window = ROWS_A_SLOT * max((settings.model_for(role).concurrency for role in roles_of(settings)), default=0)
-    under_way: deque[Future[Answer]] = deque()
-    fatal: list[Answer] = []
+def _answering(
+    rows: Sequence[Row], settings: Settings, workers: Workers, ready: dict[int, Answer]
+) -> Generator[None, None, None]:
+    """Puts each row's answer into `ready` under its line, and yields whenever there are more."""
+    ready |= {
+        row.line: Answer(status="failed", reason=row.problem, engine=settings.engine) for row in rows if row.problem
+    }
+    asked = [row for row in rows if not row.problem]
+    unanswered, fatal = {row.line for row in asked}, list[Answer]()
 
-    def answer(ask: Callable[[], Answer]) -> Answer:
-        if fatal:
-            return fatal[0].model_copy(update={"usage": Usage(), "seconds": 0.0})
-        try:
-            result = ask()
-        except Exception as error:  # Even a fault of ours must not cost the other rows.
-            return Answer(status="failed", reason=describe(error), engine=settings.engine)
-        fatal.extend([result] * result.is_fatal)
-        return result
+    def keep(index: int, answer: Answer) -> None:
+        ready[asked[index].line] = answer
+        unanswered.remove(asked[index].line)
+        if answer.is_fatal:
+            fatal.append(answer.model_copy(update={"usage": Usage(), "seconds": 0.0}))
+            raise _Halted
 
-    for row in rows:
-        if not (row.problem or fatal or row.document in documents):
-            documents[row.document] = _read_or_error(row.document, read)
-        work = partial(answer, partial(_ask, row, documents.get(row.document), settings))
-        if last_use[row.document] == row.line:
-            documents.pop(row.document, None)
-        if not window:
-            yield work()
-            continue
-        under_way.append(in_background(work))
-        while under_way and (len(under_way) >= window or under_way[0].done()):
-            yield under_way.popleft().result()
-    yield from (future.result() for future in under_way)
-
-
-def _ask(row: Row, document: Document | Exception | None, settings: Settings) -> Answer:
-    if row.problem or document is None:
-        raise TercetError(row.problem)
-    question = checked(row.question)
-    if isinstance(document, Exception):
-        raise document
-    return engine_for([document], settings).answer(question)
-
-
-def _read_or_error(name: str, read: Callable[[str], Document]) -> Document | Exception:
+    yield
     try:
-        return read(name)
-    except Exception as error:
-        return error
+        yield from answer_all([Query(row.question, (row.document,)) for row in asked], settings, workers, keep)
+    except _Halted:
+        ready |= dict.fromkeys(unanswered, fatal[0])

@@ -1,7 +1,7 @@
 """The `direct` engine: one prompt with the page or the image. With an image, it is MStructQA's protocol."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -14,7 +14,7 @@ from tercet.agents.local import checked
 from tercet.document import Chart, Document, Heading, Paragraph, Picture, Table
 from tercet.export.grids import to_csv
 from tercet.export.markdown import to_html
-from tercet.models.llm import Image, LLMError, Part, Settings, connect, parse_reply
+from tercet.models.llm import Image, LLMError, Part, Reply, Settings, connect, parse_reply
 
 NO_ANSWER = "UNANSWERABLE"
 MAX_IMAGES = 20
@@ -27,9 +27,14 @@ class _Reply(BaseModel):
     answer: str = Field(min_length=1)
 
 
-def ask_about_image(settings: Settings, question: str, png: bytes, context: Sequence[str] = ()) -> Answer:
-    """MStructQA's input: the question untouched, with any context paragraphs, then the PNG. The image is not read."""
-    return _ask(settings, [_text(question, context), Image(png)])
+def ask_about_image(
+    settings: Settings, question: str, png: bytes, context: Sequence[str] = (), replies: list[str] | None = None
+) -> Answer:
+    """MStructQA's input: the question untouched, with any context paragraphs, then the PNG. The image is not read.
+
+    The model's own words are added to `replies`.
+    """
+    return _ask(settings, [user_text(question, context), Image(png)], [] if replies is None else replies)
 
 
 class DirectEngine:
@@ -48,8 +53,8 @@ class DirectEngine:
                 self._context += filter(None, (self._as_text(block, document) for block in document.blocks))
 
     def answer(self, question: str, previous: Exchange | None = None) -> Answer:
-        text = _text(checked(question), self._context, previous)
-        answer = _ask(self._settings, [text, *(source.image for source in self._shown)])
+        text = user_text(checked(question), self._context, previous)
+        answer = _ask(self._settings, [text, *(source.image for source in self._shown)], [])
         return answer.model_copy(update={"caveats": self._caveats})
 
     def _as_text(self, block: Heading | Paragraph | Table | Chart | Picture, document: Document) -> str:
@@ -76,26 +81,34 @@ def _one_for_each_image(sources: Sequence[Source]) -> list[Source]:
     return list(panels.values())
 
 
-def _text(question: str, context: Sequence[str], previous: Exchange | None = None) -> str:
+def user_text(question: str, context: Sequence[str], previous: Exchange | None = None) -> str:
     if not (context or previous):
         return question
     return json.dumps({"source_context": list(context), **with_memory(question, previous)}, ensure_ascii=False)
 
 
-def _ask(settings: Settings, parts: Sequence[Part]) -> Answer:
+def _ask(settings: Settings, parts: Sequence[Part], replies: list[str]) -> Answer:
     calls, model = Calls(settings), settings.model_for("direct")
     warn_of_overflow(model, parts)
+
+    def heard(ask: Callable[[], Reply[str]]) -> str:
+        try:
+            replies.append(calls.counted(ask))
+        except LLMError as error:
+            replies.extend(filter(None, [error.text]))
+            raise
+        return replies[-1]
 
     def said() -> str:
         parse, system = partial(parse_reply, _Reply), prompt("direct", "direct-json")
         try:
-            return parse(calls.counted(lambda: connect(model).ask(parts, system=system, check=parse))).answer
+            return parse(heard(lambda: connect(model).ask(parts, system=system, check=parse))).answer
         except LLMError as error:
             if error.cause != "invalid" or not error.text:
                 raise
         # The protocol grants a malformed reply one call for plain text, which is never retried.
         once = connect(model.changed(retries=0))
-        return calls.counted(lambda: once.ask(parts, system=prompt("direct", "direct-plain")))
+        return heard(lambda: once.ask(parts, system=prompt("direct", "direct-plain")))
 
     def answer() -> Answer:
         text = said()

@@ -44,11 +44,15 @@ def prompt(*names: str) -> str:
     return "\n\n".join((folder / f"{name}.md").read_text("utf-8").strip() for name in names)
 
 
-def prompts_hash(engine: str) -> str:
-    """Of the prompts that an engine uses."""
+def prompts_of(engine: str) -> dict[str, str]:
+    """Those that an engine uses, by name."""
     files = (resources.files(__package__) / "prompts").iterdir()
     names = sorted(file.name.removesuffix(".md") for file in files if file.name.startswith((engine, "data")))
-    return hashlib.sha256(prompt(*names).encode()).hexdigest()
+    return {name: prompt(name) for name in names}
+
+
+def prompts_hash(engine: str) -> str:
+    return hashlib.sha256(prompt(*prompts_of(engine)).encode()).hexdigest()
 
 
 def fenced(text: str) -> str:

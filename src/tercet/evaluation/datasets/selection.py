@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from tercet import progress
 from tercet.document import Value
 from tercet.errors import UsageError
 from tercet.evaluation import files
@@ -68,26 +67,18 @@ def _check_filter(rows: Sequence[Row], field: str, values: Sequence[str]) -> Non
 
 def _with_their_charts(rows: Sequence[Row]) -> list[Row]:
     """The chart questions, each with its chart in place of its page."""
-    image_of = cache(_image_of)
+    hash_of = cache(files.file_sha256)
     about_charts = [row for row in rows if "chart" in row.modality or row.chart]
     kept = []
-    for row in progress.track("Finding the charts", about_charts):
-        if image := image_of(row.document, row.chart):
-            kept.append(row.model_copy(update={"document": str(image), "document_sha256": files.file_sha256(image)}))
+    for row in about_charts:
+        if is_image(row.document):
+            kept.append(row)
+        elif re.fullmatch(r"img\d+", row.chart):
+            kept.append(row.model_copy(update={"chart_alone": True}))
+        elif row.chart and Path(row.chart).is_file():
+            kept.append(row.model_copy(update={"document": row.chart, "document_sha256": hash_of(Path(row.chart))}))
     if not kept:
         raise UsageError('no row says which chart holds its answer; add "chart": "img2", or an image\'s path, to each')
     if unknown := len(about_charts) - len(kept):
         log.warning('%d chart questions are left out, since their "chart" is not given or not there', unknown)
     return kept
-
-
-def _image_of(document: str, chart: str) -> Path | None:
-    if is_image(document) or (chart and not re.fullmatch(r"img\d+", chart)):
-        path = Path(document if is_image(document) else chart)
-        return path if path.is_file() else None
-    if not chart:
-        return None
-    from tercet.library.cache import read_document
-
-    image = read_document(document).image_of(chart)
-    return files.keep(image.data, f".{image.media_type.partition('/')[2]}") if image else None

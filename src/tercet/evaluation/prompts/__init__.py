@@ -1,4 +1,4 @@
-"""The prompts of MStructQA's protocol and of the judges. A run records them, and refuses to resume with others."""
+"""The prompts of the judges. A run records them, and refuses to resume with others."""
 
 from functools import cache
 from importlib import resources

@@ -1,25 +1,29 @@
 """Makes or resumes a run: predict, grade, judge. Whatever is finished is saved at once, and never done twice."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tercet import progress
+from tercet.agents.answer import Answer
+from tercet.agents.threads import as_finished
 from tercet.errors import ReadError, TercetError
 from tercet.evaluation import files
 from tercet.evaluation.datasets import load_dataset
 from tercet.evaluation.datasets.selection import Selection, select
 from tercet.evaluation.metrics import grading
 from tercet.evaluation.metrics.judge import Case, Judge, Judgment, case_for, judge
-from tercet.evaluation.predictions import Prediction, load_predictions
+from tercet.evaluation.predictions import Prediction, load_predictions, of_answer
 from tercet.evaluation.rows import UNANSWERABLE, Dataset, Row, check_documents
 from tercet.evaluation.runs.folder import SCORES, Attempt, Graded, Run, RunFolder
 from tercet.evaluation.runs.manifest import manifest_for
-from tercet.evaluation.runs.workers import Tally, Watch, as_finished
+from tercet.evaluation.runs.tally import Tally, Watch
 from tercet.evaluation.scores.summary import Summary, summarize
-from tercet.evaluation.systems import System, predict, system_for
+from tercet.evaluation.systems import System, system_for
 from tercet.models.llm import LLMError, Settings, connect
+from tercet.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Plan:
     judge: Judge | None = None
     retry_failed: bool = False
     watch: Watch = lambda tally: None
+    workers: Workers = field(default_factory=Workers)
 
 
 def run_engine(plan: Plan, settings: Settings) -> Summary:
@@ -40,10 +45,10 @@ def run_engine(plan: Plan, settings: Settings) -> Summary:
     return _run(plan, dataset, rows, system.describe(), system.prompts, lambda at: _predict(at, rows, system, plan))
 
 
-def run_predictions(plan: Plan, path: Path) -> Summary:
+def run_predictions(plan: Plan, path: Path, skip_unknown: bool = False) -> Summary:
     """A row without a prediction is wrong. Predictions for rows that the selection leaves out are ignored."""
     dataset = _dataset(plan)
-    made = load_predictions(path, {row.id for row in dataset.rows})
+    made = load_predictions(path, {row.id for row in dataset.rows}, skip_unknown)
     rows, system = select(dataset.rows, plan.selection), {"engine": "predictions", "sha256": files.file_sha256(path)}
     return _run(plan, dataset, rows, system, {}, lambda at: _import(at, rows, made))
 
@@ -142,9 +147,13 @@ def _predict(folder: RunFolder, rows: Sequence[Row], system: System, plan: Plan)
     if folder.judgments.path.exists():
         folder.judgments.replace([each for each in folder.judgments.read() if each.id in done])
 
-    def answer(row: Row) -> Prediction:
-        # Saved by the worker before it takes another row, so a kill loses only the requests in flight.
-        prediction = predict(system, row.id, row.task)
+    pending = [row for row in rows if row.id not in done]
+
+    def keep(index: int, answer: Answer, replies: Sequence[str]) -> Prediction:
+        prediction = of_answer(pending[index].id, answer, replies)
+        if answer.is_fatal:  # It says nothing of this row, and would befall every other.
+            folder.attempts.append(Attempt(id=prediction.id, of="system", reason=answer.reason, usage=prediction.usage))
+            raise LLMError(str(answer.reason))
         folder.predictions.append(prediction)
         return prediction
 
@@ -152,12 +161,11 @@ def _predict(folder: RunFolder, rows: Sequence[Row], system: System, plan: Plan)
     for each in done.values():
         tally.add(each.status == "failed", each.usage, is_fresh=False)
     plan.watch(tally)
-    # A document's rows are kept together, so that it is read and indexed once.
-    pending = sorted((row for row in rows if row.id not in done), key=lambda row: row.document)
-    for prediction in as_finished(answer, pending, system.workers):
-        folder.verdicts.append(_graded(by_id[prediction.id], prediction))
-        tally.add(prediction.status == "failed", prediction.usage)
-        plan.watch(tally)
+    with closing(system.answer([row.task for row in pending], plan.workers, keep)) as predictions:
+        for prediction in predictions:
+            folder.verdicts.append(_graded(by_id[prediction.id], prediction))
+            tally.add(prediction.status == "failed", prediction.usage)
+            plan.watch(tally)
 
 
 def _judge(folder: RunFolder, judging: Judge, plan: Plan) -> None:
