@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from tercet.agents.display import answer_html
 from tercet.document import Box, Reading, Value
 from tercet.models.llm.messages import FATAL, Cause, Usage
 from tercet.models.llm.settings import EngineName
@@ -127,6 +128,9 @@ class Answer(Value):
 
     def __str__(self) -> str:
         return self.answer if self.answer is not None else f"{self.status}: {self.reason}"
+
+    def _repr_html_(self) -> str:
+        return answer_html(self)
 
 
 class Exchange(Value):

@@ -25,7 +25,6 @@ app = typer.Typer(
     help="Ask a report a question. Get the answer, and the sentence, cell or bar it came from.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
-    add_completion=False,
     rich_markup_mode=None,
 )
 app.add_typer(evaluate.app, name="eval")

@@ -8,6 +8,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from tercet.agents.answer import Answer, Evidence, Explanation
+from tercet.agents.display import headline_of, trust_in
 from tercet.cli.console import harmless
 from tercet.models.llm import Usage
 
@@ -44,10 +45,7 @@ def _answer(answer: Answer) -> Iterator[RenderableType]:
         return
     if answer.understood_as:
         yield _line(f"Taken as: {answer.understood_as}", "dim")
-    headline = "Not in this document" if answer.answer is None else "≈ " * answer.approximate + answer.answer
-    basis = f", from {'the text' if answer.modality == 'text' else f'a {answer.modality}'}" if answer.modality else ""
-    trust = "the model's word, unchecked" if answer.engine == "direct" else f"confidence {answer.confidence:.0%}{basis}"
-    yield Text.assemble((harmless(headline), "bold"), (f"  ({trust})", "dim"))
+    yield Text.assemble((harmless(headline_of(answer)), "bold"), (f"  ({trust_in(answer)})", "dim"))
     if answer.reason:
         yield _line(answer.reason[0].upper() + answer.reason[1:] + ".", indent=2)
     if answer.calculation:

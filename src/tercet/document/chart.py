@@ -1,9 +1,14 @@
 """Charts as data, and pictures that hold none."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from tercet.document.blocks import CaptionedBlock
+from tercet.document.display import chart_html
 from tercet.document.values import Box, Quantity, Value
+from tercet.extras import require
+
+if TYPE_CHECKING:
+    import pandas
 
 Reading = Literal["printed", "measured", "native", "corrected"]
 """Read from a label, measured against the axis, taken from the file's own data, or set by the user."""
@@ -62,6 +67,16 @@ class Chart(CaptionedBlock):
 
     def mark_id(self, series: int, mark: Mark) -> str:
         return f"{self.id}.s{series}c{mark.category}"
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each category, a column for each series. `attrs["units"]` holds each value's unit."""
+        require("pandas", "to_pandas", "pandas")
+        from tercet.document.frames import chart_frame
+
+        return chart_frame(self)
+
+    def _repr_html_(self) -> str:
+        return chart_html(self)
 
 
 class Picture(CaptionedBlock):

@@ -7,6 +7,7 @@ from pydantic import Field, ValidationError
 
 from tercet.document.blocks import Heading, Paragraph
 from tercet.document.chart import Chart, Picture
+from tercet.document.display import document_html
 from tercet.document.table import Table
 from tercet.document.values import Image, Period, Value
 from tercet.errors import ReadError
@@ -53,6 +54,9 @@ class Document(Value):
     def image_of(self, block_id: str) -> Image | None:
         """The panels of one image, `img2` and `img2-2`, share it."""
         return self.images.get(block_id.partition("-")[0])
+
+    def _repr_html_(self) -> str:
+        return document_html(self)
 
     def to_json(self) -> str:
         return self.model_dump_json(exclude_none=True)

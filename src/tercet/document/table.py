@@ -1,12 +1,17 @@
 """Tables: cells with spans, and the headers that say what each cell means."""
 
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import computed_field
 
 from tercet.document.blocks import CaptionedBlock
+from tercet.document.display import table_html
 from tercet.document.values import Box, Location, Quantity, Value
+from tercet.extras import require
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class Cell(Value):
@@ -82,6 +87,16 @@ class Table(CaptionedBlock):
 
     def cell_id(self, cell: Cell) -> str:
         return f"{self.id}.r{cell.row}c{cell.column}"
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """Numbers as printed, under their header paths. `attrs["units"]` holds each value's unit."""
+        require("pandas", "to_pandas", "pandas")
+        from tercet.document.frames import table_frame
+
+        return table_frame(self)
+
+    def _repr_html_(self) -> str:
+        return table_html(self)
 
 
 def _distinct_texts(cells: list[Cell | None]) -> tuple[str, ...]:

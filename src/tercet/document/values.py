@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Value(BaseModel):
@@ -88,6 +88,6 @@ class Image(Value):
     media_type: str
     width: int
     height: int
-    data: bytes
+    data: bytes = Field(repr=False)
     source: str = ""
     """The path or URL by which the document refers to it."""
