@@ -81,7 +81,6 @@ def _bar(mark: "Mark", largest: float, colour: str) -> str:
     """A negative value's bar is hollow."""
     value = mark.quantity.value
     fill = f"border:1px solid {colour};background:{'none' if value < 0 else colour}"
-    bar = (
-        f'<span style="display:inline-block;height:.7em;width:{BAR_WIDTH * abs(value) / largest:.0f}px;{fill}"></span>'
-    )
+    size = f"height:.7em;width:{BAR_WIDTH * abs(value) / largest:.0f}px"
+    bar = f'<span style="display:inline-block;{size};{fill}"></span>'
     return f'<td style="text-align:left">{bar} {"≈" * (mark.reading == "measured")}{value:.10g}</td>'

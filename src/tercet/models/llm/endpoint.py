@@ -6,13 +6,13 @@ import random
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from importlib.util import find_spec
 from time import sleep
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
-from tercet.errors import TercetError, UsageError
+from tercet.errors import UsageError
+from tercet.extras import require
 from tercet.models.llm import replies
 from tercet.models.llm.messages import Cause, Content, LLMError, Part, Reply, Schema, Usage, as_data, parse_reply
 from tercet.models.llm.providers import PROVIDERS
@@ -52,8 +52,7 @@ class Endpoint:
     """Get one from `connect`."""
 
     def __init__(self, settings: ModelSettings, key: str, slots: threading.Semaphore) -> None:
-        if not all(map(find_spec, ("pydantic_ai", "openai", "anthropic", "google"))):
-            raise TercetError('a model needs the llm extra; in tercet\'s folder, run: pip install ".[llm]"')
+        require("llm", "a model", "pydantic_ai", "openai", "anthropic", "google")
         self._loaded: Client | None = None
         self.settings, self._key, self._slots = settings, key, slots
         self._identity = [settings.model, settings.address, settings.temperature, settings.max_output_tokens]
