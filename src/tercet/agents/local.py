@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from tercet import limits
 from tercet.agents.answer import Allocation, Alternative, Answer, Exchange, Explanation
 from tercet.agents.citing import answered, empty, unanswerable
 from tercet.agents.orchestration import Finding, orchestrate
@@ -24,8 +25,6 @@ from tercet.reasoning.ranker import Scored
 from tercet.reasoning.reasoner import Reasoner
 from tercet.reasoning.stored_index import index_of
 
-MAX_QUESTION = 1000
-"""Characters."""
 ALLOCATOR_TEMPERATURE = 2.0
 """The allocator sees labels and periods but no programs, so it is made less sure than the experts."""
 ALTERNATIVES_SHOWN = 5
@@ -55,10 +54,9 @@ class LocalEngine:
 
 def checked(question: str) -> str:
     question = tidy(question)
+    limits.QUESTION.check(len(question))
     if not any(tokens_of(fold(question))):
         raise UsageError("the question is empty; ask something, such as “How much did exports grow?”")
-    if len(question) > MAX_QUESTION:
-        raise UsageError(f"the question has more than {MAX_QUESTION} characters; shorten it")
     return question
 
 

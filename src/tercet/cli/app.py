@@ -169,9 +169,10 @@ def extract(
 
 
 def _read(source: str) -> "Document":
-    from tercet import api
+    from tercet.library.cache import read_document
+    from tercet.readers.source import STANDARD_INPUT, standard_input
 
-    document = api.read(source)
+    document = read_document(standard_input() if source == STANDARD_INPUT else source)
     for warning in document.warnings:
         console.warn(f"{source}: {warning}")
     return document

@@ -45,6 +45,7 @@ def stems_of(sources: list[str]) -> list[str]:
     for source in sources:
         address = urlsplit(source) if "://" in source and "[" not in source else None
         name = PurePath(unquote(address.path).replace("\\", "/") if address else source).stem.strip(".\0") or "index"
+        name = "stdin" if source == "-" else name
         taken = {stem.casefold() for stem in stems}
         stems.append(
             next(s for s in (name, *(f"{name}-{n}" for n in range(2, len(sources) + 2))) if s.casefold() not in taken)

@@ -10,7 +10,7 @@ from functools import lru_cache
 from tercet.document import Quantity
 from tercet.language import cldr
 from tercet.language.lexicon import in_force, meaning, per_language, phrase_pattern
-from tercet.language.text import fold
+from tercet.language.text import fold, without_note_marks
 from tercet.language.units import PERCENT, Unit, parse_unit, scale_of, units_after
 
 CURRENCY_SIGNS = "$€£¥"
@@ -59,6 +59,8 @@ def _usual_mark() -> str:
 def parse_quantity(text: str, decimal_mark: str = ".") -> Quantity | None:
     """The quantity, if the whole text is one: `1,234.5`, `−3.1%`, `(120)`, `$5 million`, `0.4（百分点）`."""
     text = text.strip()
+    if not text[-1:].isdigit() or "^" in text or not text.isascii():
+        text = without_note_marks(text)
     if _EXPONENT.fullmatch(text):
         text = f"{Decimal(text.replace(',', '.')):f}".replace(".", decimal_mark)
     found = _whole_pattern(decimal_mark).fullmatch(_with_units_masked(fold(text)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tercet.document import Period
 from tercet.language.lexicon import in_force, meaning, per_language, phrase_pattern, section
 from tercet.language.numbers import count_pattern, parse_count
-from tercet.language.text import fold
+from tercet.language.text import fold, without_note_marks
 from tercet.language.units import unit_pattern
 
 MONTHS_IN = {"quarter": 3, "half": 6}
@@ -53,7 +53,7 @@ def find_periods(text: str) -> tuple[PeriodSpan, ...]:
 
 def parse_period(text: str) -> Period | None:
     """The period, if the whole text is one that stands without context."""
-    text = text.strip(" *")
+    text = without_note_marks(text.strip(" *"))
     spans = find_periods(text)
     whole = len(spans) == 1 and spans[0].end - spans[0].start == len(text) and spans[0].year_offset is None
     return spans[0].period if whole else None

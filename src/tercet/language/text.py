@@ -29,6 +29,12 @@ _HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _HAS_HAN = re.compile(f"[{HAN_AND_KANA}]")
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u064b-\u065f\u0670\u0640\u093c\u09bc]")
 """Accents, Arabic vowel marks and stretching, and the dot below an Indic letter."""
+_RAISED = "¹²³⁰⁴-⁹①-⑳ᵃᵇᶜᵈᵉᵖʳ⁽⁾"
+_RAISED_AFTER_FIGURE = re.compile(f"(?<=[\\d%])[{_RAISED}]+")
+_NOTE_MARKS = re.compile(
+    rf"(?<=[^\sa-zA-Z])(?: ?(?:[*＊†‡§#※{_RAISED}]|\[\^?(?:[\d, ]{{1,7}}|[a-z]|note ?\d+)\]|\([a-f]\))"
+    r"|(?<=[\d%]) ?[(（]?[注※]\d*[)）]?|(?<=[\d%)])(?:\([1-9]\)|\^\d| [a-d]\)?)){1,4}$"
+)
 _STROKED = str.maketrans({"ł": "l", "đ": "d", "ø": "o", "ß": "ss", "œ": "oe", "ँ": "ं"})
 
 
@@ -41,9 +47,25 @@ def tidy(text: str) -> str:
     return _NEEDLESS_SPACE.sub("", line) if _HAS_HAN.search(line) else line
 
 
+def as_note_mark(raised: str, before: str) -> str:
+    """Raised text as it is kept. Run into a figure, a footnote's mark would become part of it."""
+    is_mark = raised.isdecimal() or (
+        before[-1:].isdigit() and re.fullmatch(r"[\d, ]+\)?|\(\w\)|[a-df-np-z]\)?", raised)
+    )
+    return f"[{raised.strip('()')}]" if is_mark else raised
+
+
+def without_note_marks(text: str) -> str:
+    """A number or a period without the marks that refer to its footnotes."""
+    return _NOTE_MARKS.sub("", text)
+
+
 def fold(text: str) -> str:
     """Lower case with plain digits, signs and simplified Han. The length is kept, so offsets hold in the original."""
-    return text.lower() if text.isascii() else "".join(map(_fold_character, text))
+    if text.isascii():
+        return text.lower()
+    # After a figure, ¹ and ① refer to a footnote, and must not fold into one more digit.
+    return "".join(map(_fold_character, _RAISED_AFTER_FIGURE.sub(lambda found: "*" * len(found[0]), text)))
 
 
 @cache

@@ -21,13 +21,13 @@ def read_document(given: str | Source) -> Document:
     name = given if isinstance(given, str) else given.name
     try:
         source = open_source(given) if isinstance(given, str) else given
-        key = hashlib.sha256(
-            _fingerprint() + f"{Path(name).suffix.lower()} {source.charset}".encode(errors="replace") + source.data
-        )
+        suffix = Path(source.name).suffix.lower()
+        key = hashlib.sha256(_fingerprint() + f"{suffix} {source.charset}".encode(errors="replace"))
+        key.update(source.data)
         entry = storage.home() / "cache" / "documents" / f"{key.hexdigest()}.jsonl"
         document = _load(entry, source) or _read_and_keep(source, entry)
     except ReadError as error:
-        raise ReadError(f"{name}: {error}") from error
+        raise type(error)(f"{name}: {error}") from error
     return document.model_copy(update={"source": name})
 
 
@@ -50,6 +50,8 @@ def _load(entry: Path, source: Source) -> Document | None:
     try:
         head, _, body = entry.read_bytes().partition(b"\n")
         kept = json.loads(head)
+        if kept["sha256"] != hashlib.sha256(body).hexdigest():
+            return None
         for reference in kept["linked"]:
             source.fetch_linked(reference)
         return Document.from_json(body) if source.linked == kept["linked"] else None
@@ -69,9 +71,10 @@ def _read_and_keep(source: Source, entry: Path) -> Document:
     document = document.model_copy(update={"warnings": (*lacks.values(), *document.warnings)})
     unseen = any(isinstance(block, Picture) and block.id not in document.images for block in document.blocks)
     if not (lacks or unseen):
-        head = json.dumps({"linked": source.linked})
+        body = document.to_json().encode()
+        head = json.dumps({"linked": source.linked, "sha256": hashlib.sha256(body).hexdigest()})
         try:
-            storage.write_atomically(entry, f"{head}\n{document.to_json()}".encode())
+            storage.write_atomically(entry, f"{head}\n".encode() + body)
         except OSError as error:
             log.warning(
                 "the cache in %s cannot be written (%s); set TERCET_HOME to another folder",

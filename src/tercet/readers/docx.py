@@ -8,6 +8,7 @@ from typing import Any
 
 import docx
 from docx.oxml.ns import qn
+from lxml import etree
 
 from tercet.document import Location
 from tercet.errors import ReadError
@@ -20,6 +21,9 @@ TWIPS_PER_SPACE = 105
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _OLD_IMAGE = "{urn:schemas-microsoft-com:vml}imagedata"
 _SKIPPED = {_FALLBACK, qn("w:del"), qn("w:moveFrom"), qn("w:pPr"), qn("w:txbxContent")}
+_ON = ("", "1", "true")
+_TRACKED = tuple(map(qn, ("w:ins", "w:del", "w:moveFrom", "w:moveTo")))
+_NOTE_REFERENCES = (qn("w:footnoteReference"), qn("w:endnoteReference"))
 _SIGNS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 
 
@@ -28,7 +32,35 @@ def read(source: Source) -> Contents:
         document = docx.Document(io.BytesIO(source.data))
     except Exception as error:  # python-docx passes on whatever zipfile, zlib and lxml raise.
         raise ReadError("the DOCX is damaged or cut short; open it in a word processor and save it again") from error
-    return Contents(list(_Reader(document).blocks(document.element.body)))
+    body = document.element.body
+    is_tracked = next(body.iter(*_TRACKED), None) is not None
+    _accept_removals(body)
+    contents = Contents([*_Reader(document).blocks(body), *_footnotes(document)])
+    if is_tracked:
+        contents.warnings.append("it has tracked changes, and was read as if all were accepted")
+    return contents
+
+
+def _accept_removals(body: Any) -> None:
+    """A deleted row goes, and a paragraph whose end is deleted runs on into the next. `_shown` skips deleted text."""
+    for mark in list(body.iter(qn("w:del"), qn("w:moveFrom"))):
+        owner = mark.getparent()
+        if owner.tag == qn("w:trPr") and (table := owner.getparent().getparent()) is not None:
+            table.remove(owner.getparent())
+        elif owner.tag == qn("w:rPr") and owner.getparent().tag == qn("w:pPr"):
+            paragraph = owner.getparent().getparent()
+            if (following := paragraph.getnext()) is not None and following.tag == qn("w:p"):
+                start = int(following.find(qn("w:pPr")) is not None)
+                following[start:start] = [child for child in paragraph if child.tag != qn("w:pPr")]
+
+
+def _footnotes(document: Any) -> Iterator[TextDraft]:
+    """After the text, each under the number that `_text` leaves where it is referred to."""
+    for part in document.part.related_parts.values():
+        if re.fullmatch(r"/word/(?:foot|end)notes\.xml", part.partname):
+            for note in etree.fromstring(part.blob, etree.XMLParser(resolve_entities=False, recover=True)):
+                if text := tidy(" ".join(map(_text, note.iter(qn("w:p"))))):
+                    yield TextDraft(f"[{note.get(qn('w:id'))}] {text}", Location(anchor="notes"))
 
 
 class _Reader:
@@ -83,17 +115,19 @@ class _Reader:
 
 
 def _shown(element: Any) -> Iterator[Any]:
-    """The element and its descendants, without deleted text, fallback copies and text boxes."""
+    """The element and its descendants, without deleted and hidden text, fallback copies and text boxes."""
     yield element
     for child in element:
-        if child.tag not in _SKIPPED:
+        if child.tag not in _SKIPPED and (child.tag != qn("w:r") or _setting(child, "w:rPr/w:vanish") not in _ON):
             yield from _shown(child)
 
 
 def _text(element: Any) -> str:
     pieces = []
     for part in _shown(element):
-        if part.tag != qn("w:t"):
+        if part.tag in _NOTE_REFERENCES:
+            pieces.append(f"[{part.get(qn('w:id'))}]")
+        elif part.tag != qn("w:t"):
             pieces.append(_SIGNS.get(part.tag, ""))
         elif _setting(part.getparent(), "w:rPr/w:vertAlign") == "superscript" and (part.text or "").isdecimal():
             squared = part.text in ("2", "3") and "".join(pieces).endswith(("m", "米"))

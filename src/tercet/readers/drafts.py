@@ -65,6 +65,7 @@ class FigureDraft(VisualDraft):
     """The file's own text on the image."""
     native: Chart | None = None
     """Where the file has the chart's own data."""
+    is_scripted: bool = False
 
 
 Draft = TextDraft | TableDraft | FigureDraft
@@ -74,6 +75,8 @@ Draft = TextDraft | TableDraft | FigureDraft
 class Contents:
     drafts: list[Draft] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    decimal_mark_is_open: bool = False
+    """Whether the format itself suggests that the file may not write numbers as its language does."""
 
 
 def leading_space(text: str) -> int:

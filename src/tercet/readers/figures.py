@@ -9,8 +9,10 @@ from tercet.errors import ReadError
 from tercet.language.layout import split_caption_subjects
 from tercet.language.numbers import with_unit
 from tercet.language.units import split_unit
+from tercet.models.ocr import Phrase
 from tercet.readers.drafts import FigureDraft, TableDraft
 from tercet.readers.flow import cell_drafts
+from tercet.readers.libreoffice import convert, is_metafile
 
 if TYPE_CHECKING:
     from tercet.vision.titles import Titles
@@ -35,6 +37,19 @@ def is_svg(data: bytes) -> bool:
     )
 
 
+def as_bitmap(data: bytes) -> tuple[bytes, list[Phrase]]:
+    """A drawing as a PNG, with its own text. Any other image stays as it is."""
+    if is_svg(data):
+        from tercet.readers.svg import rasterize
+
+        return rasterize(data)
+    if is_metafile(data):
+        from tercet.readers.pdf.document import rasterize_drawing
+
+        return rasterize_drawing(convert(data, "emf" if b" EMF" in data[:44] else "wmf", "pdf", "save it as PNG"))
+    return data, []
+
+
 def read_figure(figure: FigureDraft) -> list[ReadFigure | TableDraft]:
     """One draft for each panel, and none for an icon."""
     if figure.native:
@@ -45,11 +60,12 @@ def read_figure(figure: FigureDraft) -> list[ReadFigure | TableDraft]:
     try:
         if figure.data is None:
             raise ReadError(figure.problem)
-        data, phrases = figure.data, figure.phrases
-        if is_svg(data):
-            from tercet.readers.svg import rasterize
+        if is_svg(figure.data):
+            from tercet.readers.svg import own_chart
 
-            data, phrases = rasterize(data)
+            if chart := own_chart(figure.data):
+                return [_panel(figure, chart, None, 0)]
+        data, phrases = (figure.data, figure.phrases) if figure.phrases else as_bitmap(figure.data)
         pixels, image = decode(data, figure.name)
     except ReadError as error:
         return [_panel(replace(figure, data=None, problem=str(error)), Picture(reason=str(error)), None, 0)]

@@ -1,17 +1,17 @@
 """HTML pages. `html_page` tells the article from what surrounds it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from urllib.parse import unquote, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from tercet import limits
 from tercet.document import Location
 from tercet.errors import ReadError
 from tercet.language.layout import is_note
-from tercet.language.text import tidy
-from tercet.readers import html_page
+from tercet.language.text import as_note_mark, tidy
+from tercet.readers import html_page, sizes
 from tercet.readers.drafts import (
     NOWHERE,
     CellDraft,
@@ -24,54 +24,110 @@ from tercet.readers.drafts import (
     leading_space,
 )
 from tercet.readers.encoding import decode_text
+from tercet.readers.html_images import figure_of
 from tercet.readers.source import Source
 
 LINE_ATTRIBUTE = "data-tercet-line"
-MAX_SPAN = 1000
-MAX_ICON = 80
-"""Pixels, as the markup declares them."""
+MAX_COLUMN_SPAN = 1000
+"""As in browsers."""
 MIN_DRAWING_LABELS = 3
 _BLOCKS = {
     "address", "article", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt", "fieldset",
     "figcaption", "figure", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "ol", "p", "pre",
     "section", "summary", "table", "td", "th", "tr", "ul",
 }  # fmt: skip
-_NOT_TEXT = ["script", "style", "template", "select", "button", "textarea", "iframe", "rt"]
+_NOT_TEXT = ["script", "style", "template", "select", "button", "textarea", "rt"]
+_CHART_LIBRARY = re.compile(r"plotly|vega|echarts|highcharts|new Chart\(|\.setOption\(|\"series\"", re.IGNORECASE)
 _RAISED = str.maketrans("23", "²³")
 _INDENT = re.compile(r"(?:padding-left|margin-left|text-indent)\s*:\s*(\d+(?:\.\d+)?)(r?em|px|pt)")
 _PROMINENT = re.compile(r"text-align\s*:\s*center|font-weight\s*:\s*(?:bold|[6-9]00)")
 
 
 def read(source: Source) -> Contents:
-    tree = parse(decode_text(source.data, source.charset))
-    title = html_page.page_title(tree)
-    if source.url and (base := tree.css_first("base[href]")):
-        for image in tree.css("img[src]"):
-            image.attrs["src"] = urljoin(base.attributes["href"] or "", image.attributes["src"])
+    markup = decode_text(source.data, source.charset)
+    tree = parse(markup)
+    title, charts = html_page.page_title(tree), _charts_in(tree, source)
+    base = tree.css_first("base[href]") if source.url else None
+    frames = [frame.attributes["src"] or "" for frame in tree.css("frame[src]")]
+    tree.strip_tags(_NOT_TEXT)
     html_page.remove_furniture(tree)
-    return Contents(html_page.article(read_tree(tree, source), title))
+    walker = _Walker(source, charts, (base and base.attributes["href"]) or "")
+    drafts = walker.read(tree) + [draft for frame in frames for draft in walker.framed(frame)]
+    # A page may be nothing but what elsewhere is navigation.
+    return Contents(html_page.article(drafts or read_tree(parse(markup), source), title))
 
 
 def parse(markup: str) -> LexborHTMLParser:
-    tree = LexborHTMLParser(markup)
-    tree.strip_tags(_NOT_TEXT)
-    return tree
+    sizes.check_markup(markup)
+    return LexborHTMLParser(markup)
 
 
 def read_tree(tree: LexborHTMLParser, source: Source) -> list[Draft]:
-    walker = _Walker(source)
-    if tree.body:
-        walker.visit(tree.body, prominent=False)
-    return walker.drafts
+    """All of it, where there is no navigation to tell from the article."""
+    charts = _charts_in(tree, source)
+    tree.strip_tags(_NOT_TEXT)
+    return _Walker(source, charts).read(tree)
+
+
+def _charts_in(tree: LexborHTMLParser, source: Source) -> list[list[FigureDraft]]:
+    """The charts that scripts would draw. The element where each would appear gets its index as an attribute."""
+    if not any(_CHART_LIBRARY.search(script.html or "") for script in tree.css("script")) or not tree.body:
+        return []
+    from tercet.readers.web_charts.finding import find_charts
+
+    for node in tree.css(f"[{html_page.CHART_ATTRIBUTE}]"):
+        del node.attrs[html_page.CHART_ATTRIBUTE]
+    by_id = {node.id: node for node in tree.body.css("[id]")}
+    placed: list[list[FigureDraft]] = []
+    for chart in find_charts(tree, source.fetch_linked):
+        place = by_id.get(chart.element) or chart.script
+        if place is chart.script:
+            in_body = place.parent is not None and place.parent.tag != "head"
+            holder = tree.create_node("div")
+            holder.attrs[html_page.CHART_ATTRIBUTE] = str(len(placed))
+            (place.insert_before if in_body else tree.body.insert_child)(holder)
+            placed.append([chart.figure])
+        elif index := place.attributes.get(html_page.CHART_ATTRIBUTE):
+            placed[int(index)].append(chart.figure)
+        else:
+            place.attrs[html_page.CHART_ATTRIBUTE] = str(len(placed))
+            placed.append([chart.figure])
+    return placed
 
 
 @dataclass
 class _Walker:
     source: Source
+    charts: list[list[FigureDraft]]
+    base: str = ""
+    is_framed: bool = False
+    depth: int = 0
     drafts: list[Draft] = field(default_factory=list)
     runs: list[tuple[str, bool]] = field(default_factory=list)
     """The open paragraph's pieces, and whether each is prominent."""
     location: Location = NOWHERE
+
+    def read(self, tree: LexborHTMLParser) -> list[Draft]:
+        if tree.body:
+            self.visit(tree.body, prominent=False)
+        return self.drafts
+
+    def framed(self, address: str) -> list[Draft]:
+        """What a frame shows, if it came with the page. Those from elsewhere are videos, maps and advertisements."""
+        if self.is_framed or (re.match(r"(?:https?:)?//|about:|javascript:|$", address) and self.source.url):
+            return []
+        try:
+            data = self.source.fetch_linked(address)
+            sizes.check_text(data)
+            tree = parse(decode_text(data))
+        except limits.LimitError:
+            raise
+        except ReadError:
+            return []
+        charts = _charts_in(tree, self.source)
+        tree.strip_tags(_NOT_TEXT)
+        html_page.remove_furniture(tree)
+        return _Walker(self.source, charts, "" if address.startswith("cid:") else address, is_framed=True).read(tree)
 
     def visit(self, node: LexborNode, prominent: bool) -> None:
         tag = node.tag or ""
@@ -79,12 +135,17 @@ class _Walker:
             self.runs.append((_text_of(node), prominent))
         elif tag == "br":
             self.close()
-        elif tag == "img":
+        elif tag == "img" or (tag in ("object", "embed") and "svg" in str(node.attributes).lower()):
             self.add_image(node)
+        elif tag == "iframe":
+            self.add_frame(node)
         elif tag == "svg":
             self.add_drawing(node)
-        elif node.is_element_node:
+        elif node.is_element_node and not self.add_charts(node):
+            self.depth += 1
+            limits.NESTING.check(self.depth)
             self.visit_element(node, tag, prominent)
+            self.depth -= 1
 
     def visit_element(self, node: LexborNode, tag: str, prominent: bool) -> None:
         if tag in _BLOCKS:
@@ -110,21 +171,29 @@ class _Walker:
         self.runs = []
 
     def add_image(self, node: LexborNode) -> None:
-        given = node.attributes
-        reference = next(
-            (link for name in ("data-src", "data-original", "src") if (link := given.get(name))), ""
-        ).strip()
-        sides = [int(side) for name in ("width", "height") if (side := given.get(name) or "").isdecimal()]
-        if not reference or min(sides, default=MAX_ICON) < MAX_ICON:
-            return
+        figure = figure_of(node, self.source, self.base)
+        last = self.drafts[-1] if self.drafts else None
+        # A lazy image is often followed by a plain copy for browsers without scripts.
+        if figure and not (isinstance(last, FigureDraft) and (last.name, last.data) == (figure.name, figure.data)):
+            self.close()
+            self.drafts.append(replace(figure, location=self.location))
+
+    def add_frame(self, node: LexborNode) -> None:
+        inside = self.framed(node.attributes.get("src") or "")
+        if any(isinstance(draft, TableDraft) or getattr(draft, "native", None) for draft in inside):
+            self.close()
+            self.drafts += inside
+
+    def add_charts(self, node: LexborNode) -> bool:
+        """Whether they stand for the element. A saved page holds a drawing of them there, which serves if they fail."""
+        index = node.attributes.get(html_page.CHART_ATTRIBUTE) or ""
+        figures = self.charts[int(index)] if index.isdecimal() and int(index) < len(self.charts) else []
+        read = [figure for figure in figures if figure.native]
+        if not figures or (not read and node.css_first("svg text")):
+            return False
         self.close()
-        name = "inline image" if reference.startswith("data:") else unquote(reference)
-        figure = FigureDraft(name, description=tidy(given.get("alt") or ""), location=self.location)
-        try:
-            figure.data = self.source.fetch_linked(reference)
-        except ReadError as error:
-            figure.problem = str(error)
-        self.drafts.append(figure)
+        self.drafts += [replace(figure, location=self.location) for figure in read or figures]
+        return bool(read)
 
     def add_drawing(self, node: LexborNode) -> None:
         """An inline SVG without several labels is an icon."""
@@ -178,7 +247,7 @@ def _text_of(node: LexborNode) -> str:
         if raised in ("2", "3") and before.endswith(("m", "米")):
             return raised.translate(_RAISED)
         # Run into the text, a footnote's number would become a digit of the figure before it.
-        return f"[{raised}]" if raised.isdecimal() else raised
+        return as_note_mark(raised, before)
     inner = "" if node.tag == "svg" else "".join(map(_text_of, node.iter(include_text=True)))
     return f" {inner} " if node.tag in _BLOCKS or node.tag == "br" else inner
 
@@ -187,14 +256,16 @@ def _table(node: LexborNode, location: Location) -> TableDraft:
     rows = node.css("tr")
     cells = []
     busy_until: dict[int, int] = {}
-    header_rows = 0
+    header_rows = covered = 0
     for row, element in enumerate(rows):
         column, place = 0, _line_of(element)
         own = [child for child in element.iter() if child.tag in ("td", "th")]
         for cell in own:
             while busy_until.get(column, 0) > row:
                 column += 1
-            height, width = min(_span(cell, "rowspan"), len(rows) - row), _span(cell, "colspan")
+            height = min(_span(cell, "rowspan"), len(rows) - row)
+            width = min(_span(cell, "colspan"), MAX_COLUMN_SPAN)
+            limits.CELLS.check(covered := covered + width)
             text = _text_of(cell).lstrip(" ")
             cells.append(
                 CellDraft(row, column, text, height, width, _indent(cell, text) if column < 2 else 0, location=place)
@@ -225,7 +296,7 @@ def _with_signs_joined(cells: list[CellDraft]) -> list[CellDraft]:
 
 def _span(cell: LexborNode, name: str) -> int:
     digits = re.match(r"\s*(\d{1,9})", cell.attributes.get(name) or "")
-    return min(max(int(digits[1]), 1), MAX_SPAN) if digits else 1
+    return max(int(digits[1]), 1) if digits else 1
 
 
 def _indent(cell: LexborNode, text: str) -> float:

@@ -9,12 +9,15 @@ from tercet.language.text import tidy
 from tercet.language.units import split_unit
 from tercet.readers.drafts import Draft, FigureDraft, TableDraft, TextDraft
 
+CHART_ATTRIBUTE = "data-tercet-chart"
 MAX_LINK_SHARE = 0.6
 """Of an element's text. More makes it a menu."""
 MAX_FURNITURE_SHARE = 0.4
 """Of the page's prose. An element with more is the article, whatever it calls itself."""
 MIN_PROSE = 40
 """Bytes: a sentence, not a button."""
+MIN_ARTICLE, MOSTLY_ARTICLES = 300, 0.85
+"""Bytes in a cell, and their share of a table's."""
 REPEAT = 3
 """Blocks in a row that stood before: a second copy for another screen size."""
 _FURNITURE_TAGS = ("nav", "footer", "aside")
@@ -42,8 +45,18 @@ def is_data_table(table: LexborNode) -> bool:
     wide = sum(sum(cell.tag in ("td", "th") for cell in row.iter()) > 1 for row in rows[:20])
     if wide < 2 or len(table.css("table")) > 1 or table.css_first("h1, h2, input[type=text]"):
         return False
+    if _holds_articles(table):
+        return False
     numbers = sum(any(character.isdigit() for character in row.text()) for row in rows[:20])
     return numbers > 1 or _link_length(table) < MAX_LINK_SHARE * _length(table)
+
+
+def _holds_articles(table: LexborNode) -> bool:
+    """Whether most of its text stands in cells as long as a paragraph, under no headers."""
+    if table.css_first("th, caption"):
+        return False
+    sizes = [len(cell.text(strip=True).encode()) for row in table.css("tr")[:20] for cell in row.iter()]
+    return sum(size for size in sizes if size > MIN_ARTICLE) > MOSTLY_ARTICLES * sum(sizes)
 
 
 def remove_furniture(tree: LexborHTMLParser) -> None:
@@ -54,7 +67,9 @@ def remove_furniture(tree: LexborHTMLParser) -> None:
     while pending:
         node = pending.pop()
         tables = node.css("table") if node.is_element_node else []
-        holds_data = any(map(is_data_table, tables)) or (node.is_element_node and node.css_first("figure"))
+        holds_data = any(map(is_data_table, tables)) or (
+            node.is_element_node and node.css_first(f"figure, [{CHART_ATTRIBUTE}]")
+        )
         if node.is_element_node and not holds_data and _is_furniture(node, prose):
             node.decompose()
         elif not (node.tag == "table" and is_data_table(node)):
@@ -136,14 +151,14 @@ def _is_furniture(node: LexborNode, prose: int) -> bool:
 def _has_substance(draft: Draft) -> bool:
     if isinstance(draft, TextDraft):
         return len(draft.text.encode()) > MIN_PROSE and bool(re.search(r"[。；]|[.!?](?: |$)", draft.text))
-    return isinstance(draft, TableDraft) or bool(draft.data or draft.caption)
+    return isinstance(draft, TableDraft) or bool(draft.data or draft.caption or draft.is_scripted)
 
 
 def _without_repeats(drafts: list[Draft]) -> list[Draft]:
     def key(draft: Draft) -> str:
         if isinstance(draft, TableDraft):
             return "|".join(cell.text.strip() for cell in draft.cells)
-        return draft.text if isinstance(draft, TextDraft) else f"{draft.name} {hash(draft.data)}"
+        return draft.text if isinstance(draft, TextDraft) else f"{draft.name} {hash((draft.data, draft.native))}"
 
     keys = [key(draft) for draft in drafts]
     seen: dict[tuple[str, ...], int] = {}

@@ -1,7 +1,10 @@
 """Markdown, read as the HTML that it stands for, since it may hold HTML of its own."""
 
+import re
+
 from markdown_it import MarkdownIt
 
+from tercet import limits
 from tercet.readers.drafts import Contents
 from tercet.readers.encoding import decode_text
 from tercet.readers.html import LINE_ATTRIBUTE, parse, read_tree
@@ -10,9 +13,13 @@ from tercet.readers.source import Source
 
 def read(source: Source) -> Contents:
     # Indented lines are paragraphs far more often than code.
-    parser = MarkdownIt("commonmark").enable("table").disable("code")
+    parser = MarkdownIt("commonmark", {"maxNesting": limits.NESTING.most + 1}).enable("table").disable("code")
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
-    tokens = parser.parse(decode_text(source.data, source.charset))
+    text = decode_text(source.data, source.charset)
+    limits.CELLS.check(text.count("|") - text.count("\n|"))
+    if re.search(rf"^(?:> ?){{{limits.NESTING.most}}}", text, re.MULTILINE):
+        raise limits.NESTING.refusal()
+    tokens = parser.parse(text)
     for token in tokens:
         if token.map and token.nesting == 1:
             token.attrSet(LINE_ATTRIBUTE, token.map[0] + 1)

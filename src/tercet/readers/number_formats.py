@@ -33,7 +33,8 @@ def shown(value: Any, number_format: str) -> tuple[str, float | None]:
         digits = f"{number.quantize(Decimal(10) ** -len(places[1] or ''), context=_ROUNDING):f}"
         digits = digits.zfill(len(pattern) if set(pattern) == {"0"} else 0)
     else:
-        digits = f"{Decimal(f'{number:.12g}').normalize():f}"
+        # Twelve digits hide the noise of binary fractions, but a whole number keeps all that it has.
+        digits = f"{Decimal(f'{number:.{max(12, number.adjusted() + 3)}g}').normalize():f}"
     literal = " ".join(filter(None, ("".join(parts).strip() for parts in _LITERAL.findall(first))))
     unit = "%" if "%" in pattern else literal if parse_unit(literal) else ""
     return digits + (f" {unit}" if unit[:1].isascii() and unit[:1] not in "%" else unit), float(digits)

@@ -10,6 +10,7 @@ from tercet.document import Chart, Mark, Quantity, Series, Shape
 from tercet.language.numbers import parse_quantity, with_unit
 from tercet.language.text import tidy
 from tercet.language.units import split_unit
+from tercet.readers.chart_kinds import kind_of
 from tercet.readers.drafts import FigureDraft
 from tercet.readers.number_formats import date_of_serial, shown
 
@@ -20,13 +21,6 @@ _SHAPES: dict[str, Shape] = {
     "bar": "bar", "line": "line", "area": "area", "pie": "slice", "doughnut": "slice", "ofPie": "slice",
     "scatter": "point", "bubble": "point", "radar": "line", "stock": "line",
 }  # fmt: skip
-_ONE_KIND = {
-    "pie": "Pie Chart",
-    "doughnut": "Donut Chart",
-    "scatter": "Scatter Plot",
-    "bubble": "Bubble Chart",
-    "radar": "Radar Chart",
-}
 MAX_POINTS = 100_000
 
 
@@ -121,21 +115,5 @@ def _series(element: Any, plot: Any, root: Any, categories: list[str], read_cell
 
 
 def _kind(plots: Sequence[Any], series: int) -> str:
-    forms = {_form(plot) for plot in plots}
-    if len(forms) > 1:
-        return "Bar-Line Combination Chart" if forms == {"bar", "line"} else "Mixed Chart"
-    (form,) = forms
-    stacking = {"stacked": "Stacked ", "percentStacked": "100% Stacked "}.get(_setting(plots[0], "grouping"), "") * (
-        series > 1
-    )
-    if form == "bar" and not stacking:
-        return (
-            "Grouped Bar Chart"
-            if series > 1
-            else "Horizontal Bar Chart"
-            if _setting(plots[0], "barDir") == "bar"
-            else "Vertical Bar Chart"
-        )
-    if form in ("bar", "area"):
-        return f"{stacking}{form.title()} Chart"
-    return _ONE_KIND.get(form, "Multi-Series Line Graph" if series > 1 else "Line Graph")
+    stacking = {"stacked": "Stacked ", "percentStacked": "100% Stacked "}.get(_setting(plots[0], "grouping"), "")
+    return kind_of({_form(plot) for plot in plots}, series, stacking, _setting(plots[0], "barDir") == "bar")

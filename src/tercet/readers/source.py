@@ -3,18 +3,24 @@
 import base64
 import binascii
 import hashlib
+import io
+import os
 import posixpath
+import re
 import ssl
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 from urllib.parse import unquote, unquote_to_bytes, urljoin, urlsplit
 
+from tercet import limits
 from tercet.errors import ReadError
 from tercet.readers.reach import current_reach
 
-MAX_DOWNLOAD = 200 * 2**20
-MAX_REDIRECTS = 10
+STANDARD_INPUT = "-"
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 TIMEOUT_SECONDS = 30
 
 
@@ -65,10 +71,12 @@ class Source:
                 "a saved file fetches nothing from the web; give the page's URL, or save it with its images"
             )
         folder = Path(self.name).resolve().parent
-        path = (folder / unquote(parts.path)).resolve()
-        if not path.is_relative_to(folder):
+        # Browsers escape a name; old pages escape it in their own encoding; some tools save the escapes as the name.
+        names = (unquote(parts.path), unquote(parts.path, "gb18030"), parts.path, unquote(reference))
+        paths = [path for name in names if (path := (folder / name).resolve()).is_relative_to(folder)]
+        if not paths:
             raise ReadError("it lies outside the document's folder; move it there")
-        return _read_file(path)
+        return _read_file(next(filter(os.path.isfile, paths), paths[0]))
 
 
 def _attached(reference: str, path: str, attachments: Mapping[str, bytes]) -> bytes:
@@ -88,17 +96,51 @@ def is_url(name: str) -> bool:
 def open_source(name: str) -> Source:
     if "://" in name and not is_url(name):
         raise ReadError("only files and http(s) URLs can be read; download it first")
-    source = _download(name) if is_url(name) else Source(name, _read_file(Path(name)))
-    if not source.data.strip():
+    path = name if is_url(name) or current_reach() else _saved_page(name)
+    source = _download(name) if is_url(name) else Source(path, _read_file(Path(path)))
+    if not re.search(rb"\S", source.data):
         raise ReadError("the file is empty; save or download it again")
     return source
+
+
+def standard_input() -> Source:
+    """Only the command line offers it: in a server, standard input is not the user's."""
+    if sys.stdin is None or sys.stdin.isatty():
+        raise ReadError("nothing is piped in; pipe a file in, or name one in place of “-”")
+    data = _limited(sys.stdin.buffer)
+    if not re.search(rb"\S", data):
+        raise ReadError("standard input is empty; pipe a file in, or name one in place of “-”")
+    return Source(STANDARD_INPUT, data)
+
+
+def _saved_page(name: str) -> str:
+    """A browser saves a complete page as `X.html` and a folder `X_files`. That folder, or one around both, means X."""
+    if not os.path.isdir(name):  # noqa: PTH112 (never raises)
+        return name
+    folder = Path(name).absolute()
+    stem = re.sub(r"[_.-][^_.-]+$", "", folder.name)
+    beside = [folder.parent / f"{stem}{suffix}" for suffix in PAGE_SUFFIXES if stem != folder.name]
+    pages = [page for page in beside if page.is_file()] or [
+        page for page in folder.glob("*") if page.suffix.lower() in PAGE_SUFFIXES
+    ]
+    return str(pages[0]) if len(pages) == 1 else name
+
+
+def _limited(stream: BinaryIO) -> bytes:
+    """A pipe or a device does not say how long it is."""
+    buffer = io.BytesIO()
+    while chunk := stream.read(limits.MEGABYTE):
+        limits.FILE.check(buffer.tell() + buffer.write(chunk))
+    return buffer.getvalue()
 
 
 def _read_file(path: Path) -> bytes:
     if current_reach() is not None:
         raise ReadError("the server opens none of its own files; upload it")
     try:
-        return path.read_bytes()
+        limits.FILE.check(path.stat().st_size)
+        with path.open("rb") as file:
+            return _limited(file)
     except FileNotFoundError as error:
         raise ReadError("there is no such file; check the path") from error
     except (OSError, ValueError) as error:
@@ -112,7 +154,7 @@ def _read_file(path: Path) -> bytes:
 def _inline(uri: str) -> bytes:
     head, _, body = uri.partition(",")
     try:
-        return base64.b64decode(unquote(body)) if head.endswith(";base64") else unquote_to_bytes(body)
+        return base64.b64decode(unquote(body) + "==") if head.lower().endswith(";base64") else unquote_to_bytes(body)
     except (binascii.Error, ValueError) as error:
         raise ReadError("its inline data is damaged") from error
 
@@ -125,7 +167,6 @@ def _download(url: str) -> Source:
     reach = current_reach()
     if reach and not reach.fetches:
         raise ReadError("this server fetches nothing from the web; upload the file, or start it with --fetch-urls")
-    limit = reach.max_bytes if reach else MAX_DOWNLOAD
     # The system's certificates, so that a company's proxy is trusted as it is in the browser.
     trusted = ssl.create_default_context()
     settings = {"User-Agent": "tercet"}
@@ -133,18 +174,25 @@ def _download(url: str) -> Source:
     try:
         with (
             httpx.Client(
-                verify=trusted, headers=settings, timeout=TIMEOUT_SECONDS, max_redirects=MAX_REDIRECTS, transport=guard
+                verify=trusted,
+                headers=settings,
+                timeout=TIMEOUT_SECONDS,
+                max_redirects=limits.REDIRECTS.most,
+                transport=guard,
             ) as client,
             client.stream("GET", url, follow_redirects=True) as response,
         ):
             if not response.is_success:
                 raise ReadError(f"the server answered {response.status_code} {response.reason_phrase}; check the URL")
-            data = bytearray()
+            data, declared = io.BytesIO(), response.headers.get("content-length", "")
+            limits.FILE.check(int(declared) if declared.isdecimal() else 0)
             for chunk in response.iter_bytes():
-                data += chunk
-                if len(data) > limit:
-                    raise ReadError(f"it is larger than {limit // 2**20} MB; download it and give its path")
-            return Source(url, bytes(data), str(response.url), response.charset_encoding)
+                limits.FILE.check(data.tell() + data.write(chunk))
+                if reach and data.tell() > reach.max_bytes:
+                    raise ReadError(f"it is larger than {reach.max_bytes // 2**20} MB; download it and give its path")
+            return Source(url, data.getvalue(), str(response.url), response.charset_encoding)
+    except httpx.TooManyRedirects as error:
+        raise limits.REDIRECTS.refusal() from error
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         cause = str(error) or type(error).__name__
         raise ReadError(f"it could not be fetched ({cause}); check the URL and your connection") from error

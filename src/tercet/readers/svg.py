@@ -13,12 +13,13 @@ import PIL.Image
 import resvg_py
 from lxml import etree
 
-from tercet.document import Box
+from tercet.document import Box, Chart
 from tercet.errors import ReadError
 from tercet.language.text import tidy
 from tercet.models.ocr import Phrase
 from tercet.readers.drafts import Contents, FigureDraft
 from tercet.readers.source import Source
+from tercet.readers.svg_marks import described_chart
 
 WIDTH = 1000
 MAX_ASPECT = 6
@@ -30,16 +31,26 @@ _FALLBACK_FONTS = {"darwin": "Helvetica", "win32": "Arial"}
 
 
 def read(source: Source) -> Contents:
+    if chart := own_chart(source.data):
+        return Contents([FigureDraft(source.name, native=chart)])
     png, phrases = rasterize(source.data)
     return Contents([FigureDraft(source.name, png, phrases=phrases)])
 
 
-def rasterize(data: bytes) -> tuple[bytes, list[Phrase]]:
-    """A PNG and the text on it. Text that is drawn as outlines is left to OCR."""
+def own_chart(data: bytes) -> Chart | None:
+    return described_chart(_parse(data)) if b"aria-roledescription" in data else None
+
+
+def _parse(data: bytes) -> Any:
     try:
-        root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, remove_comments=True))
+        return etree.fromstring(data, etree.XMLParser(resolve_entities=False, remove_comments=True))
     except etree.XMLSyntaxError as error:
         raise ReadError("the SVG is damaged or cut short; export it again") from error
+
+
+def rasterize(data: bytes) -> tuple[bytes, list[Phrase]]:
+    """A PNG and the text on it. Text that is drawn as outlines is left to OCR."""
+    root = _parse(data)
     # The renderer would load whatever file an image element names.
     for element in list(root.iter("{*}image", "{*}feImage")):
         if not all(value.startswith("data:") for name, value in element.items() if name.endswith("href")):

@@ -4,7 +4,9 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import replace
+from itertools import pairwise
 
+from tercet import limits
 from tercet.document import Cell, Quantity, Table
 from tercet.language.layout import is_missing, is_note, is_unit_header, parse_caption
 from tercet.language.numbers import parse_quantity, with_unit
@@ -29,6 +31,7 @@ def trim(draft: TableDraft) -> TableDraft:
     draft = replace(
         draft, cells=_compact([replace(cell, text=tidy(cell.text)) for cell in draft.cells]), notes=[*draft.notes]
     )
+    _check_size(draft.cells)
     rows = _by_row(draft.cells)
     if max(map(len, rows), default=0) < 2:
         return draft
@@ -98,6 +101,13 @@ def build_table(draft: TableDraft, decimal_mark: str) -> Table:
         unit=table_unit,
         unit_column=unit_column,
     )
+
+
+def _check_size(cells: list[CellDraft]) -> None:
+    """Blanks count, since the grid has a place for each."""
+    if cells:
+        limits.SPAN.check(max(cell.row_span * cell.column_span for cell in cells))
+        limits.CELLS.check((cells[-1].row + 1) * max(cell.column + cell.column_span for cell in cells))
 
 
 def _compact(cells: list[CellDraft]) -> list[CellDraft]:
@@ -210,6 +220,8 @@ def _spread_over_blanks(rows: list[list[CellDraft]], header_rows: int, header_co
     unmerged = all(cell.column_span == 1 for cell in cells if cell.row < header_rows)
     if unmerged:
         _spread_over_periods(rows[:header_rows], header_columns)
+        if _spread_leftwards(rows[:header_rows], header_columns):
+            taken |= {(0, column) for column in range(header_columns, rows[0][-1].column + rows[0][-1].column_span)}
     for cell in cells:
         if unmerged and cell.row < header_rows - 1 and cell.column >= header_columns and cell.column_span == 1:
             while (cell.row, end := cell.column + cell.column_span) not in taken and (cell.row + 1, end) in taken:
@@ -230,6 +242,23 @@ def _spread_over_periods(head: list[list[CellDraft]], header_columns: int) -> No
         name, unit = split_unit(lone.text)
         if (unit and not name) or (periods and not any(span.period.year for span in periods)):
             lone.column, lone.column_span = years[0].column, years[-1].column + 1 - years[0].column
+
+
+def _spread_leftwards(head: list[list[CellDraft]], header_columns: int) -> bool:
+    """Periods that are set flush right stand over the last column of their group."""
+    if len(head) < 2:
+        return False
+    periods, last = [cell for cell in head[0] if cell.column >= header_columns], head[-1][-1].column
+    if not periods or periods[0].column == header_columns or periods[-1].column != last:
+        return False
+    if not all(parse_period(cell.text) for cell in periods) or any(find_periods(cell.text) for cell in head[1]):
+        return False
+    if any(right.column - left.column == 1 for left, right in pairwise(periods)):
+        return False
+    start = header_columns
+    for cell in periods:
+        cell.column, cell.column_span, start = start, cell.column + 1 - start, cell.column + 1
+    return True
 
 
 def _is_band(row: list[CellDraft], header_columns: int) -> bool:

@@ -3,58 +3,68 @@
 import io
 import re
 import warnings
+import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 import openpyxl
 from openpyxl.utils import range_boundaries
 from openpyxl.xml.functions import tostring
 
+from tercet import limits
 from tercet.document import Location
 from tercet.errors import ReadError
-from tercet.language.periods import parse_period
-from tercet.readers.drafts import CellDraft, Contents, FigureDraft, TableDraft, TextDraft, leading_space
+from tercet.readers import sizes
+from tercet.readers.drafts import CellDraft, Contents, FigureDraft, leading_space
 from tercet.readers.number_formats import shown
 from tercet.readers.office_chart import native_figure
+from tercet.readers.sheets import sheet_drafts
 from tercet.readers.source import Source
 
-_DEFAULT_SHEET_NAME = re.compile(r"(?:sheet|tabelle|feuil|hoja|工作表|表) ?\d*", re.IGNORECASE)
-MAX_TITLE_ROWS = 2
+_RANGE = re.compile(rb'(?:mergeCell|hyperlink) [^>]*?ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
+_EMPTY_FORMULA = re.compile(rb"(?:[</:]f>|<f [^>]*/>)\s*(?:<(?:\w+:)?v ?/>|<v></v>|</(?:\w+:)?c>)")
 
 
 def read(source: Source) -> Contents:
-    values, formulas = (_load(source.data, stored_values) for stored_values in (True, False))
-    contents = Contents()
-    for sheet in values.worksheets:
-        place = Location(anchor=sheet.title)
-        if not _DEFAULT_SHEET_NAME.fullmatch(sheet.title):
-            contents.drafts.append(TextDraft(sheet.title, place, level=2))
-        contents.drafts += [TableDraft(cells, location=place) for cells in _tables(_cells(sheet))]
-        contents.drafts += [
-            FigureDraft(f"a picture on {sheet.title}", image._data(), location=place) for image in sheet._images
-        ]
-        for chart in sheet._charts:
-            figure = native_figure(
-                f"a chart on {sheet.title}", tostring(chart._write()), partial(_range_values, values)
-            )
-            contents.drafts.append(replace(figure, location=place))
-        stored = formulas[sheet.title]._cells.values()
-        if blank := [
-            cell.coordinate for cell in stored if cell.data_type == "f" and sheet[cell.coordinate].value is None
-        ]:
-            contents.warnings.append(
-                f"{len(blank)} formulas on {sheet.title} have no stored value (the first is {blank[0]}); "
-                "open the workbook in a spreadsheet program and save it"
-            )
+    archive = sizes.checked_archive(source.data)
+    lacks_values = _survey(archive)
+    workbook, contents = _load(source.data, stored_values=True), Contents()
+    is_only = sum(bool(sheet._cells) for sheet in workbook.worksheets) < 2
+    for sheet in workbook.worksheets:
+        contents.drafts += [*sheet_drafts(sheet.title, _cells(sheet), is_only), *_figures(sheet, workbook)]
+    contents.drafts += [figure for sheet in workbook.chartsheets for figure in _figures(sheet, workbook)]
+    # openpyxl leaves out the pictures and charts that it does not know.
+    names = archive.namelist()
+    contents.drafts += [
+        FigureDraft(name, archive.read(name)) for name in names if re.fullmatch(r"xl/media/.*\.[ew]mf", name)
+    ]
+    stored = sum(bool(re.fullmatch(r"xl/charts/chart(?:Ex)?\d*\.xml", name)) for name in names)
+    if (lost := stored - sum(len(workbook[name]._charts) for name in workbook.sheetnames)) > 0:
+        contents.warnings.append(f"{lost} of its charts are of a kind that is not read; save the workbook as PDF")
+    if lacks_values:
+        contents.warnings += _formula_warnings(workbook, _load(source.data, stored_values=False))
     return contents
+
+
+def _survey(archive: zipfile.ZipFile) -> bool:
+    """Whether a formula may lack its value. openpyxl makes a cell for each place in a range, so those are limited."""
+    covered, lacks_values = 0, False
+    for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
+        for chunk in sizes.chunks_of(archive, name):
+            lacks_values = lacks_values or (b"f>" in chunk and bool(_EMPTY_FORMULA.search(chunk)))
+            for found in _RANGE.finditer(chunk) if b' ref="' in chunk else ():
+                left, top, right, bottom = (side or 0 for side in range_boundaries(found[1].decode()))
+                limits.SPAN.check(area := (abs(right - left) + 1) * (abs(bottom - top) + 1))
+                limits.CELLS.check(covered := covered + area)
+    return lacks_values
 
 
 def _load(data: bytes, stored_values: bool) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return openpyxl.load_workbook(io.BytesIO(data), data_only=stored_values)
+            return openpyxl.load_workbook(io.BytesIO(data), data_only=stored_values, keep_links=False)
     except Exception as error:  # openpyxl passes on whatever zipfile, zlib and its XML parser raise.
         raise ReadError(
             "the XLSX is damaged or cut short; open it in a spreadsheet program and save it again"
@@ -76,6 +86,15 @@ def _cells(sheet: Any) -> list[CellDraft]:
     return cells
 
 
+def _figures(sheet: Any, workbook: Any) -> Iterator[FigureDraft]:
+    place = Location(anchor=sheet.title)
+    for image in getattr(sheet, "_images", ()):
+        yield FigureDraft(f"a picture on {sheet.title}", image.ref.getvalue(), location=place)
+    for chart in sheet._charts:
+        figure = native_figure(f"a chart on {sheet.title}", tostring(chart._write()), partial(_range_values, workbook))
+        yield replace(figure, location=place)
+
+
 def _range_values(workbook: Any, reference: str) -> list[Any]:
     name, _, cells = reference.rpartition("!")
     try:
@@ -83,23 +102,18 @@ def _range_values(workbook: Any, reference: str) -> list[Any]:
         sheet = workbook[name.strip("'").replace("''", "'")]
     except (KeyError, ValueError):
         return []
-    rows = sheet.iter_rows(top, min(bottom or sheet.max_row, sheet.max_row), left, right, values_only=True)
-    return [value for row in rows for value in row]
+    rows = range(top or 1, min(bottom or sheet.max_row, sheet.max_row) + 1)
+    columns = range(left or 1, min(right or sheet.max_column, sheet.max_column) + 1)
+    limits.CELLS.check(len(rows) * len(columns))
+    return [getattr(sheet._cells.get((row, column)), "value", None) for row in rows for column in columns]
 
 
-def _tables(cells: list[CellDraft]) -> list[list[CellDraft]]:
-    """Blank rows part two tables where values stand above them and a row of headers follows."""
-    tables: list[list[CellDraft]] = [[]]
-    bottom = 0
-    for row, group in groupby(cells, lambda cell: cell.row):
-        own = list(group)
-        heads = row > bottom and any(cell.value is not None for cell in tables[-1])
-        following = [cell for cell in cells if row <= cell.row <= row + MAX_TITLE_ROWS] if heads else []
-        first_wide = next((cell.row for cell in following if cell.column > own[0].column), None)
-        if first_wide and all(
-            cell.value is None or parse_period(cell.text) for cell in following if cell.row == first_wide
-        ):
-            tables.append([])
-        tables[-1] += own
-        bottom = max(bottom, *(cell.row + cell.row_span for cell in own))
-    return tables
+def _formula_warnings(values: Any, formulas: Any) -> Iterator[str]:
+    for sheet in values.worksheets:
+        stored = [sheet[cell.coordinate] for cell in formulas[sheet.title]._cells.values() if cell.data_type == "f"]
+        # A formula that gave empty text has its type stored.
+        if blank := [cell.coordinate for cell in stored if cell.value is None and cell.data_type == "n"]:
+            yield (
+                f"{len(blank)} formulas on {sheet.title} have no stored value (the first is {blank[0]}); "
+                "open the workbook in a spreadsheet program and save it"
+            )

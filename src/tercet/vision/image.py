@@ -1,35 +1,63 @@
 """Image files to pixels, and back."""
 
 import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
 
+from tercet import limits
 from tercet.document import Image
 from tercet.errors import ReadError
 from tercet.models.ocr import Pixels
 
+ORIENTATION = 0x0112
 MAX_SIDE = 2400
 """Larger images are reduced to this; their boxes refer to the reduced image, which the document keeps."""
 
 
 def decode(data: bytes, source: str = "") -> tuple[Pixels, Image]:
     """The pixels, upright and with any transparency laid on white, and the image to keep in the document."""
-    try:
-        with PIL.Image.open(io.BytesIO(data)) as opened:
-            media_type, size = PIL.Image.MIME.get(opened.format or "", ""), opened.size
-            turned = opened.getexif().get(0x0112, 1) != 1
-            layer = PIL.ImageOps.exif_transpose(opened).convert("RGBA")
-    except PIL.UnidentifiedImageError as error:
-        raise ReadError("it is not an image that tercet can decode; save it as PNG or JPEG") from error
-    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
-        raise ReadError(f"the image is damaged or cut short ({error}); save it again as PNG or JPEG") from error
-    layer.thumbnail((MAX_SIDE, MAX_SIDE))
-    pixels = np.array(PIL.Image.alpha_composite(PIL.Image.new("RGBA", layer.size, "white"), layer).convert("RGB"))
+    with opened_image(data) as opened:
+        media_type, size = PIL.Image.MIME.get(opened.format or "", ""), opened.size
+        turned = opened.getexif().get(ORIENTATION, 1) != 1
+        layer = upright_on_white(opened)
+    pixels = np.array(layer)
     if turned or layer.size != size or media_type not in ("image/png", "image/jpeg"):
         data, media_type = encode_png(pixels), "image/png"
     return pixels, Image(media_type=media_type, width=layer.width, height=layer.height, data=data, source=source)
+
+
+@contextmanager
+def opened_image(data: bytes) -> Iterator[PIL.Image.Image]:
+    """Within it, a fault in the image's data is a `ReadError`."""
+    # Pillow's own limit would otherwise go before ours.
+    if PIL.Image.MAX_IMAGE_PIXELS and limits.PIXELS.most > PIL.Image.MAX_IMAGE_PIXELS:
+        PIL.Image.MAX_IMAGE_PIXELS = limits.PIXELS.most
+    try:
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(io.BytesIO(data)) as opened:
+            yield opened
+    except PIL.Image.DecompressionBombError as error:
+        raise limits.PIXELS.refusal() from error
+    except PIL.UnidentifiedImageError as error:
+        raise ReadError("it is not an image that tercet can decode; save it as PNG or JPEG") from error
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
+        raise ReadError(f"the image is damaged or cut short ({error}); save it again as PNG or JPEG") from error
+
+
+def upright_on_white(opened: PIL.Image.Image) -> PIL.Image.Image:
+    """The current frame in RGB, reduced to `MAX_SIDE`."""
+    limits.PIXELS.check(opened.width * opened.height)
+    opened.draft(None, (MAX_SIDE, MAX_SIDE))
+    layer = PIL.ImageOps.exif_transpose(opened)
+    if layer.mode.startswith("I;16"):  # Pillow would clip sixteen bits, not scale them.
+        layer = PIL.Image.fromarray((np.asarray(layer) >> 8).astype(np.uint8))
+    layer = layer.convert("RGBA")
+    layer.thumbnail((MAX_SIDE, MAX_SIDE))
+    return PIL.Image.alpha_composite(PIL.Image.new("RGBA", layer.size, "white"), layer).convert("RGB")
 
 
 def encode_png(pixels: Pixels) -> bytes:

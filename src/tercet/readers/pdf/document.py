@@ -1,6 +1,7 @@
 """A PDF's pages to drafts."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from itertools import groupby
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from tercet import progress
+from tercet import limits, progress
 from tercet.document import Box, Location
 from tercet.errors import ReadError
 from tercet.language.layout import is_continuation
@@ -17,8 +18,8 @@ from tercet.models.ocr import Phrase, read_text
 from tercet.readers.drafts import Contents, Draft, FigureDraft, TableDraft
 from tercet.readers.flow import Line, cell_drafts, paragraphs
 from tercet.readers.pdf import order, regions
-from tercet.readers.pdf.page import Page, Run, load_page
-from tercet.readers.pdf.scan import read_scan
+from tercet.readers.pdf.page import Page, Run, as_in_file, load_page
+from tercet.readers.pdf.scan import read_scan, with_garbled_read
 from tercet.readers.source import Source
 from tercet.vision.geometry import (
     enclose,
@@ -41,6 +42,12 @@ RENDER_SCALE = 2.0
 """Pixels a point, for scans and drawings."""
 MAX_RENDER_SIDE = 2400
 TITLE_SIZE = 22
+WHOLE_PAGE = 0.85
+MAX_STAMP = 60
+"""Characters."""
+MIN_ORNAMENT = 8
+MIN_OUTLINES = 200
+"""Shapes."""
 SAME_TABLE_WIDTH = 0.12
 PAGE_STRIDE = 100_000
 """The parts of a table are laid one below the other, this far apart, so that a cell's position tells its part."""
@@ -66,6 +73,7 @@ def read(source: Source) -> Contents:
         raise ReadError("the PDF is damaged or cut short; download or export it again") from error
     contents, pages = Contents(), []
     with pdf:
+        limits.PAGES.check(len(pdf))
         for number in progress.track("Reading pages", range(1, len(pdf) + 1)):
             try:
                 pages.append(_with_scan_read(load_page(pdf[number - 1], number), contents))
@@ -82,9 +90,40 @@ def read(source: Source) -> Contents:
     return contents
 
 
+def rasterize_drawing(data: bytes) -> tuple[bytes, list[Phrase]]:
+    """What is drawn on a PDF's first page as a PNG, with its own text."""
+    with pdfium.PdfDocument(data) as pdf:
+        page = load_page(pdf[0], 1)
+        parts = [*page.rules, *page.shapes, *(run.box for run in page.runs), *(box for box, _ in page.images)]
+        figure = _figure(page, enclose(parts or [page.box]))
+    return figure.data or b"", figure.phrases
+
+
+def _is_scan(page: Page) -> bool:
+    """A scanner's stamp or a page number may lie over it. Text that is drawn as outlines is read the same way."""
+    covered = sum(box.width * box.height for box, _ in page.images) / (page.box.width * page.box.height or 1)
+    if page.runs:
+        return covered >= WHOLE_PAGE and sum(len(run.text) for run in page.runs) < MAX_STAMP
+    return covered >= regions.BACKDROP or len(page.shapes) > MIN_OUTLINES
+
+
+def _is_garbled(page: Page) -> bool:
+    return any(run.garbled > 1 or re.search(r"\d[\ufffd\ue000-\uf8ff]\d", run.text) for run in page.runs if not _is_ornament(run))
+
+
+def _is_ornament(run: Run) -> bool:
+    """One unknown character is a bullet or a ligature, and a row of equal ones is a line."""
+    unknown = {character for character in run.text if not character.isprintable()}
+    return len(unknown) == 1 and not any(map(str.isdigit, run.text)) and run.garbled not in range(2, MIN_ORNAMENT)
+
+
 def _with_scan_read(page: Page, contents: Contents) -> Page:
-    covered = sum(box.width * box.height for box, _ in page.images)
-    if page.runs or covered < regions.BACKDROP * page.box.width * page.box.height:
+    if not _is_scan(page):
+        if _is_garbled(page):
+            contents.warnings.append(
+                f"page {page.number} has a faulty font, so its words in that font were read by OCR"
+            )
+            page = with_garbled_read(page, _scale(page.box))
         for box in regions.pictured_lines(page):
             if text := joined_text(read_text(page.render(pad(box, 2), RENDER_SCALE))):
                 page.runs.append(Run(text, box, size=min(box.height, TITLE_SIZE)))
@@ -96,7 +135,7 @@ def _with_scan_read(page: Page, contents: Contents) -> Page:
 
 
 def _items(page: Page) -> Iterator[Item]:
-    images = regions.image_regions(page)
+    images = regions.image_regions(page) + page.scanned_figures
     figures = images + regions.without_tables(regions.drawing_regions(page, images), page)
     runs = _outside(page.runs, figures)
     rules = [rule for rule in page.rules if not any(holds(pad(figure, 2), rule) for figure in figures)]
@@ -131,7 +170,8 @@ def _lines(page: Page, runs: list[Run]) -> Iterator[Line]:
 
 
 def _location(page: Page, box: Box) -> Location:
-    return Location(page=page.number, box=rounded(turned_box(box, -page.skew, page.box) if page.skew else box))
+    level = turned_box(box, -page.skew, page.box) if page.skew else box
+    return Location(page=page.number, box=rounded(as_in_file(page, level)))
 
 
 def _scale(box: Box) -> float:
@@ -145,7 +185,7 @@ def _scaled(box: Box, scale: float, left: float = 0, top: float = 0) -> Box:
 
 
 def _figure(page: Page, box: Box) -> FigureDraft:
-    figure = FigureDraft(f"a figure on page {page.number}", location=Location(page=page.number, box=rounded(box)))
+    figure = FigureDraft(f"a figure on page {page.number}", location=_location(page, box))
     images = [image for place, image in page.images if holds(box, place)]
     runs = [run for run in page.runs if holds(box, run.box)]
     if len(images) == 1 and not runs and not page.handle.get_rotation():
@@ -158,7 +198,7 @@ def _figure(page: Page, box: Box) -> FigureDraft:
     area, scale = pad(box, min(4, box.left, box.top)), _scale(box)
     phrases = (
         []
-        if images
+        if images or page.scanned_figures
         else [Phrase(run.text, _scaled(pad(run.box, 1), scale, area.left, area.top), 1, run.angle) for run in runs]
     )
     return replace(figure, data=encode_png(page.render(area, scale)), phrases=phrases)

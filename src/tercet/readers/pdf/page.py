@@ -3,8 +3,9 @@
 import ctypes
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from tercet import limits
 from tercet.document import Box
 from tercet.models.ocr import Phrase, Pixels
 from tercet.vision.geometry import overlap_y
@@ -22,6 +24,9 @@ WORD_GAP = 0.2
 MAX_RULE_WIDTH = 2.5
 MIN_RULE_LENGTH = 3
 BOLD_WEIGHT = 600
+MOSTLY_TURNED = 0.7
+"""Of a page's characters."""
+_MEANINGLESS = re.compile("[\x00\x01\x03-\x08\x0e-\x1b\ue000-\uf8ff\ufffd]")
 _LINE_END_HYPHENS = "\x02\ufffe\u00ad"
 _DEVICE_SCALE = 100
 
@@ -30,6 +35,8 @@ _DEVICE_SCALE = 100
 class Run(Phrase):
     size: float = 0
     bold: bool = False
+    garbled: int = 0
+    """How many of its characters the font draws without saying what they are."""
 
 
 @dataclass
@@ -46,6 +53,9 @@ class Page:
     images: list[tuple[Box, Any]] = field(default_factory=list)
     skew: float = 0
     """Degrees by which a scan was turned to lay its runs and rules level."""
+    turn: int = 0
+    """Degrees clockwise by which the page was turned to stand upright."""
+    scanned_figures: list[Box] = field(default_factory=list)
 
     def render(self, area: Box, scale: float) -> Pixels:
         margins = (area.left, self.box.bottom - area.bottom, self.box.right - area.right, area.top)
@@ -55,10 +65,33 @@ class Page:
 
 
 def load_page(handle: Any, number: int) -> Page:
+    """Upright, even where a wide table was set sideways."""
+    page = _as_displayed(handle, number)
+    angles = Counter(round(run.angle) % 360 for run in page.runs for _ in run.text)
+    angle, count = (angles.most_common(1) or [(0, 0)])[0]
+    return turned_page(page, angle) if angle in (90, 180, 270) and count > MOSTLY_TURNED * angles.total() else page
+
+
+def turned_page(page: Page, degrees: int) -> Page:
+    """The page that is given is spent, as both share one handle."""
+    page.handle.set_rotation((page.handle.get_rotation() + degrees) % 360)
+    return replace(_as_displayed(page.handle, page.number), turn=(page.turn + degrees) % 360)
+
+
+def as_in_file(page: Page, box: Box) -> Box:
+    """Where a box of the upright page stands when the file is displayed."""
+    width, height = page.box.width, page.box.height
+    for _ in range(page.turn // 90):
+        box, width, height = Box(box.top, width - box.right, box.bottom, width - box.left), height, width
+    return box
+
+
+def _as_displayed(handle: Any, number: int) -> Page:
     page = Page(number, Box(0, 0, *handle.get_size()), handle)
     to_display = _display_matrix(handle)
     for drawn, matrix in _objects(handle, to_display):
         if drawn.type == raw.FPDF_PAGEOBJ_IMAGE:
+            limits.PIXELS.check(math.prod(drawn.get_px_size()))
             left, top, right, bottom = matrix.on_rect(0, 0, 1, 1)
             shown = Box(max(left, 0), max(top, 0), min(right, page.box.right), min(bottom, page.box.bottom))
             if shown.width > 0 and shown.height > 0:
@@ -131,7 +164,11 @@ def _characters(text: Any, to_display: Any) -> Iterator[tuple[Run, bool]]:
     for index in range(text.count_chars()):
         code = raw.FPDFText_GetUnicode(text, index)
         character = chr(code) if code < 0xD800 or 0xDFFF < code <= 0x10FFFF else "\ufffd"
+        unknown = raw.FPDFText_HasUnicodeMapError(text, index) == 1 or bool(_MEANINGLESS.match(character))
         if character.isspace() or not code:
+            unknown = not raw.FPDFText_IsGenerated(text, index) and _has_ink(text, index)
+            character = "\ufffd" if unknown else " "
+        if character == " ":
             spaced = spaced or not raw.FPDFText_IsGenerated(text, index)
             continue
         raw.FPDFText_GetMatrix(text, index, own)
@@ -148,8 +185,18 @@ def _characters(text: Any, to_display: Any) -> Iterator[tuple[Run, bool]]:
         raw.FPDFText_GetFontInfo(text, index, name, len(name), None)
         bold = b"bold" in name.value.lower() or raw.FPDFText_GetFontWeight(text, index) >= BOLD_WEIGHT
         if size > 0:
-            yield Run("-" if character in _LINE_END_HYPHENS else character, box, 1.0, angle, size, bold), spaced
+            yield (
+                Run("-" if character in _LINE_END_HYPHENS else character, box, 1.0, angle, size, bold, unknown),
+                spaced,
+            )
         spaced = False
+
+
+def _has_ink(text: Any, index: int) -> bool:
+    """A faulty font calls a digit a space, but still draws it."""
+    left, bottom, right, top = text.get_charbox(index)
+    loose = text.get_charbox(index, loose=True)
+    return bool(0.3 < (top - bottom) / max(loose[3] - loose[1], 0.01) < 0.95 and 0 < right - left < loose[2] - loose[0])
 
 
 def _runs(text: Any, to_display: Any, rules: list[Box]) -> Iterator[Run]:
@@ -163,10 +210,9 @@ def _runs(text: Any, to_display: Any, rules: list[Box]) -> Iterator[Run]:
         space = _space_between(run, last, character, upright) if run else None
         if run and space is not None:
             joint = " " if spaced or space > WORD_GAP * run.size else ""
-            size = max(run.size, character.size)
-            run = Run(
-                _continued(run, joint, character), run.box.union(box), 1.0, run.angle, size, run.bold and character.bold
-            )
+            size, bold = max(run.size, character.size), run.bold and character.bold
+            words, garbled = _continued(run, joint, character), run.garbled + character.garbled
+            run = Run(words, run.box.union(box), 1.0, run.angle, size, bold, garbled)
         else:
             yield from [run] if run else []
             run = character

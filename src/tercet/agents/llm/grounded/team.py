@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 from rapidfuzz import fuzz
 
+from tercet import limits
 from tercet.agents.answer import Allocation, Answer, Exchange
 from tercet.agents.citing import empty
 from tercet.agents.llm.calls import Calls
@@ -18,7 +19,7 @@ from tercet.agents.llm.grounded.reporting import answer_of
 from tercet.agents.llm.grounded.scope import Scope
 from tercet.agents.llm.prompting import Chance, Said, Shares, prompt, tokens_in, with_memory
 from tercet.agents.llm.sources import Source, allocation_of
-from tercet.agents.local import MAX_QUESTION, LocalEngine, checked, reasoning
+from tercet.agents.local import LocalEngine, checked, reasoning
 from tercet.agents.orchestration import WAKE_ABOVE, Finding, orchestrate
 from tercet.document import Document
 from tercet.errors import UsageError
@@ -44,7 +45,7 @@ Heard = tuple[Modality, Claim]
 
 
 class WholeQuestion(BaseModel):
-    question: str = Field(min_length=1, max_length=MAX_QUESTION)
+    question: str = Field(min_length=1, max_length=limits.QUESTION.default)
 
 
 class Decision(BaseModel):

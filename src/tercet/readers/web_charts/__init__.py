@@ -1,0 +1,1 @@
+"""Charts that a page draws from data in its scripts. The scripts are parsed, and never run."""

@@ -1,0 +1,80 @@
+"""The options of Highcharts."""
+
+from typing import Any
+
+from tercet.readers.web_charts.plotted import (
+    Plot,
+    Trace,
+    Unreadable,
+    at,
+    day_of,
+    form_of,
+    listed,
+    number,
+    unit_in,
+    words,
+)
+
+_FORMS = {"column": "bar", "spline": "line", "areaspline": "area", "funnel": "bar", "lollipop": "bar"}
+
+
+def read(options: Any) -> Plot:
+    series = listed(at(options, "series"))
+    stackings = [_setting(options, each, "stacking") for each in series]
+    return Plot(
+        title=words(at(options, "title")),
+        category_title=words(at(options, "xAxis", 0, "title")),
+        traces=[_trace(options, each) for each in series],
+        notes=(words(at(options, "subtitle")), words(at(options, "caption"))),
+        stacked=any(stackings),
+        horizontal=any(_type(options, each) == "bar" for each in series),
+    )
+
+
+def _type(options: Any, series: Any) -> Any:
+    return at(series, "type") or at(options, "chart", "type") or at(options, "chart", "defaultSeriesType") or "line"
+
+
+def _setting(options: Any, series: Any, name: str) -> Any:
+    owners = (series, at(options, "plotOptions", words(_type(options, series))), at(options, "plotOptions", "series"))
+    return next((value for owner in owners if (value := at(owner, name)) is not None), None)
+
+
+def _axis(options: Any, series: Any, name: str) -> Any:
+    axes, chosen = listed(at(options, name)), at(series, name)
+    return next((axis for axis in axes if chosen and at(axis, "id") == chosen), at(axes, int(number(chosen) or 0)))
+
+
+def _trace(options: Any, series: Any) -> Trace:
+    form = form_of(_type(options, series), _FORMS)
+    category_axis, axis = _axis(options, series, "xAxis"), _axis(options, series, "yAxis")
+    labels, keys = listed(at(category_axis, "categories")), listed(_setting(options, series, "keys"))
+    points = []
+    for index, item in enumerate(listed(at(series, "data"))):
+        if isinstance(item, list):
+            item = dict(zip(map(words, keys) if keys else ("x", "y")[len(item) < 2 :], item, strict=False))
+        place = at(item, "name") or at(item, "x")
+        place = _nth(options, series, index) if place is None else place
+        if isinstance(place, int | float) and 0 <= place < len(labels):
+            place = labels[int(place)]
+        elif at(category_axis, "type") == "datetime":
+            place = day_of(place)
+        points.append((place, at(item, "y") if isinstance(item, dict) else item))
+    # In a chart stacked to 100% the axis counts shares, while the data are amounts.
+    axis = None if _setting(options, series, "stacking") == "percent" else axis
+    suffix = at(series, "tooltip", "valueSuffix") or at(options, "tooltip", "valueSuffix")
+    unit = unit_in(suffix) or unit_in(at(axis, "labels", "format"))
+    return Trace(words(at(series, "name")), form, points, words(at(axis, "title")), unit)
+
+
+def _nth(options: Any, series: Any, index: int) -> Any:
+    """Where a point without a place of its own stands."""
+    start, step = _setting(options, series, "pointStart"), number(_setting(options, series, "pointInterval")) or 1
+    period = _setting(options, series, "pointIntervalUnit")
+    if period is None and not isinstance(start, str):
+        return (number(start) or 0) + index * step
+    year, month = (number(part) for part in [*words(day_of(start)).split("-"), None][:2])
+    if period not in ("year", "month") or year is None or month is None:
+        raise Unreadable
+    years, months = divmod(int(12 * year + month - 1 + index * step * (12 if period == "year" else 1)), 12)
+    return str(years) if period == "year" else f"{years}-{months + 1:02}"
