@@ -31,7 +31,7 @@ BAD_FILES = {
     "cut DOCX": (half_of(docx.Document()), "cut short"),
     "cut XLSX": (half_of(openpyxl.Workbook()), "cut short"),
     "encrypted Office file": (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
-    "old Office file": (b"\xd0\xcf\x11\xe0" + bytes(100), "not supported"),
+    "cut old Office file": (b"\xd0\xcf\x11\xe0" + bytes(100), "cut short"),
     "cut PNG": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "PNG or JPEG"),
     "binary": (bytes(range(256)) * 9, "not supported"),
     "open quotation": (b'a,b\nx,1\n"y,2\nz,3\n', "never closed"),

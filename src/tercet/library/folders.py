@@ -5,8 +5,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PAGES = (".html", ".htm", ".xhtml")
-IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
-DOCUMENTS = (".pdf", ".docx", ".xlsx", ".xlsm", ".pptx", ".md", ".markdown", ".txt", ".csv", ".tsv", *PAGES, *IMAGES)
+IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".tif", ".tiff", ".bmp", ".avif")
+OTHERS = (".mhtml", ".mht", ".xls", ".xlsb", ".doc", ".ppt", ".rtf", ".odt", ".ods", ".odp")
+DOCUMENTS = (
+    ".pdf",
+    ".docx",
+    ".xlsx",
+    ".xlsm",
+    ".pptx",
+    ".md",
+    ".markdown",
+    ".txt",
+    ".csv",
+    ".tsv",
+    *PAGES,
+    *IMAGES,
+    *OTHERS,
+)
 HIDDEN = (".", "~$")
 """Office marks an open file with a twin named ~$…."""
 SAVED_WITH_PAGE = "_files"

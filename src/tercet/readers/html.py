@@ -37,7 +37,9 @@ _BLOCKS = {
     "section", "summary", "table", "td", "th", "tr", "ul",
 }  # fmt: skip
 _NOT_TEXT = ["script", "style", "template", "select", "button", "textarea", "rt"]
-_CHART_LIBRARY = re.compile(r"plotly|vega|echarts|highcharts|new Chart\(|\.setOption\(|\"series\"", re.IGNORECASE)
+_CHART_LIBRARY = re.compile(
+    r"plotly|vega|echarts|highcharts|new Chart\(|\.setOption\(|\"(?:series|layout|datasets)\"", re.IGNORECASE
+)
 _RAISED = str.maketrans("23", "²³")
 _INDENT = re.compile(r"(?:padding-left|margin-left|text-indent)\s*:\s*(\d+(?:\.\d+)?)(r?em|px|pt)")
 _PROMINENT = re.compile(r"text-align\s*:\s*center|font-weight\s*:\s*(?:bold|[6-9]00)")

@@ -49,6 +49,7 @@ MIN_ORNAMENT = 8
 MIN_OUTLINES = 200
 """Shapes."""
 SAME_TABLE_WIDTH = 0.12
+_HOLE_IN_NUMBER = re.compile(r"\d[\ue000-\uf8ff]\d|[\d.,]\ufffd|\ufffd[\d.,]")
 PAGE_STRIDE = 100_000
 """The parts of a table are laid one below the other, this far apart, so that a cell's position tells its part."""
 
@@ -108,7 +109,7 @@ def _is_scan(page: Page) -> bool:
 
 
 def _is_garbled(page: Page) -> bool:
-    return any(run.garbled > 1 or re.search(r"\d[\ufffd\ue000-\uf8ff]\d", run.text) for run in page.runs if not _is_ornament(run))
+    return any(run.garbled > 1 or _HOLE_IN_NUMBER.search(run.text) for run in page.runs if not _is_ornament(run))
 
 
 def _is_ornament(run: Run) -> bool:

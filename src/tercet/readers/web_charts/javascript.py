@@ -171,10 +171,13 @@ class Scripts:
     def _binding(self, use: Node) -> tuple[int, Node, Node] | None:
         """The last one before the use, unless it stands in a branch or a function that may not have run."""
         place, around = self._place(use), {node.id for node in _ancestors(use)}
+        owner = next((above for above in _ancestors(use) if text_of(use) in _parameters(above)), None)
         for binding in reversed(self._bindings[text_of(use)]):
             script, node, _ = binding
             if (script, node.end_byte) > place:
                 continue
+            if owner and (script, node.start_byte) < (place[0], owner.start_byte):
+                return None
             scope = next(
                 above for above in _ancestors(node) if above.type in (*_SCOPES, "if_statement") or not above.parent
             )
@@ -202,6 +205,12 @@ def _ancestors(node: Node) -> Iterator[Node]:
             return
         yield (node := parent)
     raise limits.NESTING.refusal()
+
+
+def _parameters(node: Node) -> list[str]:
+    return re.findall(
+        r"[\w$]+", text_of(node.child_by_field_name("parameters") or node.child_by_field_name("parameter"))
+    )
 
 
 def _member(owner: Any, key: Any) -> Any:
