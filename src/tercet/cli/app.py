@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tercet import storage
-from tercet.cli import build, console, evaluate
+from tercet.cli import build, console, evaluate, serve
 from tercet.cli.model_options import engine_options
 from tercet.cli.worker_options import SchedulerOption, WorkersOption
 from tercet.errors import ReadError, UsageError, describe
@@ -29,6 +29,8 @@ app = typer.Typer(
 )
 app.add_typer(evaluate.app, name="eval")
 app.add_typer(build.app, name="build")
+app.command()(serve.serve)
+app.command()(serve.mcp)
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""The HTTP API, the web app and the MCP server. They need the `server` extra."""

@@ -1,0 +1,53 @@
+"""Questions, searches and comparisons."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from tercet.agents.answer import Answer
+from tercet.library.records import Comparison, Hit
+from tercet.server.routes.context import Server
+from tercet.server.suggestions import Suggestion
+
+MAX_HITS = 50
+MAX_INDICATORS = 10
+
+router = APIRouter()
+
+
+class Question(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    question: str
+    documents: list[str] = Field([], description="Ids or names in the library; by default, all.")
+    explain: bool = Field(False, description="Whether to give the allocation, the experts and the decision.")
+
+
+@router.post("/ask", summary="Ask a question")
+def ask(server: Server, asked: Question) -> Answer:
+    """The reply is that of `tercet ask --json`. "Not in this document" and a model's failure are replies too."""
+    answer = server.library.ask(asked.question, asked.documents, settings=server.settings)
+    return answer if asked.explain else answer.model_copy(update={"explanation": None})
+
+
+@router.get("/suggestions", summary="Get questions to try")
+def suggest(
+    server: Server, document: Annotated[str | None, Query(description="By default, for the whole library.")] = None
+) -> list[Suggestion]:
+    """The local engine has answered each of them rightly, and with confidence."""
+    return server.suggester.suggest(document)
+
+
+@router.get("/search", summary="Search the library")
+def search(server: Server, query: str, limit: Annotated[int, Query(ge=1, le=MAX_HITS)] = 10) -> list[Hit]:
+    return server.library.search(query, limit)
+
+
+@router.get("/comparison", summary="Gather indicators by place and period")
+def compare(
+    server: Server,
+    indicator: Annotated[list[str], Query(max_length=MAX_INDICATORS, description="Repeat it for several.")],
+    document: Annotated[list[str] | None, Query(description="Repeat it for several; by default, all.")] = None,
+) -> Comparison:
+    return server.library.compare(*indicator, documents=document or ())

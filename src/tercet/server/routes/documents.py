@@ -1,0 +1,60 @@
+"""The library's documents, and corrections to them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from tercet.library.records import Correction, Entry, Indicator
+from tercet.server.routes.context import Name, Server
+from tercet.server.views import Listing, View, listing_of, view_of
+
+MAX_LISTED = 500
+
+router = APIRouter(prefix="/documents")
+
+ValueId = Annotated[str, Path(description="The id of a cell or mark: `table1.r2c3`, `img2.s0c4`.")]
+
+
+class RightValue(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str = Field(description="A number keeps its unit unless it names another.")
+
+
+@router.get("", summary="List the documents")
+def list_documents(
+    server: Server, limit: Annotated[int, Query(ge=1, le=MAX_LISTED)] = 50, offset: Annotated[int, Query(ge=0)] = 0
+) -> Listing:
+    return listing_of(server.library, limit, offset)
+
+
+@router.get("/{document}", summary="Get a document", response_model_exclude_none=True)
+def get_document(server: Server, document: Name) -> View:
+    return view_of(server.library, document)
+
+
+@router.delete("/{document}", summary="Remove a document")
+def remove_document(server: Server, document: Name) -> Entry:
+    return server.library.remove(document)[0]
+
+
+@router.get("/{document}/outline", summary="List a document's indicators")
+def get_outline(server: Server, document: Name) -> list[Indicator]:
+    return server.library.outline(document)
+
+
+@router.get("/{document}/corrections", summary="List a document's corrections")
+def list_corrections(server: Server, document: Name) -> list[Correction]:
+    return server.library.corrections(document)
+
+
+@router.put("/{document}/corrections/{value}", summary="Correct a value")
+def correct(server: Server, document: Name, value: ValueId, right: RightValue) -> Correction:
+    """It is kept beside what was read, used in answers and downloads, and marked in the evidence."""
+    return server.library.correct(document, value, right.text)
+
+
+@router.delete("/{document}/corrections/{value}", summary="Undo a correction")
+def undo_correction(server: Server, document: Name, value: ValueId) -> Correction:
+    return server.library.undo_correction(document, value)

@@ -1,0 +1,89 @@
+"""A document's pictures, data and exports."""
+
+import re
+from pathlib import PurePosixPath
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Path, Response
+
+from tercet.document import Document
+from tercet.errors import UsageError
+from tercet.export.files import Format, files_of
+from tercet.export.grids import to_csv, to_xlsx
+from tercet.export.overlay import overlay, png_of
+from tercet.server.pages import page_picture
+from tercet.server.routes.context import Name, Server
+from tercet.server.views import Data, block_with_data, data_of, image_of, to_tsv
+
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "tsv": "text/tab-separated-values",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "png": "image/png",
+    "md": "text/markdown",
+    "json": "application/json",
+}
+REVALIDATED = {"Cache-Control": "private, no-cache"}
+
+router = APIRouter(prefix="/documents/{document}")
+
+BlockId = Annotated[str, Path(description="Such as `table1` or `img2`.")]
+
+
+def _gives(*kinds: str) -> dict[int | str, dict[str, Any]]:
+    return {200: {"content": {MEDIA_TYPES.get(kind, kind): {} for kind in kinds}}}
+
+
+@router.get("/images/{block}", summary="Get an image", response_class=Response, responses=_gives("png", "image/jpeg"))
+def get_image(server: Server, document: Name, block: BlockId) -> Response:
+    """Evidence's `image_box` counts its pixels."""
+    image = image_of(server.library.document(document), block)
+    return Response(image.data, headers=REVALIDATED, media_type=image.media_type)
+
+
+@router.get("/pages/{page}", summary="Get a PDF's page", response_class=Response, responses=_gives("png"))
+def get_page(server: Server, document: Name, page: int) -> Response:
+    """Counted from 1. Evidence's `box` counts its points."""
+    return Response(page_picture(server.library.original(document), page), headers=REVALIDATED, media_type="image/png")
+
+
+@router.get(
+    "/data/{block}",
+    summary="Get a table's or chart's data",
+    response_model=Data,
+    responses=_gives("csv", "tsv", "xlsx", "png"),
+)
+def get_data(
+    server: Server, document: Name, block: BlockId, format: Literal["json", "csv", "tsv", "xlsx", "overlay"] = "json"
+) -> Data | Response:
+    """With its corrections. `overlay` is its image, with what was read drawn on it."""
+    read = server.library.document(document)
+    found, stem = block_with_data(read, block), f"{_stem(read)}.{block}"
+    match format:
+        case "json":
+            return data_of(found)
+        case "overlay":
+            return _download(f"{stem}.overlay.png", png_of(overlay(image_of(read, block), [found])))
+        case "xlsx":
+            return _download(f"{stem}.xlsx", to_xlsx([found]))
+    return _download(f"{stem}.{format}", to_csv(found) if format == "csv" else to_tsv(found))
+
+
+@router.get("/export", summary="Export a document", response_class=Response, responses=_gives("json", "md", "xlsx"))
+def export_document(server: Server, document: Name, format: Literal["json", "markdown", "xlsx"] = "json") -> Response:
+    """The main file of `tercet extract`, with the corrections."""
+    read = server.library.document(document)
+    for name, data in files_of(read, Format(format), _stem(read), with_overlays=False).items():
+        return _download(name, data)
+    raise UsageError(f"{read.source} holds no table or chart; export it as json or markdown")
+
+
+def _stem(document: Document) -> str:
+    return PurePosixPath(document.source).stem
+
+
+def _download(name: str, data: bytes) -> Response:
+    plain = re.sub(r"[^A-Za-z0-9.-]+", "_", name)
+    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(data, headers={"Content-Disposition": disposition}, media_type=MEDIA_TYPES[name.rpartition(".")[2]])

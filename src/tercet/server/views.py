@@ -1,0 +1,109 @@
+"""A document and its parts, in the forms that the HTTP API and the MCP server give out."""
+
+import csv
+import io
+from typing import Literal
+
+from pydantic import Field
+
+from tercet.document import Block, Cell, Chart, Document, Image, Mark, Quantity, Table, Value
+from tercet.errors import ReadError
+from tercet.export.grids import grid_of, to_csv
+from tercet.export.overlay import DOUBTFUL
+from tercet.library.library import Library
+from tercet.library.records import Entry, NotInLibrary
+from tercet.server.pages import Size, page_sizes
+
+RIGHT_TO_LEFT = ("ar", "fa", "ur", "he")
+_SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+
+
+class Listing(Value):
+    total: int
+    documents: list[Entry] = Field(description="The latest added first.")
+
+
+class View(Value):
+    """A document as it was read, with its corrections in place."""
+
+    entry: Entry
+    direction: Literal["ltr", "rtl"]
+    blocks: tuple[Block, ...]
+    images: dict[str, Size] = Field(description="By the id of the block that each shows.")
+    pages: list[Size] = Field(description="Empty unless it is a PDF.")
+
+
+class Data(Value):
+    """A table's or a chart's values."""
+
+    id: str
+    type: Literal["table", "chart"]
+    title: str
+    notes: tuple[str, ...]
+    rows: list[list[str | float]] = Field(description="As in the CSV: the headers, if any, are the first row.")
+    caveats: list[str] = Field(description="Each value that is measured, doubtful or corrected.")
+
+
+def listing_of(library: Library, limit: int, offset: int) -> Listing:
+    total = len(library)
+    end = max(0, total - offset)
+    return Listing(total=total, documents=library.entries(min(limit, end), max(0, end - limit))[::-1])
+
+
+def view_of(library: Library, name: str) -> View:
+    entry, document = library.entry(name), library.document(name)
+    return View(
+        entry=entry,
+        direction="rtl" if document.language in RIGHT_TO_LEFT else "ltr",
+        blocks=document.blocks,
+        images={key: Size(width=image.width, height=image.height) for key, image in document.images.items()},
+        pages=page_sizes(library.original(name)) if document.format == "pdf" else [],
+    )
+
+
+def block_with_data(document: Document, block: str) -> Table | Chart:
+    blocks: dict[str, Table | Chart] = {each.id: each for each in document.blocks if isinstance(each, Table | Chart)}
+    if block not in blocks:
+        raise NotInLibrary(f"{document.source} has no table or chart “{block}”; it has {', '.join(blocks) or 'none'}")
+    return blocks[block]
+
+
+def image_of(document: Document, block: str) -> Image:
+    """Its type is told from its bytes: a document that came as JSON can claim any."""
+    if (image := document.image_of(block)) is None:
+        raise NotInLibrary(f"{document.source} has no image “{block}”; it has {', '.join(document.images) or 'none'}")
+    for signature, media_type in _SIGNATURES.items():
+        if image.data.startswith(signature):
+            return image.model_copy(update={"media_type": media_type})
+    raise ReadError(f"{block} is neither PNG nor JPEG; add the document again from its source")
+
+
+def data_of(block: Table | Chart) -> Data:
+    rows = [[each.value if isinstance(each, Quantity) else each for each in row] for row in grid_of(block)]
+    return Data(id=block.id, type=block.type, title=block.title, notes=block.notes, rows=rows, caveats=_caveats(block))
+
+
+def to_tsv(block: Table | Chart) -> bytes:
+    """For pasting into a spreadsheet."""
+    buffer = io.StringIO()
+    csv.writer(buffer, csv.excel_tab).writerows(csv.reader(io.StringIO(to_csv(block).decode("utf-8-sig"))))
+    return buffer.getvalue().encode()
+
+
+def _caveats(block: Table | Chart) -> list[str]:
+    values: list[tuple[tuple[str, ...], Cell | Mark]]
+    if isinstance(block, Table):
+        values = [((*block.row_path(cell.row), *block.column_path(cell.column)), cell) for cell in block.cells]
+    else:
+        values = [((each.name, block.categories[mark.category]), mark) for each in block.series for mark in each.marks]
+    return [f"{' / '.join(filter(None, labels))}: {said}" for labels, value in values if (said := _caveat(value))]
+
+
+def _caveat(value: Cell | Mark) -> str:
+    if value.corrected_from is not None:
+        return f"corrected by the user; read as {value.corrected_from}"
+    if value.confidence < DOUBTFUL:
+        return "the reading is doubtful"
+    return (
+        "measured against the axis, so approximate" if isinstance(value, Mark) and value.reading == "measured" else ""
+    )

@@ -1,0 +1,35 @@
+// An image or a page, with boxes laid over it in its own coordinates.
+
+import { path } from "./api.js";
+import { el } from "./dom.js";
+import { titleOf, valuesOf } from "./values.js";
+
+const TINY = 0.04; // Of the picture's width: a value would hide such a mark, so it is set below it.
+
+export function box([left, top, right, bottom], { width, height }, attributes, ...children) {
+  const share = (length, whole) => `${(100 * length) / whole}%`;
+  const style = { left: share(left, width), top: share(top, height), width: share(right - left, width), height: share(bottom - top, height) };
+  const shape = Math.max(right - left, bottom - top) < TINY * width ? ".tiny" : bottom - top > right - left ? ".tall" : "";
+  return el(`span.box${shape}`, { ...attributes, style }, children);
+}
+
+/** A frame around the mark alone would run through its printed value. */
+const withLabel = ({ box: own, label }) => own.map((side, at) => (label ? (at < 2 ? Math.min : Math.max)(side, label[at]) : side));
+
+export function picture(source, size, alt, ...boxes) {
+  const image = el("img", { loading: "lazy", width: Math.round(size.width), height: Math.round(size.height), alt, src: source });
+  return el("div.picture", { style: { "--width": `${size.width}px` } }, image, boxes);
+}
+
+/** Null for a block that came from no image. With `overlay`, every mark shows the value that was read. */
+export function pictureOf(view, block, overlay = false) {
+  const name = block.id.split("-")[0];
+  const size = view.images[name];
+  if (!size) return null;
+  const tag = ({ text, tone }) => (tone === "corrected" || (overlay && block.type === "chart")) && el("span.value", {}, text);
+  const boxes = valuesOf(block)
+    .filter((value) => value.box)
+    .map((value) => box(overlay ? value.box : withLabel(value), size, { "data-id": value.id, class: `${value.tone} as-${value.shape ?? "cell"}` }, tag(value)));
+  const axes = (overlay ? (block.axes ?? []) : []).filter((axis) => axis.image_box).map((axis) => box(axis.image_box, size, { class: "axis" }));
+  return picture(path`documents/${view.entry.id}/images/${name}?version=${view.entry.added}`, size, titleOf(block) || block.id, axes, boxes);
+}
