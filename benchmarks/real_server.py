@@ -123,7 +123,11 @@ def main() -> None:
     parser.add_argument("--serve", action="store_true", help="only start the servers, and keep them until Ctrl-C")
     serve = parser.parse_args().serve
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # So that the servers are stopped too.
-    with serving(TEXT_MODEL, False) as text, serving(VISION_MODEL, True) as vision, tempfile.TemporaryDirectory() as tmp:
+    with (
+        serving(TEXT_MODEL, False) as text,
+        serving(VISION_MODEL, True) as vision,
+        tempfile.TemporaryDirectory() as tmp,
+    ):
         config = Path(tmp, "models.toml")
         config.write_text(CONFIG.format(text_model=TEXT_MODEL, text=text, vision_model=VISION_MODEL, vision=vision))
         if not serve:

@@ -11,7 +11,7 @@ from tercet.agents.citing import empty
 from tercet.agents.llm.calls import Calls, in_own_words
 from tercet.agents.llm.chart_ranking import ChartRanking, panels_of
 from tercet.agents.llm.direct import as_read
-from tercet.agents.llm.prompting import Chance, Said, Shares, fenced, prompt, with_memory
+from tercet.agents.llm.prompting import Chance, Said, Shares, fenced, prompt, shares_of, with_memory
 from tercet.agents.llm.sources import Source, allocation_of, sources_of
 from tercet.agents.local import checked
 from tercet.agents.orchestration import WAKE_ABOVE, Finding, orchestrate
@@ -65,12 +65,12 @@ class AedTeam:
             tags = [source.tag for source in sources]
 
             def names_a_source(reply: Shares) -> None:
-                if reply.sources and not any(share.source.strip() in tags for share in reply.sources):
+                if reply.sources and not any(share.source in tags for share in reply.sources):
                     raise ValueError("the allocator named none of the page's sources")
 
             parts = [self._engine.page, as_data({"sources": tags, **self._asked})]
             profile = prompt("aed-allocator", "aed-tuples", "data")
-            shares = self._calls.ask("allocator", profile, parts, Shares, names_a_source)
+            shares = self._calls.ask("allocator", profile, parts, shares_of(len(tags)), names_a_source)
         self._allocation = allocation_of(sources, shares)
         return list(self._allocation.values())
 

@@ -10,7 +10,8 @@ from tercet.agents.llm.calls import Calls
 from tercet.agents.llm.sources import Source
 from tercet.agents.local import reasoning
 from tercet.document import Chart, Picture
-from tercet.models.embedder import Vectors, load_embedder
+from tercet.errors import TercetError
+from tercet.models.embedder import EmbedderUnavailable, Vectors, load_embedder
 from tercet.models.llm import connect
 
 TEXTS_A_REQUEST = 10
@@ -53,8 +54,11 @@ def words_of(chart: Source) -> str:
 
 def _embed(texts: Sequence[str], calls: Calls) -> Vectors:
     if not calls.settings.has_model("embedding"):
-        with reasoning:
-            return load_embedder().embed(texts)
+        try:
+            with reasoning:
+                return load_embedder().embed(texts)
+        except EmbedderUnavailable as error:
+            raise TercetError(f"{error}; or rank no charts, with --no-chart-ranking") from None
     endpoint = connect(calls.settings.model_for("embedding"))
     rows = []
     for start in range(0, len(texts), TEXTS_A_REQUEST):

@@ -6,10 +6,11 @@ from functools import cache
 from importlib import resources
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, create_model
 
 from tercet.agents.answer import Exchange
 from tercet.models.llm import Part
+from tercet.models.llm.messages import defused
 
 IMAGE_TOKENS = 1000
 LETTERS_A_TOKEN = 3
@@ -29,12 +30,18 @@ Said = Annotated[str | None, AfterValidator(lambda text: (text and text.strip())
 
 
 class Share(BaseModel):
-    source: str
+    source: Annotated[str, AfterValidator(lambda tag: tag.strip("[] "))]
     probability: Chance
 
 
 class Shares(BaseModel):
     sources: list[Share]
+
+
+@cache
+def shares_of(count: int) -> type[Shares]:
+    """A small model goes on repeating sources until it is cut off, unless the server ends the list."""
+    return create_model("Shares", __base__=Shares, sources=(list[Share], Field(json_schema_extra={"maxItems": count})))
 
 
 @cache
@@ -58,7 +65,7 @@ def prompts_hash(engine: str) -> str:
 def fenced(text: str) -> str:
     """Between tags that are named by its own hash, so that it cannot contain the closing one."""
     tag = f"page-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:12]}"
-    return f"<{tag}>\n{text}\n</{tag}>"
+    return f"<{tag}>\n{defused(text)}\n</{tag}>"
 
 
 def with_memory(question: str, previous: Exchange | None) -> dict[str, object]:

@@ -60,7 +60,7 @@ def sources_of(documents: Sequence[Document]) -> list[Source]:
 
 def allocation_of(sources: Sequence[Source], shares: Shares) -> dict[Source, Allocation]:
     """A source that the allocator did not name gets 0."""
-    chances = {share.source.strip(): share.probability for share in shares.sources}
+    chances = {share.source: share.probability for share in shares.sources}
     return {
         source: Allocation(
             document=source.document.source,

@@ -26,6 +26,7 @@ Cause = Literal[
 FATAL: frozenset[Cause] = frozenset({"unauthorized", "quota", "not_found", "unreachable"})
 
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+_CONTROL_TOKEN = re.compile(r"<(?=[|｜]|/?(?:\w*_\w*|s|bos|eos|image|think)>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,7 +100,12 @@ class LLMError(TercetError):
 
 def as_data(content: Any) -> str:
     """Text from documents and users goes into a prompt as JSON, so it cannot close its quotes and pose as ours."""
-    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+    return defused(json.dumps(content, ensure_ascii=False, separators=(",", ":")))
+
+
+def defused(text: str) -> str:
+    """A local server would take `<|im_start|>` in a document for a new turn. In JSON, the escape means the same."""
+    return _CONTROL_TOKEN.sub(lambda start: f"\\u{ord(start[0]):04x}", text)
 
 
 def parse_reply(schema: type[Schema], text: str) -> Schema:

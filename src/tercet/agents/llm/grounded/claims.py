@@ -14,7 +14,7 @@ from tercet.document import Quantity
 from tercet.language.numbers import decimals, find_quantities, infer_decimal_mark, parse_quantity
 from tercet.language.text import fold
 from tercet.reasoning.facts import Fact
-from tercet.reasoning.programs import Magnitude, Program, Quote, Select
+from tercet.reasoning.programs import Holds, Magnitude, Program, Quote, Select
 from tercet.reasoning.results import Number
 
 UNVERIFIED = 0.3
@@ -62,6 +62,8 @@ class Claim:
     calculation: str = ""
     doubts: tuple[str, ...] = ()
     """What did not pass the check."""
+    is_reworded: bool = False
+    """Whether its words stand in none of its facts, so that no code could check them."""
 
     @property
     def facts(self) -> list[Fact]:
@@ -82,16 +84,15 @@ class Claim:
 
 def claim_of(reply: ExpertReply, scope: Scope, asked: Asked) -> Claim:
     """Raises `ValueError` if no answer can be had from the reply. Lesser flaws become the claim's doubts."""
-    for reading in reply.readings if isinstance(reply, SeeingReply) else ():
-        if not (quantity := parse_quantity(reading.value.lstrip("≈~ "))):
-            raise ValueError(f"the reading “{reading.value}” is not one number with its unit")
-        scope.add_reading(reading.id, reading.label, quantity)
+    if isinstance(reply, SeeingReply):
+        _add_readings(reply, scope)
     cited = [fact for name in reply.cited for fact in scope.find(name)]
     doubts = [f"there is no fact with the id “{name}”" for name in reply.cited if not scope.find(name)]
     calculation = ""
     if reply.program:
         try:
             program, claim = run(reply.program, scope, asked, reply.confidence)
+            _check_fit(program, claim, reply.answer, asked)
         except ValueError as error:
             if reply.answer is None:
                 raise
@@ -103,9 +104,31 @@ def claim_of(reply: ExpertReply, scope: Scope, asked: Asked) -> Claim:
             if claim.number and (said := parse_quantity(reply.answer)) and _bears_out(claim.number, said):
                 return replace(claim, answer=reply.answer if asked.options else claim.answer, doubts=tuple(doubts))
     if reply.answer is None:
-        return Claim(None, _entries(cited, scope), reply.confidence)
+        # The decision agent may need these numbers for a program of its own.
+        return Claim(None, _entries(_numbers_of(cited, scope) or cited, scope), reply.confidence)
     claim = _in_words(reply.answer, cited, scope, asked, reply.confidence)
     return replace(claim, calculation=calculation or claim.calculation, doubts=(*doubts, *claim.doubts))
+
+
+def _add_readings(reply: SeeingReply, scope: Scope) -> None:
+    """Those that the reply does not use cannot harm it, however they are written."""
+    used = " ".join((reply.program or "", *reply.cited))
+    for reading in (reading for reading in reply.readings if reading.id in used):
+        if not (quantity := parse_quantity(reading.value.lstrip("≈~ "))):
+            raise ValueError(f"the reading “{reading.value}” is not one number with its unit")
+        scope.add_reading(reading.id, reading.label, quantity)
+
+
+def _check_fit(program: Program, claim: Claim, answer: str | None, asked: Asked) -> None:
+    """Where a reply has both a program and an answer, and neither can stand for the other."""
+    if answer is None:
+        return
+    labels = {fold(name) for entry in claim.entries for name in entry.names}
+    if isinstance(program, Holds) and fold(answer) in labels:
+        raise ValueError("the program gives yes or no; for a label, use argmax or argmin")
+    said = parse_quantity(answer) if asked.options and fold(answer) not in labels else None
+    if claim.number and said and not _bears_out(claim.number, said):
+        raise ValueError(f"the program gives {claim.answer}, not {answer}")
 
 
 def run(formula: str, scope: Scope, asked: Asked, stated: float) -> tuple[Program, Claim]:
@@ -136,7 +159,7 @@ def _only_supports(program: Program, answer: str, asked: Asked) -> bool:
 
 def _in_words(answer: str, cited: Sequence[Fact], scope: Scope, asked: Asked, stated: float) -> Claim:
     bare = None if asked.options else parse_quantity(answer)
-    numbers = [each for fact in cited for each in (scope.numbers_in(fact) if fact.is_passage else [fact])]
+    numbers = _numbers_of(cited, scope)
     for fact in numbers if bare else ():
         # The fact itself is then the answer, with its own digits and unit.
         if bare and fact.quantity and abs(fact.quantity.value) == abs(bare.value) and _supports(fact.quantity, bare):
@@ -151,7 +174,15 @@ def _in_words(answer: str, cited: Sequence[Fact], scope: Scope, asked: Asked, st
         if not any(_supports(each, said) for each in known)
     ]
     number = Number.printed(bare) if bare else None
-    return Claim(answer, entries, stated, number, "", tuple(doubts or ([] if entries else ["no fact is cited"])))
+    doubts = doubts or ([] if entries else ["no fact is cited"])
+    printed = fold(" ".join(text for entry in entries for text in (entry.fact.text, *entry.names)))
+    is_reworded = not bare and not all(fold(item).strip(" .。") in printed for item in answer.split("|"))
+    return Claim(answer, entries, stated, number, "", tuple(doubts), is_reworded)
+
+
+def _numbers_of(cited: Sequence[Fact], scope: Scope) -> list[Fact]:
+    """A sentence stands for its numbers."""
+    return [each for fact in cited for each in (scope.numbers_in(fact) if fact.is_passage else [fact])]
 
 
 def _stated_in(entry: Entry) -> Iterator[Quantity]:

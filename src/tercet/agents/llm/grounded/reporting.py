@@ -59,6 +59,8 @@ def answer_of(
 
 def _caveats(claim: Claim, links: Links | None) -> Iterator[str]:
     yield from (f"Unverified: {doubt}." for doubt in claim.doubts)
+    if claim.is_reworded and not claim.doubts:
+        yield "These are the model's words, not the document's; check them against the evidence."
     for fact in claim.facts:
         if isinstance(fact, ModelRead):
             yield f"Model-read: “{fact.text if fact.quantity else claim.answer}”; check it against {fact.origin.block}."

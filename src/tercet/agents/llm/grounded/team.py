@@ -17,7 +17,7 @@ from tercet.agents.llm.grounded.claims import Asked, Claim, ExpertReply, SeeingR
 from tercet.agents.llm.grounded.excerpts import Excerpt, excerpts_of
 from tercet.agents.llm.grounded.reporting import answer_of
 from tercet.agents.llm.grounded.scope import Scope
-from tercet.agents.llm.prompting import Chance, Said, Shares, prompt, tokens_in, with_memory
+from tercet.agents.llm.prompting import Chance, Said, Shares, prompt, shares_of, tokens_in, with_memory
 from tercet.agents.llm.sources import Source, allocation_of
 from tercet.agents.local import LocalEngine, checked, reasoning
 from tercet.agents.orchestration import WAKE_ABOVE, Finding, orchestrate
@@ -96,9 +96,9 @@ class GroundedTeam:
             shares = Shares(sources=[])
             if len(sources) > 1:
                 system = prompt("grounded-allocator", "data")
-                outline = self._outline(sources, self._room("allocator", system, Shares))
+                outline = self._outline(sources, self._room("allocator", system, shares_of(LISTED)))
                 parts = [as_data({"sources": outline, "question": self.asked.text})]
-                shares = self._calls.ask("allocator", system, parts, Shares)
+                shares = self._calls.ask("allocator", system, parts, shares_of(len(outline)))
             self._allocation = allocation_of(sources, shares)
         return list(self._allocation.values())
 
