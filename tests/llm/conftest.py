@@ -1,11 +1,18 @@
+import io
 import json
+import logging
+import sys
+from types import SimpleNamespace
 
 import pytest
 
+from tercet.cli import main
+from tercet.document import Picture
 from tercet.library.engines import engine_for
 from tercet.models.llm import load_settings
 
 PROFILES = {
+    "direct": ("You answer one question",),
     "allocator": ("probability",),
     "decision": ("draws findings together", "have not settled it"),
     "follow_up": ("can be understood alone",),
@@ -49,7 +56,7 @@ class Cast:
         lines = self._lines.get(role, [{}])
         step = lines.pop(0) if len(lines) > 1 else lines[0]
         step = step(request) if callable(step) else step
-        return NOTHING | step if isinstance(step, dict) else step
+        return NOTHING | step if isinstance(step, dict) and role != "direct" else step
 
 
 def role_of(request):
@@ -66,3 +73,30 @@ def cast(scripted):
 @pytest.fixture
 def report(reports):
     return reports["en"]
+
+
+@pytest.fixture
+def unread(report):
+    """The report, as if no data could have been read from its first chart."""
+    chart = report.charts[0]
+    picture = Picture(id=chart.id, number=chart.number, caption=chart.caption, location=chart.location, text="GDP 2022")
+    return report.model_copy(update={"blocks": tuple(picture if each is chart else each for each in report.blocks)})
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs tercet in this process, and checks its exit status."""
+    logger = logging.getLogger("tercet")
+    for name in ("handlers", "propagate"):
+        monkeypatch.setattr(logger, name, getattr(logger, name))
+
+    def run(*arguments, typed="", status=0):
+        monkeypatch.setattr(sys, "argv", ["tercet", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        assert "fault of its own" not in err and stop.value.code == status, err + out
+        return SimpleNamespace(out=out, err=err)
+
+    return run

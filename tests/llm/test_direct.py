@@ -1,0 +1,39 @@
+"""The one-prompt engine, against a scripted server."""
+
+import pytest
+from scripted import Stop
+
+import tercet
+
+QUESTION = "What was GDP in 2022?"
+
+
+def test_one_prompt_holds_the_page_and_its_images(cast, report):
+    cast.play(direct={"answer": "161.3 billion yuan"})
+    answer = cast.engine(report, engine="direct").answer(QUESTION)
+    (request,) = cast.scripted.requests
+    assert (answer.value, answer.unit, answer.evidence, answer.engine) == (161.3, "billion yuan", (), "direct")
+    assert all(each in request.text for each in ("Heron Point", "<td>9.8</td>", "[image 2]", QUESTION))
+    assert request.images == [report.images[name].data for name in ("img1", "img2")] and "161.3" not in request.text
+
+
+def test_a_model_without_vision_gets_what_was_read_and_the_answer_says_so(cast, report):
+    cast.play(direct={"answer": "161.3"})
+    answer = cast.engine(report, engine="direct", vision=False).answer(QUESTION)
+    (request,) = cast.scripted.requests
+    assert "161.3" in request.text and not request.images and "did not see img1" in answer.caveats[0]
+
+
+@pytest.mark.parametrize(
+    ("steps", "status", "said"),
+    [
+        (["It is 161.3.", "161.3"], "answered", "161.3"),
+        ([{"answer": "UNANSWERABLE"}], "unanswerable", None),
+        ([Stop("truncated", "UNANSWERABLE")], "failed", None),
+        ([{"answer": " "}, ""], "failed", None),
+    ],
+)
+def test_only_a_malformed_reply_gets_a_second_call(scripted, report, steps, status, said):
+    scripted.queue(*steps)
+    answer = tercet.ask(QUESTION, report, engine="direct", model="compatible:any", base_url=scripted.url())
+    assert (answer.status, answer.answer, answer.usage.requests) == (status, said, len(steps))
