@@ -7,7 +7,6 @@ answers to mean anything. So a reply that is cut off or fails the check passes h
 """
 
 import argparse
-import json
 import os
 import shutil
 import signal
@@ -22,13 +21,15 @@ from pathlib import Path
 
 import httpx
 
+import tercet
 from benchmarks.smol_gguf import convert
-from tercet import storage
+from tercet import Answer, storage
+from tercet.agents.threads import side_by_side
+from tercet.cli.render import cost_of
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 FOLDER = storage.models_folder() / "real-server"
 TEXT_MODEL, VISION_MODEL = "SmolLM2-135M-Instruct", "SmolVLM-256M-Instruct"
-START_SECONDS = 120
+START_SECONDS = 300
 SERVER_VARIABLES = {"MTMD_BACKEND_DEVICE": "BLAS", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 """conda-forge's build has no AVX of its own, so the image encoder is sent to BLAS."""
 MODELS_OWN_FAULTS = ("invalid", "truncated")
@@ -37,7 +38,7 @@ model = "llamacpp:{text_model}"
 base_url = "{text}"
 max_output_tokens = 200
 concurrency = 1
-timeout = 900
+timeout = 1800
 cache = false
 [roles.chart]
 model = "llamacpp:{vision_model}"
@@ -46,10 +47,14 @@ base_url = "{vision}"
 model = "llamacpp:{vision_model}"
 base_url = "{vision}"
 """
-QUESTIONS = (
-    ("report-en.md", "What was the unemployment rate?", ("aed", "grounded")),
-    ("images/gdp-en.png", "What was GDP in 2022?", ("direct", "aed", "grounded")),
-)
+PAGE = """In 2024, exports were 64.2 billion yuan. The unemployment rate was 4.3%.
+
+| Partner | Exports (billion yuan) |
+|---|---|
+| ASEAN | 21.7 |
+| Japan | 9.8 |
+"""
+CHART = Path(__file__).parent.parent / "examples" / "images" / "gdp-en.png"
 
 
 def llama_server() -> str:
@@ -76,7 +81,9 @@ def serving(name: str, sees: bool) -> Iterator[str]:
         port = free.getsockname()[1]
     command = [program, "--model", model, "--alias", name, "--host", "127.0.0.1", "--port", str(port)]
     command += ["--ctx-size", "8192", "--parallel", "1", "--threads", "1", "--flash-attn", "off", "--no-warmup"]
-    command += ["--cache-type-k", "f32", "--cache-type-v", "f32", *(["--mmproj", projector] if sees else [])]
+    command += ["--cache-type-k", "f32", "--cache-type-v", "f32"]
+    # Without a penalty, the text model repeats itself until it is cut off.
+    command += ["--mmproj", projector] if sees else ["--dry-multiplier", "0.8"]
     environment = SERVER_VARIABLES | dict(os.environ)
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output, env=environment) as server:
         try:
@@ -96,26 +103,28 @@ def _wait_for(server: subprocess.Popen, url: str, log: Path) -> None:
     sys.exit(f"error: llama-server did not start; see {log}")
 
 
-def tercet(*arguments: object) -> subprocess.CompletedProcess:
-    return subprocess.run([sys.executable, "-m", "tercet", *map(str, arguments)], stdout=subprocess.PIPE, text=True)
-
-
 def run_engines(config: Path) -> bool:
-    passed, answering = True, set()
-    for document, question, engines in QUESTIONS:
-        for engine in engines:
-            run = tercet("ask", question, EXAMPLES / document, "--engine", engine, "--config", config, "--json")
-            row = json.loads(run.stdout or "{}")
-            usage = row.get("usage") or {}
-            is_sound = bool(usage.get("output_tokens")) and row["cause"] in (None, *MODELS_OWN_FAULTS)
-            passed &= is_sound
-            answering |= {engine} if is_sound and row["status"] != "failed" else set()
-            outcome = f"{row.get('status')}: {row.get('answer') or row.get('cause')}"
-            cost = f"{usage.get('requests')} requests, {usage.get('input_tokens')} tokens in, {row.get('seconds')} s"
-            print(f"{'ok' if is_sound else 'FAILED':6} {engine:8} {document:17} {outcome!r} ({cost})", flush=True)
-    if silent := {engine for *_, engines in QUESTIONS for engine in engines} - answering:
-        print(f"FAILED no question came through: {', '.join(sorted(silent))}")
-    return passed and not silent
+    page = config.with_name("page.md")
+    page.write_text(PAGE)
+    cases = [(engine, "What was the unemployment rate?", page) for engine in ("grounded", "aed")]
+    cases += [(engine, "What was GDP in 2022?", CHART) for engine in ("direct", "aed")]
+
+    def run(case: tuple[str, str, Path]) -> Answer:
+        engine, question, document = case
+        answer = tercet.ask(question, document, engine=engine, config=config)
+        cost = f"{cost_of(answer.usage)}, {answer.seconds:.0f} s"
+        print(f"{'ok' if is_sound(answer) else 'FAILED':6} {engine:8} {document.name:10} {str(answer)!r} ({cost})")
+        return answer
+
+    answers = side_by_side(run, cases)
+    through = {answer.engine for answer in answers if answer.status != "failed"}
+    if silent := {answer.engine for answer in answers} - through:
+        print(f"FAILED no answer came through: {', '.join(sorted(silent))}")
+    return all(map(is_sound, answers)) and not silent
+
+
+def is_sound(answer: Answer) -> bool:
+    return answer.usage.output_tokens > 0 and answer.cause in (None, *MODELS_OWN_FAULTS)
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ import typer
 
 from tercet import storage
 from tercet.cli import build, console, evaluate, serve
+from tercet.cli.doctor import doctor
 from tercet.cli.model_options import engine_options
 from tercet.cli.worker_options import SchedulerOption, WorkersOption
 from tercet.errors import ReadError, UsageError, describe
@@ -168,6 +169,9 @@ def extract(
                 console.error(describe(error))
                 failed = True
     raise typer.Exit(FAILURE if failed else 0)
+
+
+app.command()(doctor)
 
 
 def _read(source: str) -> "Document":

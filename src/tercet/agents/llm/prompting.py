@@ -4,7 +4,7 @@ import hashlib
 import re
 from functools import cache
 from importlib import resources
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, create_model
 
@@ -38,10 +38,14 @@ class Shares(BaseModel):
     sources: list[Share]
 
 
+def at_most(count: int) -> Any:
+    """A small model repeats items until it is cut off, unless the server ends the list. A longer list is still read."""
+    return Field(json_schema_extra={"maxItems": count})
+
+
 @cache
 def shares_of(count: int) -> type[Shares]:
-    """A small model goes on repeating sources until it is cut off, unless the server ends the list."""
-    return create_model("Shares", __base__=Shares, sources=(list[Share], Field(json_schema_extra={"maxItems": count})))
+    return create_model("Shares", __base__=Shares, sources=(list[Share], at_most(count)))
 
 
 @cache

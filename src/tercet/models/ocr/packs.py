@@ -71,9 +71,12 @@ def cache_folder() -> Path:
 
 
 def locate(pack: Pack) -> Path:
+    return installed(pack) or _download(pack)
+
+
+def installed(pack: Pack) -> Path | None:
     folders = [*filter(None, [os.environ.get("TESSDATA_PREFIX")]), *SYSTEM_FOLDERS, str(cache_folder())]
-    found = next((path for folder in folders if os.access(path := Path(folder, pack.file_name), os.R_OK)), None)
-    return found or _download(pack)
+    return next((path for folder in folders if os.access(path := Path(folder, pack.file_name), os.R_OK)), None)
 
 
 def _download(pack: Pack) -> Path:

@@ -19,6 +19,10 @@ RAW_LINE, ONE_LINE = 13, 7
 MARGIN = 0.3
 """In heights of the ink."""
 MAX_WIDTH = 8000
+NO_LIBRARY = (
+    "the Python package tesserocr is missing; install it with `conda install -c conda-forge tesserocr`, "
+    "or install Tesseract with its headers and run `pip install tesserocr`"
+)
 _SPECKS = " '‘’“”`|_¬"
 _LOOSE_MARKS = re.compile("(?<![\u0e01-\u0e4e])[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]+")
 """Thai vowels and tones with no letter to stand on."""
@@ -62,10 +66,7 @@ def _library() -> Any:
     try:
         import tesserocr
     except ImportError as error:
-        raise PackError(
-            "the Python package tesserocr is missing; install it with `conda install -c conda-forge tesserocr`, "
-            "or install Tesseract with its headers and run `pip install tesserocr`"
-        ) from error
+        raise PackError(NO_LIBRARY) from error
     return tesserocr
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from tercet.agents.llm.grounded.building import Builder
 from tercet.agents.llm.grounded.excerpts import Entry
 from tercet.agents.llm.grounded.scope import ModelRead, Scope
-from tercet.agents.llm.prompting import Chance, Said
+from tercet.agents.llm.prompting import Chance, Said, at_most
 from tercet.document import Quantity
 from tercet.language.numbers import decimals, find_quantities, infer_decimal_mark, parse_quantity
 from tercet.language.text import fold
@@ -21,6 +21,8 @@ UNVERIFIED = 0.3
 """What is left of the confidence in an answer that failed the check twice."""
 MODEL_READ = 0.7
 """And in one that rests on what only a model has read."""
+MAX_CITED = 6
+"""Ids or ranges beside an answer in words. A program may name any number."""
 
 
 class Reading(BaseModel):
@@ -30,7 +32,7 @@ class Reading(BaseModel):
 
 
 class ExpertReply(BaseModel):
-    cited: list[str]
+    cited: list[str] = at_most(MAX_CITED)
     program: Said
     answer: Said
     confidence: Chance
