@@ -73,6 +73,17 @@ def test_a_run_of_years_gives_several_steps_and_questions_in_vain(asked):
     assert not {"yes", "no"} & set(questions.values())
 
 
+def test_a_column_that_has_no_name_does_not_spoil_its_neighbour(asked):
+    rows = "".join(f"|{2010 + step}|{100 + 10 * step}|{300 - 7 * step}|\n" for step in range(10))
+    questions = asked(f"|Year|Wheat output (tonnes)|Barley (as first reported (tonnes)|\n|-|-|-|\n{rows}", "en")
+    assert answers(questions, "wheat output") and not answers(questions, "(?i)barley")
+
+
+def test_a_deduction_is_looked_up_but_not_compared(asked):
+    questions = asked("|Shares|2024|\n|-|-|\n|Issued|6,662|\n|Redeemed|(5,549)|\n|Forfeited|(120)|\n", "en")
+    assert set(questions.values()) == {"6662", "-5549", "-120"}
+
+
 def test_another_language_quotes_its_labels(asked):
     questions = asked("|Getreide|2022|2023|2024|\n|-|-|-|-|\n|Weizen|120|135|150|\n|Gerste|80|72|61|\n", "de")
     assert "135" in answers(questions, "^[^0-9]*“Weizen”[^0-9]*2023[^0-9]*$")

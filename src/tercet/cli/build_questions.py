@@ -7,6 +7,7 @@ import typer
 
 from tercet.cli import console
 from tercet.cli.model_options import model_options
+from tercet.cli.worker_options import SchedulerOption, WorkersOption
 
 if TYPE_CHECKING:
     from tercet.construction.pages.pipeline import Report
@@ -46,12 +47,15 @@ def questions(
     ] = "",
     stages: Annotated[list[str] | None, typer.Option("--stage", metavar="NAME", help=_STAGE)] = None,
     again: Annotated[bool, typer.Option("--again", help="Redo what is already done.")] = False,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
     *,
     settings: "Settings",
 ) -> None:
     """Turn reports into a question set on their text, tables and charts, which `tercet eval` scores."""
     from tercet.construction.pages.pipeline import build
     from tercet.construction.pages.plan import STAGES, Order
+    from tercet.workers import Workers
 
     order = Order(
         folder=folder,
@@ -67,6 +71,7 @@ def questions(
         reviewer=reviewer,
         delay=delay,
         settings=settings,
+        workers=Workers(workers, scheduler),
     )
     failures: list[str] = []
 

@@ -58,6 +58,13 @@ def test_a_build_resumes_repeats_and_follows_its_files(build, rows):
     assert "49 million yuan" in str(rows()) and "48 million" not in str(rows())
 
 
+def test_two_processes_build_the_same_set(build, rows, charted):
+    build("harvest.md", charted)
+    alone = rows()
+    build("--again", "--workers", 2, "--stage", "write", "--stage", "export")
+    assert rows() == alone
+
+
 def test_each_stage_runs_alone_even_once_the_file_is_gone(build, rows):
     assert "the stage 'convert' has not been run" in build("harvest.md", "--stage", "write", status=2)
     build("--stage", "collect")

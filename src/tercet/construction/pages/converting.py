@@ -29,6 +29,8 @@ def names_of(sources: Sequence[str]) -> dict[str, str]:
 
 def convert(folder: Folder, case: tuple[str, Collected]) -> Page:
     name, collected = case
+    if not folder.copy_of(collected.sha256).is_file():
+        raise ReadError(f"its copy is missing; run the stage 'collect' again. On a cluster, share {folder.root}")
     shown = collected.source if collected.url else PurePath(collected.source).name
     document = _read(folder, collected).model_copy(update={"source": shown})
     if collected.url:

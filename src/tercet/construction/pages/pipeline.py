@@ -77,6 +77,8 @@ class _Run:
         self._order, self._plan, self._folder = order, plan, Folder(order.folder)
         self._work, self._again = self._folder.work, order.again
         self._may_replace_queue = True
+        # A cluster's workers have a working directory of their own.
+        self._shared, self._workers = Folder(order.folder.absolute()), order.workers
 
     def collect(self) -> Report:
         with closing(Fetcher(self._order.delay)) as fetcher:
@@ -98,8 +100,8 @@ class _Run:
             else:
                 warnings.append(f"{source}: it is the same as {first}, so it is left out")
         before = {file for page in self._pages(needed=False).values() for file in page.files}
-        work, intact = partial(convert, self._folder), partial(is_whole, self._folder)
-        outcome = CONVERT.run(self._work, work, cases, again=self._again, intact=intact)
+        work, intact = partial(convert, self._shared), partial(is_whole, self._folder)
+        outcome = CONVERT.run(self._work, work, cases, again=self._again, intact=intact, executor=self._workers)
         for file in before - {file for page in outcome.done.values() for file in page.files}:
             (self._folder.pages / Path(file).name).unlink(missing_ok=True)
         warnings += [f"{source}: {warning}" for source, page in outcome.done.items() for warning in page.warnings]
@@ -108,8 +110,8 @@ class _Run:
     def write(self) -> Report:
         pages, plan = self._pages(), self._plan
         if plan.model is None:
-            work = partial(write_by_programs, self._folder, plan.per_page, plan.seed)
-            outcome = WRITE.run(self._work, work, pages, settings=[plan.per_page, plan.seed], again=self._again)
+            work, used = partial(write_by_programs, self._shared, plan.per_page, plan.seed), [plan.per_page, plan.seed]
+            outcome = WRITE.run(self._work, work, pages, settings=used, again=self._again, executor=self._workers)
         else:
             outcome = self._write_by_model(pages)
         pairs = [pair for batch in outcome.done.values() for pair in batch.pairs]

@@ -10,6 +10,7 @@ from tercet.construction.pages.collecting import sources_of
 from tercet.construction.pages.records import PROGRAMS, Folder, Stored
 from tercet.errors import UsageError
 from tercet.models.llm import Settings
+from tercet.workers import Workers
 
 STAGES = ("collect", "convert", "write", "check", "export")
 WRITERS = (PROGRAMS, "model")
@@ -34,6 +35,8 @@ class Order:
     reviewer: str = ""
     delay: float = DELAY_SECONDS
     settings: Settings = field(default_factory=Settings)
+    workers: Workers = field(default_factory=Workers)
+    """For reading the pages, and for writing by programs."""
 
 
 class Plan(Stored):

@@ -25,7 +25,8 @@ class PlainDescriber(Describer):
         self.names = _without_rivals(dict(_names(index, voice, decimal_mark)))
 
     def describe(self, fact: Fact, varying: str | None = None, over_time: bool = False) -> Description:
-        name = self.names[fact]
+        if (name := self.names.get(fact)) is None:
+            raise Unsayable
         role = "" if name.role == "level" else name.role
         return Description((self.subject(name),), "" if over_time else self.when(fact), "", role)
 

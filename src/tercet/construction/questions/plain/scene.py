@@ -15,7 +15,7 @@ from tercet.reasoning.facts import Fact, Tie
 from tercet.reasoning.families import Family
 from tercet.reasoning.headers import unit_kind
 from tercet.reasoning.index import FactIndex
-from tercet.reasoning.member_programs import Count, Member, NonePass, Trend
+from tercet.reasoning.member_programs import Count, Member, NonePass, Rank, Trend, ValueAt
 from tercet.reasoning.programs import Arithmetic, Constant, Program
 from tercet.reasoning.results import Number
 
@@ -58,10 +58,17 @@ def groups_of(index: FactIndex, describer: PlainDescriber) -> Iterator[Family]:
                 own = [index.facts[number] for number in family.members[places]]
                 places = [at for at, fact in zip(places, own, strict=True) if not _holds_another(fact, own, describer)]
             facts = [index.facts[number] for number in family.members[places]]
+            if any(map(_is_deduction, facts)):
+                continue
             if len(places) > 1 and family.kind != "period":
                 yield Family(family.members[places], tuple(describer.names[fact].item for fact in facts), family.kind)
             elif len(places) > 2 and _is_unbroken(facts):
                 yield Family(family.members[places], tuple(family.names[at] for at in places), family.kind)
+
+
+def _is_deduction(fact: Fact) -> bool:
+    """Accounts print a cost as (389). Whether that is the lowest or the highest figure has no one answer."""
+    return fact.role == "level" and fact.amount < 0 and unit_kind(fact.quantity) != PERCENT
 
 
 def _holds_another(fact: Fact, others: Sequence[Fact], describer: PlainDescriber) -> bool:
@@ -213,6 +220,9 @@ def _is_worth_asking(program: Program) -> bool:
     match program:
         case Arithmetic(function="ratio"):
             return program.amount > 1
+        case ValueAt():
+            # Only the highest and the lowest figure have a short name.
+            return not isinstance(program.among, Rank) or program.among.place == 1
         case Count():
             return program.amount > 0
         case Trend():
