@@ -87,7 +87,7 @@ def test_a_bad_or_repeated_source_is_reported_and_stops_nothing(build, rows):
 
 def test_a_question_that_two_pages_share_is_kept_once(build, rows):
     for name in ("a", "b"):
-        Path(f"{name}.md").write_text(f"# 2024年统计公报{name}\n\n出生率为6.2‰。", "utf-8")
+        Path(f"{name}.md").write_text(f"# 2024年统计公报{name}\n\n城镇化率为64.2%。", "utf-8")
     said = "".join(
         build("a.md", "b.md", "--seed", seed, "--stage", "collect", "--stage", "convert", "--stage", "write")
         for seed in range(6)
