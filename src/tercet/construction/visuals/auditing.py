@@ -11,6 +11,7 @@ from tercet.construction.spec import VisualSpec
 from tercet.construction.visuals.consulting import consult
 from tercet.construction.visuals.reconstructing import image_of
 from tercet.construction.visuals.records import Audited, Classification, Grade, Origin, Review, Verified, Version
+from tercet.construction.visuals.selecting import is_from_set
 from tercet.construction.visuals.templates import fill, keys_of
 from tercet.document import Value
 from tercet.language.cldr import SPOKEN
@@ -62,7 +63,7 @@ def _of_case(verified: Verified, folder: Path, model: ModelSettings | None) -> R
     known = {
         "source_fidelity": exact,
         "answer_preservation": exact or case.asked,
-        "normal_qa": case.asked or case.basis == "declared",
+        "normal_qa": case.asked or not is_from_set(case.provenance),
     }
     grades: dict[str, Grade] = {name: "pass" if holds else "uncertain" for name, holds in known.items()}
     if model is None:

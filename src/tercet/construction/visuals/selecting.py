@@ -59,11 +59,14 @@ def select(sources: Sequence[Path], folder: Path, defaults: CaseFile, count: int
     return selection
 
 
+def is_from_set(provenance: Provenance) -> bool:
+    return provenance.file.lower().endswith(upstream.SUFFIXES)
+
+
 def name_of(provenance: Provenance) -> str:
-    if provenance.file.lower().endswith(upstream.SUFFIXES):
-        return f"{provenance.file}, row {provenance.row_index}" + f", question {provenance.slot}" * bool(
-            provenance.slot
-        )
+    if is_from_set(provenance):
+        row = f"{provenance.file}, row {provenance.row_index}"
+        return row + f", question {provenance.slot}" * bool(provenance.slot)
     return provenance.file + f", {provenance.slot}" * bool(provenance.slot)
 
 
