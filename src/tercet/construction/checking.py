@@ -128,7 +128,8 @@ def _series(spec: VisualSpec, series: SeriesSpec) -> Iterator[str]:
     known = [value for value in series.values if not math.isnan(value)]
     if not known or not all(map(math.isfinite, known)) or (len(known) < count and spec.form not in _WITH_GAPS):
         yield f"lacks values that the form '{spec.form}' needs"
-    if any(low > value or value > high for low, value, high in zip(series.low, series.values, series.high)):  # noqa: B905
+    inner = series.low if spec.form == "floating" else series.values  # A floating bar's value is its length.
+    if any(low > value or value > high for low, value, high in zip(series.low, inner, series.high, strict=False)):
         yield "has a value outside its `low` and `high`"
     if (spec.form in ("pie", "donut") and (min(known) < 0 or not any(known))) or (
         spec.style.value_axis == "logarithmic" and min(known) <= 0

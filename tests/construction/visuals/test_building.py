@@ -10,8 +10,10 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
+from tercet.construction.taxonomy import kind_of
 from tercet.construction.visuals.conversion import spec_of
 from tercet.construction.visuals.records import Look
+from tercet.construction.visuals.styling import styled
 from tercet.document import Box, Chart, Mark, Quantity, Series
 
 MARKUP = "<table><tr><th>Crop</th><th>2023</th></tr><tr><td>Wheat</td><td>{}</td></tr></table>"
@@ -70,11 +72,18 @@ def test_a_label_is_no_formula_in_the_translation_file(build, case, out):
 def test_a_build_resumes_and_redraws_a_damaged_image(build, case, out):
     build(case(), languages="en")
     first = (out.folder / "release/release.json").read_bytes()
+    card = out.folder / "release/README.md"
+    card.write_text(noted := f"{card.read_text()}Our own note.\n")
     assert "render: 1 done, 1 of them saved earlier" in build(languages="en")
     next(out.folder.glob("cases/*/images/en.png")).write_bytes(b"damaged")
     assert "has changed" in build("--stage", "export", status=1)
     assert "render: 1 done\n" in build(languages="en")
-    assert (out.folder / "release/release.json").read_bytes() == first
+    assert (out.folder / "release/release.json").read_bytes() == first and card.read_text() == noted
+
+
+def test_an_exact_answer_about_an_unprinted_value_needs_review(build, case, out):
+    build(case(form="bars", style={"print_values": False}), languages="en")
+    assert out.rows()["en/en"]["audit"]["reasons"] == ["answer_preservation_uncertain"]
 
 
 def test_bad_cases_stop_nothing_else(build, case, out, tmp_path):
@@ -197,3 +206,10 @@ def test_a_read_stack_keeps_its_colours_and_direction_and_is_not_topped_by_its_t
     spec = spec_of([Chart(id="img1", visual_kind="Stacked Bar Chart", categories=("A", "B"), series=parts)], Look())
     assert [each.label for each in spec.series] == ["yes", "no"]
     assert spec.style.horizontal and spec.style.colours == ("#c53a32", "#8a8a8a")
+
+
+@pytest.mark.parametrize("kind", ["Floating Bar Chart", "Waterfall Chart"])
+def test_read_bars_that_float_keep_their_type(kind):
+    marks = [Mark(category=at, quantity=Quantity(value=4, text="4"), low=50, high=54) for at in range(3)]
+    chart = Chart(id="img1", visual_kind=kind, categories=("A", "B", "C"), series=[Series(marks=marks)])
+    assert kind_of(styled(spec_of([chart], Look()))) == kind

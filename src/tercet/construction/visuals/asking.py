@@ -12,7 +12,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from tercet.construction.checking import GRIDS
-from tercet.construction.spec import CellSpec, VisualSpec
+from tercet.construction.spec import CellSpec, SeriesSpec, VisualSpec
 from tercet.construction.visuals.records import Ask, Asked, AskKind
 from tercet.construction.visuals.templates import fill
 from tercet.construction.visuals.terms import is_time, translate_label
@@ -132,9 +132,17 @@ def _columns(spec: VisualSpec) -> list[Column]:
     ]
 
 
+def prints_every_value(spec: VisualSpec) -> bool:
+    return all(_is_printed(series, part) for part in spec.parts() for series in part.series)
+
+
+def _is_printed(series: SeriesSpec, spec: VisualSpec) -> bool:
+    return spec.style.print_values and spec.form in _PRINTING and not (series.low and spec.form == "bars")
+
+
 def _of_chart(spec: VisualSpec) -> Iterator[Column]:
     for series in spec.series if spec.categories and spec.form not in ("floating", "boxes") else ():
-        printed = spec.style.print_values and spec.form in _PRINTING and not (series.low and spec.form == "bars")
+        printed = _is_printed(series, spec)
         pairs = [
             (_cited(key), _decimal(value, spec) if printed else Decimal(repr(value)))
             for key, value in zip(spec.categories, series.values, strict=False)

@@ -8,9 +8,10 @@ from pydantic import Field
 from tercet.construction import taxonomy
 from tercet.construction.fonts import MIN_SIZE
 from tercet.construction.spec import VisualSpec
+from tercet.construction.visuals.asking import prints_every_value
 from tercet.construction.visuals.consulting import consult
 from tercet.construction.visuals.reconstructing import image_of
-from tercet.construction.visuals.records import Audited, Classification, Grade, Origin, Review, Verified, Version
+from tercet.construction.visuals.records import Audited, Case, Classification, Grade, Origin, Review, Verified, Version
 from tercet.construction.visuals.selecting import is_from_set
 from tercet.construction.visuals.templates import fill, keys_of
 from tercet.document import Value
@@ -62,7 +63,7 @@ def _of_case(verified: Verified, folder: Path, model: ModelSettings | None) -> R
     exact = case.basis in ("declared", "native")
     known = {
         "source_fidelity": exact,
-        "answer_preservation": exact or case.asked,
+        "answer_preservation": (exact or case.asked) and not _needs_measuring(case),
         "normal_qa": case.asked or not is_from_set(case.provenance),
     }
     grades: dict[str, Grade] = {name: "pass" if holds else "uncertain" for name, holds in known.items()}
@@ -77,6 +78,14 @@ def _of_case(verified: Verified, folder: Path, model: ModelSettings | None) -> R
     parts += [image_of(folder / case.image)] if case.image else []
     unseen = () if case.image else ("source_fidelity",)
     return _merged(grades, consult(model, "audit_case", _CaseGrades, parts), unseen)
+
+
+def _needs_measuring(case: Case) -> bool:
+    """Whether the answer is a number that may rest on values which the image does not print."""
+    if case.asked:
+        return "approximate_reading" in case.task_tags
+    is_label = case.upstream_answer in case.spec.labels.values()
+    return case.answer_type == "numeric" and not (is_label or prints_every_value(case.spec))
 
 
 def _of_language(verified: Verified, code: str, folder: Path, model: ModelSettings | None) -> Review:

@@ -12,7 +12,7 @@ from tercet.construction.checking import ONE_SERIES
 from tercet.construction.spec import CellSpec, Form, SeriesSpec, VisualSpec
 from tercet.construction.visuals.records import Look
 from tercet.construction.visuals.templates import PLAIN_NUMBER, has_words
-from tercet.document import Cell, Chart, Mark, Series, Table
+from tercet.document import Cell, Chart, Series, Table
 from tercet.errors import TercetError
 from tercet.export.grids import LEVEL_JOINT
 from tercet.language.numbers import decimals, parse_quantity
@@ -158,7 +158,7 @@ def _of_chart(chart: Chart, labels: _Labels) -> dict[str, Any]:
             "" if is_round else labels.key(_with_unit(titles[0], first.unit))
         ),
         "second_title": labels.key(_with_unit(titles[1], lines[0].unit)) if lines else "",
-        "series": [_series(each, len(chart.categories), each in lines, labels) for each in chart.series],
+        "series": [_series(each, chart, form, each in lines, labels) for each in chart.series],
         "style": style | _colours(chart, is_round) | ({"print_values": False} if measured else {}),
     }
 
@@ -174,7 +174,9 @@ def _without_totals(chart: Chart) -> Chart:
 def _form_of(chart: Chart) -> Form:
     usual = "bars" if any(each.shape == "bar" for each in chart.series) else _BY_SHAPE[chart.series[0].shape]
     form = next((form for word, form in _BY_KIND.items() if word in chart.visual_kind), usual)
-    return usual if form in ONE_SERIES and len(chart.series) > 1 else form
+    if form in ONE_SERIES and len(chart.series) > 1:
+        return "stacked" if form == "waterfall" else usual
+    return form
 
 
 def _runs_down(series: Series) -> bool:
@@ -200,12 +202,14 @@ def _colour(shade: str, name: str) -> str:
     return "#" + bytes(round(kept * part + white * 255) for part in bytes.fromhex(NAMED_COLOURS[name][1:])).hex()
 
 
-def _series(series: Series, count: int, second_axis: bool, labels: _Labels) -> SeriesSpec:
-    marks: list[Mark | None] = list(map({mark.category: mark for mark in series.marks}.get, range(count)))
+def _series(series: Series, chart: Chart, form: Form, second_axis: bool, labels: _Labels) -> SeriesSpec:
+    marks = list(map({mark.category: mark for mark in series.marks}.get, range(len(chart.categories))))
+    # Otherwise a floating bar's ends would be drawn as error bars.
+    has_bounds = form == "floating" or not re.search("Floating|Waterfall", chart.visual_kind)
     bounds: dict[str, Any] = {
         side: [mark and getattr(mark, side) for mark in marks]
         for side in ("low", "high")
-        if any(mark.low is not None for mark in series.marks)
+        if has_bounds and any(mark.low is not None for mark in series.marks)
     }
     values = tuple(mark.quantity.value if mark else math.nan for mark in marks)
     return SeriesSpec(label=labels.key(series.name), values=values, second_axis=second_axis, **bounds)

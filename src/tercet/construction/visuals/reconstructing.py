@@ -25,6 +25,7 @@ from tercet.readers.formats import read_source
 from tercet.readers.source import Source
 
 REPAIRS = 2
+_UNREAD = "give its data as CSV, or add --model with a vision model"
 
 
 def reconstruct(selected: Selected, folder: Path, model: ModelSettings | None, seed: int) -> Case:
@@ -96,8 +97,12 @@ def _visual(
         blocks = blocks or _read(folder / selected.image)
     if not blocks:
         raise TercetError("its table's markup holds no table; give HTML, Markdown or CSV")
-    basis: Basis = "native" if all(map(conversion.is_native, blocks)) else "chart_reader"
-    return styled(conversion.spec_of(blocks, selected.look)), basis, blocks
+    if all(map(conversion.is_native, blocks)):
+        return styled(conversion.spec_of(blocks, selected.look)), "native", blocks
+    try:
+        return styled(conversion.spec_of(blocks, selected.look)), "chart_reader", blocks
+    except TercetError as error:
+        raise TercetError(f"what was read in the image cannot be drawn ({error}); {_UNREAD}") from None
 
 
 def image_of(path: Path) -> Image:
@@ -123,9 +128,7 @@ def _read(image: Path) -> list[Table | Chart]:
     reasons = [block.reason for block in document.blocks if isinstance(block, Picture)]
     if reasons or not blocks:
         why = "; ".join(filter(None, (*reasons, *document.warnings))) or "no chart or table was found"
-        raise TercetError(
-            f"the image was not read as data ({why}); give its data as CSV, or add --model with a vision model"
-        )
+        raise TercetError(f"the image was not read as data ({why}); {_UNREAD}")
     return blocks
 
 

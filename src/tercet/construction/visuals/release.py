@@ -23,6 +23,7 @@ SCHEMA = "mstructqa-hf-v1"
 TOP = "mstructqa-current"
 ARCHIVE = f"artifacts/{TOP}.tar.gz"
 CANONICAL = "validation_release/val.candidates.jsonl"
+OWN_NOTES = b"<!-- What you add below this line is kept when the benchmark is built again. -->"
 SHARD_ROWS, GROUP_ROWS = 400, 100
 TEXT_COLUMNS = (
     "id", "base_id", "case_id", "query_language", "image_language", "answer_language", "query", "answer", "source",
@@ -53,7 +54,9 @@ def write_release(cases: Sequence[Audited], rows: Sequence[Row], folder: Path, l
     for stale in set(target.glob(f"data/{SPLIT}-*-of-*.parquet")) - {target / name for name in shards}:
         stale.unlink()
     # The card is not among the hashed files, so that its owner can add to it.
-    storage.write_atomically(target / "README.md", card_of(cases, rows, left_out).encode())
+    card = target / "README.md"
+    added = card.read_bytes().partition(OWN_NOTES)[2] if card.exists() else b""
+    storage.write_atomically(card, card_of(cases, rows, left_out).encode() + b"\n" + OWN_NOTES + (added or b"\n"))
     files = {name: _file_sha256(target / name) for name in (ARCHIVE, *shards)}
     storage.write_atomically(target / "release.json", _json(summary | {"files": files}))
 
