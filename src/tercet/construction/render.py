@@ -1,14 +1,13 @@
 """A `VisualSpec` to an image file."""
 
 import io
-from importlib.util import find_spec
 
 import PIL.Image
 import PIL.ImageFilter
 
 from tercet.construction.fonts import FALLBACK_FONTS, families_for
 from tercet.construction.spec import VisualSpec
-from tercet.errors import TercetError
+from tercet.extras import require
 
 
 def render(spec: VisualSpec) -> bytes:
@@ -26,7 +25,7 @@ def render(spec: VisualSpec) -> bytes:
 
 def save(spec: VisualSpec, file: io.BytesIO, file_format: str) -> None:
     """In any of matplotlib's formats. PDF and SVG keep their text as text."""
-    require("matplotlib")
+    require("bench", "drawing", "matplotlib")
     import matplotlib
 
     from tercet.construction.figure import compose, settings
@@ -37,8 +36,3 @@ def save(spec: VisualSpec, file: io.BytesIO, file_format: str) -> None:
     families = [*families_for(text, [spec.style.font], FALLBACK_FONTS), "DejaVu Sans"]
     with matplotlib.rc_context(settings(spec, families)):
         compose(spec, spec.parts())[0].savefig(file, format=file_format, transparent=spec.style.transparent)
-
-
-def require(*libraries: str) -> None:
-    if lacking := [name for name in libraries if not find_spec(name)]:
-        raise TercetError(f'this needs {" and ".join(lacking)}; in a clone of tercet, run: pip install ".[bench]"')

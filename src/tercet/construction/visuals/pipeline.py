@@ -14,7 +14,6 @@ from filelock import FileLock, Timeout
 
 from tercet import storage
 from tercet.construction import stages, taxonomy
-from tercet.construction.render import require
 from tercet.construction.stages import Outcome, Stage
 from tercet.construction.visuals import images, localizing, release, translation_file
 from tercet.construction.visuals.auditing import audit
@@ -28,6 +27,7 @@ from tercet.construction.visuals.selecting import name_of, select
 from tercet.construction.visuals.verifying import verify
 from tercet.document import Value
 from tercet.errors import TercetError, UsageError
+from tercet.extras import require
 from tercet.language.cldr import SPOKEN
 from tercet.models.llm import ModelSettings, Role, Settings, connect
 from tercet.workers import Workers
@@ -96,7 +96,7 @@ def build(plan: Plan, tell: Callable[[Report], None]) -> None:
 
 
 def _check(plan: Plan) -> None:
-    require("matplotlib", "pyarrow")
+    require("bench", "building a benchmark", "matplotlib", "pyarrow")
     languages = plan.languages and [*plan.languages, *filter(None, [plan.terms.language])]
     for given, known, what in ((plan.stages, STAGES, "stage"), (languages, SPOKEN, "language")):
         if unknown := [each for each in given if each not in known] or ([] if given else [""]):

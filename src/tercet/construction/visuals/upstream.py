@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tercet.construction.render import require
 from tercet.errors import ReadError, TercetError
+from tercet.extras import require
 from tercet.readers.source import Source
 
 SUFFIXES = (".parquet", ".jsonl", ".ndjson")
@@ -123,7 +123,7 @@ def records_of(path: Path) -> Iterator[tuple[int, dict[str, Any] | None]]:
 
 
 def _parquet(path: Path) -> Iterator[dict[str, Any]]:
-    require("pyarrow")
+    require("bench", "reading Parquet", "pyarrow")
     import pyarrow
     import pyarrow.parquet
 
