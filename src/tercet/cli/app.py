@@ -117,7 +117,7 @@ def ask(
 @app.command()
 @engine_options
 def batch(
-    questions: Annotated[Path, typer.Argument(help='JSON lines of {"id", "document", "question"}.')],
+    questions: Annotated[Path, typer.Argument(help='JSON lines of {"id", "document", "question"}, or a CSV of those.')],
     output: Annotated[Path, typer.Option("--output", "-o", help="Where to write the answers, as JSON lines.")],
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,

@@ -7,6 +7,7 @@ from pydantic import Field, ValidationError
 
 from tercet.document.blocks import Heading, Paragraph
 from tercet.document.chart import Chart, Picture
+from tercet.document.checks import faults
 from tercet.document.display import document_html
 from tercet.document.table import Table
 from tercet.document.values import Image, Period, Value
@@ -70,7 +71,10 @@ class Document(Value):
         if version != FORMAT_VERSION:
             raise ReadError(f"the document has format version {version}, not {FORMAT_VERSION}; upgrade tercet")
         try:
-            return cls.model_validate_json(text)
+            document = cls.model_validate_json(text)
+            field = next(faults(document), None)
         except ValidationError as error:
             field = ".".join(map(str, error.errors()[0]["loc"]))
-            raise ReadError(f"the document is damaged at `{field}`; extract it again from its source") from error
+        if field is not None:
+            raise ReadError(f"the document is damaged at `{field}`; extract it again from its source")
+        return document

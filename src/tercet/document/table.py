@@ -43,6 +43,8 @@ class Table(CaptionedBlock):
     """One unit stated for the whole table."""
     unit_column: int | None = None
     """The column that gives each row's unit."""
+    day_first: bool | None = None
+    """Whether its dates put the day before the month, where it has dates that tell."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

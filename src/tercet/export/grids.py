@@ -2,13 +2,16 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 
 from tercet.document import Cell, Chart, Quantity, Series, Table
 from tercet.language.numbers import decimals, parse_quantity
 
 LEVEL_JOINT = " / "
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Where the list separator is a semicolon, a spreadsheet starts a new cell after one, whatever the quotation marks.
+_FORMULA_START = re.compile(r"""^(?=\s*[-=+@＝＋－＠][\s\S])|[;\t\r\n](?=["\s]*(?:[=@]|[-+](?![\d.,]+%?(?:;|$))))""")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 Grid = list[list[str | Quantity]]
 
@@ -46,7 +49,7 @@ def to_xlsx(blocks: Sequence[Table | Chart]) -> bytes:
                 if isinstance(value, Quantity):
                     sheet.cell(row, column, value.value).number_format = f"{0:.{decimals(value)}f}"
                 elif value:
-                    sheet.cell(row, column, value).data_type = "s"
+                    sheet.cell(row, column, _NOT_IN_XML.sub("", value)).data_type = "s"
     workbook.remove(workbook.worksheets[0])
     buffer = io.BytesIO()
     workbook.save(buffer)
@@ -83,4 +86,6 @@ def _plain(quantity: Quantity) -> str:
 
 def _inert(text: str) -> str:
     """A spreadsheet must not take a document's text for a formula."""
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) and len(text) > 1 and not parse_quantity(text) else text
+    if parse_quantity(text):
+        return text
+    return _FORMULA_START.sub("\\g<0>'", text)

@@ -42,13 +42,19 @@ class QuantitySpan:
 def infer_decimal_mark(texts: Iterable[str], otherwise: str = "") -> str:
     """A dot or a comma, by the numbers that can be read only one way; failing those, `otherwise` or the language's."""
     text = fold("\n".join(text.replace("，", "\n") for text in texts))
-    commas, dots = len(_CLEARLY_COMMA.findall(text)), len(_CLEARLY_DOT.findall(text))
+    commas, dots = clear_decimal_marks([text])
     if commas != dots:
         return "," if commas > dots else "."
     sizes = [int(found.replace(",", "")) for found in _THOUSANDS_OR_DECIMALS.findall(text)]
     is_spread = len(sizes) >= MIN_THOUSANDS and max(sizes) > MIN_SPREAD * min(sizes)
     whole = _LIKELY_THOUSANDS.search(text) or is_spread or (sizes and _HUNDREDS.search(text))
     return "." if whole else otherwise or _usual_mark()
+
+
+def clear_decimal_marks(texts: Iterable[str]) -> tuple[int, int]:
+    """How many numbers plainly have a decimal comma, and how many a decimal point."""
+    text = fold("\n".join(texts).replace("，", "\n"))
+    return len(_CLEARLY_COMMA.findall(text)), len(_CLEARLY_DOT.findall(text))
 
 
 def _usual_mark() -> str:

@@ -6,28 +6,15 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from tercet import progress
 from tercet.agents.answer import Answer
-from tercet.errors import ReadError, UsageError
+from tercet.errors import UsageError
 from tercet.library.answering import Query, answer_all
 from tercet.library.engines import check_engine
+from tercet.library.questions_file import Row, load_rows
 from tercet.models.llm import Settings, Usage
-from tercet.readers.encoding import decode_text
-from tercet.readers.source import is_url, open_source
 from tercet.workers import Workers
-
-_ROW_SHAPE = 'write each row as {"id": …, "document": …, "question": …}'
-
-
-@dataclass(frozen=True)
-class Row:
-    line: int
-    id: Any
-    document: str = ""
-    question: str = ""
-    problem: str = ""
 
 
 @dataclass
@@ -77,28 +64,6 @@ def run_batch(
                     write(row)
             progress.report("Answering", len(rows), len(rows))
     return totals
-
-
-def load_rows(path: Path) -> list[Row]:
-    try:
-        lines = decode_text(open_source(str(path)).data).split("\n")
-    except ReadError as error:
-        raise ReadError(f"{path}: {error}") from error
-    return [_row(number, line, path.parent) for number, line in enumerate(lines, 1) if line.strip()]
-
-
-def _row(number: int, line: str, folder: Path) -> Row:
-    try:
-        fields = json.loads(line)
-    except (ValueError, RecursionError):
-        return Row(number, None, problem=f"the row is not valid JSON; {_ROW_SHAPE}")
-    if not isinstance(fields, dict):
-        return Row(number, None, problem=f"the row is not an object; {_ROW_SHAPE}")
-    for name in ("document", "question"):
-        if not isinstance(fields.get(name), str) or (name == "document" and not fields[name].strip()):
-            return Row(number, fields.get("id"), problem=f'the row has no text under "{name}"; {_ROW_SHAPE}')
-    document = fields["document"] if is_url(fields["document"]) else str(folder / fields["document"])
-    return Row(number, fields.get("id"), document, fields["question"])
 
 
 def _answering(

@@ -7,8 +7,9 @@ from tercet import progress
 from tercet.document import Block, Chart, Document, Heading, Image, Paragraph, Picture
 from tercet.errors import ReadError
 from tercet.language.lexicon import USUAL, detect_language, in_force, in_language
-from tercet.language.numbers import infer_decimal_mark
+from tercet.language.numbers import clear_decimal_marks, infer_decimal_mark
 from tercet.readers.captions import attach_captions
+from tercet.readers.doubts import doubts
 from tercet.readers.drafts import Contents, Draft, FigureDraft, TableDraft, TextDraft, VisualDraft
 from tercet.readers.figures import ReadFigure, finish_figure, read_figure
 from tercet.readers.outline import mark_headings, split_reports
@@ -41,7 +42,11 @@ def _document(drafts: list[Draft], contents: Contents, source: str, format_name:
         format=format_name,
         decimal_mark=decimal_mark,
         reports=tuple(report for report, _ in reports),
-        warnings=(*contents.warnings, *_figure_warnings(drafts, blocks)),
+        warnings=(
+            *contents.warnings,
+            *_figure_warnings(drafts, blocks),
+            *doubts(blocks, contents, texts, decimal_mark),
+        ),
         blocks=tuple(block.model_copy(update={"report": at}) for at, (_, own) in enumerate(reports) for block in own),
         images=images,
     )
@@ -94,7 +99,11 @@ def _blocks(drafts: Sequence[Draft], decimal_mark: str) -> tuple[list[Block], di
 def _own_mark(table: TableDraft, decimal_mark: str) -> str:
     """A table that was pasted in, or translated, may keep another convention than the text around it."""
     figures = [cell.text for cell in table.cells if cell.value is None and not any(map(str.isalpha, cell.text))]
-    return infer_decimal_mark(figures, decimal_mark) if in_force()[0].code not in USUAL else decimal_mark
+    if in_force()[0].code not in USUAL:
+        return infer_decimal_mark(figures, decimal_mark)
+    # In English one 1,2 is a pair of references sooner than a number.
+    commas, dots = clear_decimal_marks(figures)
+    return "," if commas > 1 and not dots else "." if dots and not commas else decimal_mark
 
 
 def _figure_warnings(drafts: Sequence[Draft], blocks: Sequence[Block]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from tercet.language.layout import Caption, is_note, numbering_depth, parse_capt
 from tercet.language.units import split_unit
 from tercet.readers.drafts import Draft, FigureDraft, TableDraft, TextDraft, VisualDraft
 
-MAX_CAPTION = 200
+MAX_CAPTION = 300
 MAX_UNNUMBERED = 80
 BEFORE, AFTER = -1, 1
 _RUNS_ON = re.compile(r"[。；;，]$|^[a-z]")

@@ -12,7 +12,7 @@ from tercet.errors import ReadError
 from tercet.language.layout import is_note
 from tercet.readers.drafts import CellDraft, Contents, TableDraft, leading_space
 from tercet.readers.encoding import decode_text
-from tercet.readers.sheets import split_tables
+from tercet.readers.sheets import as_records, split_tables
 from tercet.readers.source import Source
 from tercet.vision.grid import is_figure
 
@@ -51,7 +51,9 @@ def read(source: Source) -> Contents:
     tables = split_tables(cells)
     for table in tables:
         _check_widths(records[table[0].row : table[-1].row + 1], delimiter)
-    return Contents([TableDraft(table) for table in tables], decimal_mark_is_open=delimiter == ";")
+    return Contents(
+        [TableDraft(as_records(table)) for table in tables], is_sheet=True, decimal_mark_is_open=delimiter == ";"
+    )
 
 
 def read_records(text: str, delimiter: str) -> list[Record]:

@@ -75,6 +75,9 @@ Draft = TextDraft | TableDraft | FigureDraft
 class Contents:
     drafts: list[Draft] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    is_sheet: bool = False
+    """Whether its tables are records that someone will sum, and not laid out for the eye."""
+    stores_numbers: bool = False
     decimal_mark_is_open: bool = False
     """Whether the format itself suggests that the file may not write numbers as its language does."""
 

@@ -111,7 +111,8 @@ def _everyday_share(data: bytes, codec: str) -> float:
     everyday = frozenset().union(*map(_everyday, _EVERYDAY)) if is_wide else _everyday(codec)
     share = sum(map(everyday.__contains__, own)) / len(own)
     # Every Korean syllable is an everyday Chinese character too, so only a longer text shows that it is Korean.
-    return share + (0.01 if len(own) >= MIN_KOREAN else -0.01) * (codec == "cp949")
+    lead = -0.01 if len(own) < MIN_KOREAN else 0.01 + DECLARED_BONUS * (len(own) >= 2 * MIN_KOREAN and share == 1)
+    return share + lead * (codec == "cp949")
 
 
 @cache

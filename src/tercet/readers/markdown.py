@@ -15,7 +15,7 @@ def read(source: Source) -> Contents:
     # Indented lines are paragraphs far more often than code.
     parser = MarkdownIt("commonmark", {"maxNesting": limits.NESTING.most + 1}).enable("table").disable("code")
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
-    text = decode_text(source.data, source.charset)
+    text = decode_text(source.data, source.charset).replace("\0", "")
     limits.CELLS.check(text.count("|") - text.count("\n|"))
     if re.search(rf"^(?:> ?){{{limits.NESTING.most}}}", text, re.MULTILINE):
         raise limits.NESTING.refusal()

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from tercet import limits
 from tercet.document import Cell, Quantity, Table
+from tercet.language.dates import infer_day_first
 from tercet.language.layout import is_missing, is_note, is_unit_header, parse_caption
 from tercet.language.numbers import parse_quantity, with_unit
 from tercet.language.periods import find_periods, parse_period
@@ -100,6 +101,7 @@ def build_table(draft: TableDraft, decimal_mark: str) -> Table:
         row_parents=find_parents(_outline(rows[header_rows:], header_columns, decimal_mark)),
         unit=table_unit,
         unit_column=unit_column,
+        day_first=infer_day_first(cell.text for cell in draft.cells)[0],
     )
 
 
@@ -201,7 +203,9 @@ def _header_columns(columns: dict[int, list[CellDraft]]) -> int:
         return sum(map(_is_value, cells)) > MOSTLY * len(cells) / 2
 
     first_numeric = next((column for column in sorted(columns) if column and holds_values(column)), None)
-    if first_numeric is None or first_numeric > MAX_HEADER_COLUMNS:
+    # Dates name no record, so they do not count against those columns that do.
+    dated = sum(is_numeric(cells[0].text) for column, cells in columns.items() if column < (first_numeric or 0))
+    if first_numeric is None or first_numeric - dated > MAX_HEADER_COLUMNS:
         return 1
     # A column without data labels no row, but the columns of labels after it still do.
     return max((column for column in columns if column < first_numeric), default=0) + 1

@@ -19,11 +19,12 @@ FONT_SIZE, LINE_HEIGHT = 2, 3
 MAX_WRAP = 130
 """Longer lines show that the file has one paragraph a line."""
 _CELL = re.compile(r"\S+(?: \S+)*")
+_NARROW_SPACE = re.compile("[\u00a0\u2002\u2004-\u200a\u202f]")
 _RULE = re.compile(r"[-=_+|\s]{4,}")
 
 
 def read(source: Source) -> Contents:
-    rows = enumerate(decode_text(source.data, source.charset).split("\n"), 1)
+    rows = enumerate(_NARROW_SPACE.sub(" ", decode_text(source.data, source.charset)).split("\n"), 1)
     lines = [(number, _phrases(text, number)) for number, text in rows if text.strip() and not _RULE.fullmatch(text)]
     widest = max((phrases[-1].box.right for _, phrases in lines), default=0)
     drafts: list[Draft] = []

@@ -18,7 +18,7 @@ _PICTURES = (b"\x89PNG\r\n", b"\xff\xd8\xff\xe0", b"\xff\xd8\xff\xe1")
 
 
 def read(source: Source) -> Contents:
-    contents, count = Contents(), 0
+    contents, count = Contents(is_sheet=True, stores_numbers=True), 0
     try:
         book = xlrd.open_workbook(
             file_contents=source.data, formatting_info=True, ragged_rows=True, on_demand=True, logfile=io.StringIO()

@@ -30,7 +30,7 @@ _EMPTY_FORMULA = re.compile(rb"(?:[</:]f>|<f [^>]*/>)\s*(?:<(?:\w+:)?v ?/>|<v></
 def read(source: Source) -> Contents:
     archive = sizes.checked_archive(source.data)
     lacks_values = _survey(archive)
-    workbook, contents = _load(source.data, stored_values=True), Contents()
+    workbook, contents = _load(source.data, stored_values=True), Contents(is_sheet=True, stores_numbers=True)
     is_only = sum(bool(sheet._cells) for sheet in workbook.worksheets) < 2
     for sheet in workbook.worksheets:
         contents.drafts += [*sheet_drafts(sheet.title, _cells(sheet), is_only), *_figures(sheet, workbook)]

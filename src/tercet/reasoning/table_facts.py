@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tercet.document import Cell, Table
+from tercet.language.dates import month_of
 from tercet.language.layout import is_missing, is_total
 from tercet.reasoning.facts import Fact, FamilyKind, Label, Membership, Origin, Tie
 from tercet.reasoning.headers import Header, read_header
@@ -105,7 +106,7 @@ class _Panel:
         if all(cell.text.isdecimal() and not read_header(cell.text).period for cell in cells):
             # A row that opens with a serial number is named by its words, wherever they stand.
             cells += [cell for column in self._columns if (cell := line[column]) and _words(cell)][:1]
-        own = tuple(read_header(cell.text) for cell in cells)
+        own = tuple(_dated_header(self._table, cell.text) for cell in cells)
         above = self._table.row_path(index)[: -len(own) or None] if self._labelling[:1] == [0] else ()
         # Of several labels in a row, such as a code and a name, any one identifies it.
         names = [header.name for header in own if header.names_something] or [header.name for header in own]
@@ -177,6 +178,11 @@ class _Panel:
             yield from _varying([header.name for header in path], (self._origin, row.index, *names), "across")
 
 
+def _dated_header(table: Table, text: str) -> Header:
+    month = month_of(text, table.day_first)
+    return replace(read_header(text), period=month, period_text=text) if month else read_header(text)
+
+
 def _varying(names: Sequence[str], rest: tuple[object, ...], kind: FamilyKind) -> Iterator[Membership]:
     """For each level of a path: the family in which only that level differs."""
     for level, name in enumerate(names):
@@ -222,7 +228,7 @@ def _column_headers(table: Table) -> list[tuple[Header, ...]]:
     """A column headed only "growth" or "share" speaks of the column before it."""
     paths: list[tuple[Header, ...]] = []
     for column in range(table.width):
-        path = tuple(map(read_header, table.column_path(column)))
+        path = tuple(_dated_header(table, text) for text in table.column_path(column))
         derived = path and (path[-1].moves or path[-1].is_share) and not path[-1].names_something
         before = paths[-1] if column > table.header_columns else ()
         if derived and before and before[: len(path) - 1] == path[:-1]:

@@ -40,7 +40,11 @@ def _runs_leftwards(phrases: Sequence[Phrase]) -> bool:
     if not is_right_to_left("".join(phrase.text for phrase in phrases)):
         return False
     rows = [line for line in lines_of(phrases) if len(line) > 1]
-    return sum(is_figure(line[0].text) - is_figure(line[-1].text) for line in rows) > len(rows) / 3
+    # A form has few figures, but none of them among its names.
+    is_form = any(is_numeric(line[0].text) for line in rows) and all(
+        is_right_to_left(line[-1].text) and not is_numeric(line[-1].text) for line in rows
+    )
+    return is_form or sum(is_figure(line[0].text) - is_figure(line[-1].text) for line in rows) > len(rows) / 3
 
 
 def _mirrored(box: Box) -> Box:

@@ -28,6 +28,7 @@ MOSTLY_TURNED = 0.7
 """Of a page's characters."""
 _MEANINGLESS = re.compile("[\x00\x01\x03-\x08\x0e-\x1b\ue000-\uf8ff\ufffd]")
 _LINE_END_HYPHENS = "\x02\ufffe\u00ad"
+_ALEFS = "اآأإ"
 _DEVICE_SCALE = 100
 
 
@@ -207,6 +208,16 @@ def _runs(text: Any, to_display: Any, rules: list[Box]) -> Iterator[Run]:
         box = character.box
         if run and run.text[-1] == character.text and math.dist(box[:2], last[:2]) < 0.1 * character.size:
             continue  # Bold that is made by printing twice.
+        if (
+            run
+            and run.text[-1] in _ALEFS
+            and character.text == "ل"
+            and math.dist(box[:2], last[:2]) < 0.1 * character.size
+        ):
+            run = replace(
+                run, text=f"{run.text[:-1]}ل{run.text[-1]}"
+            )  # PDFium turns the letters of this ligature round.
+            continue
         space = _space_between(run, last, character, upright) if run else None
         if run and space is not None:
             joint = " " if spaced or space > WORD_GAP * run.size else ""
