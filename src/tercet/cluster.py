@@ -6,6 +6,7 @@ from importlib import metadata
 from typing import Any
 
 from tercet.errors import TercetError, UsageError
+from tercet.extras import require
 from tercet.workers import perform
 
 CONNECT_SECONDS = 10
@@ -15,10 +16,8 @@ log = logging.getLogger("tercet")
 
 class Cluster:
     def __init__(self, address: str) -> None:
-        try:
-            import distributed
-        except ImportError as error:
-            raise UsageError("--scheduler needs Dask; run: pip install 'tercet[cluster]'") from error
+        require("cluster", "--scheduler", "distributed")
+        import distributed
 
         # Dask would tell of each fault in a traceback of its own, beside our one line.
         logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
@@ -71,7 +70,7 @@ class Cluster:
         for worker, version in self._client.run(metadata.version, "tercet", on_error="return").items():
             if version != own and not isinstance(version, OSError):
                 has = f"tercet {version}" if isinstance(version, str) else "no tercet"
-                raise TercetError(f"the worker {worker} has {has}; run there: pip install 'tercet[all]=={own}'")
+                raise TercetError(f"the worker {worker} has {has}; install tercet {own} there, with the same extras")
 
     def _lost(self, error: BaseException) -> TercetError:
         return TercetError(

@@ -16,6 +16,7 @@ from pydantic import BaseModel
 from tercet import storage
 from tercet.construction import fonts
 from tercet.errors import TercetError, describe
+from tercet.extras import install_command
 from tercet.library.engines import roles_of
 from tercet.models import embedder
 from tercet.models.llm import Image, ModelSettings, Part, Role, Settings, connect
@@ -125,8 +126,7 @@ def _fonts(subject: str) -> Finding:
 
 def _extras(subject: str) -> Finding:
     if lacking := [extra for extra, modules in EXTRAS.items() if not all(map(find_spec, modules))]:
-        command = f'pip install ".[{",".join(lacking)}]"'
-        return Finding(subject, "absent", f"{', '.join(lacking)}; in tercet's folder, run: {command}")
+        return Finding(subject, "absent", f"{', '.join(lacking)}; run: {install_command(*lacking)}")
     return Finding(subject, "ok", ", ".join(EXTRAS))
 
 

@@ -86,7 +86,7 @@ def test_labels_that_differ_in_a_sign_are_different_answers():
 def test_an_engine_that_is_dropped_frees_its_index(read):
     engine = LocalEngine([read(PLANTS)])
     assert engine.answer("Which plant has the most staff?").answer == "Alder"
-    index = weakref.ref(engine._reasoner.index)
+    index = weakref.ref(engine.reasoner.index)
     del engine
     gc.collect()
     assert index() is None

@@ -68,6 +68,10 @@ def test_the_wheel_holds_every_file_of_the_package(installed):
     ("extra", "arguments"),
     [
         ("llm", ("ask", "What was GDP?", "examples/report-en.md", "--model", "ollama:any")),
+        ("server", ("serve",)),
+        ("server", ("mcp",)),
+        ("bench", ("build", "visuals", "examples/cases", "-o", "bench")),
+        ("cluster", ("add", "examples/report-en.md", "--scheduler", "tcp://127.0.0.1:1")),
     ],
 )
 def test_a_missing_extra_names_its_install_command(installed, extra, arguments):

@@ -36,7 +36,7 @@ def test_what_is_absent_comes_with_its_remedy_and_is_not_downloaded(command, bar
         "embedder": "copy",
         "OCR packs": "tesseract-ocr-hin",
         "fonts": "fonts-noto-cjk",
-        "extras": '".[server]"',
+        "extras": '"tercet[server]"',
     }
     assert all(found[subject][0] == "absent" and remedy in found[subject][1] for subject, remedy in remedies.items())
     assert not list(bare.iterdir())

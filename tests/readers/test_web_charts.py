@@ -131,3 +131,12 @@ def test_any_options_give_a_chart_or_a_warning(read, options):
     calls += ["echarts.init(e).setOption({series: [@]})", "new Chart(f, {type: 'bar', data: {datasets: [@]}})"]
     document = read(page(";".join(calls).replace("@", json.dumps(options))))
     assert len(document.charts) + len(document.warnings) == len(calls)
+
+
+def test_a_band_gives_its_line_bounds(read):
+    script = """Highcharts.chart('c', {xAxis: {categories: ['2022', '2023']}, series: [
+        {name: 'North', id: 'n', data: [12.5, 14]}, {name: 'South', data: [8, -1.5]},
+        {name: 'Range', type: 'arearange', linkedTo: 'n', data: [[11, 13], [12, 15]]}]})"""
+    (chart,) = read(page(script)).charts
+    assert series_values(chart) == SALES
+    assert [(mark.low, mark.high) for mark in chart.series[0].marks] == [(11, 13), (12, 15)]

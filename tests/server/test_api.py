@@ -97,7 +97,7 @@ def test_each_suggestion_is_answered(api, filled):
 def test_a_bad_request_gets_its_cause_and_never_a_500(api, filled):
     for method, route, body, status, words in [
         ("POST", "ask", '{"question": " "}', 422, "the question is empty"),
-        ("POST", "ask", json.dumps({"question": "a " * 600}), 422, "1000 characters"),
+        ("POST", "ask", json.dumps({"question": "a " * 600}), 422, "1,000 characters"),
         ("POST", "ask", "{", 422, "JSON"),
         ("POST", "ask", '{"question": "GDP?", "document": "a.md"}', 422, "document"),
         ("POST", "ask", '{"question": "GDP?", "documents": ["\\ud800"]}', 404, "no document"),
@@ -123,7 +123,7 @@ def test_a_file_that_cannot_be_read_fails_with_its_reason(api, data, words):
 
 def test_questions_go_to_the_model_that_is_set_and_suggestions_do_not(start, filled, scripted):
     api = start(settings=load_settings(model="compatible:any", base_url=scripted.url(), engine="direct", cache=False))
-    scripted.queue("Chile")
+    scripted.queue('{"answer": "Chile"}')
     assert api.get("suggestions").json() and not scripted.requests
     answer = ask(api, "Which partner took the most exports?")
     assert (answer["answer"], answer["engine"], api.get("status").json()["engine"]) == ("Chile", "direct", "direct")

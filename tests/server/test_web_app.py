@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from reportlab.pdfgen.canvas import Canvas
 
-PATIENCE = 90_000
+PATIENCE = 40_000
 """Milliseconds."""
 DROP = """files => {
     const dataTransfer = new DataTransfer();
@@ -49,7 +49,7 @@ def share_of(inner, outer):
 def test_upload_question_highlight_correction_and_download(page, api, bulletin):
     page.goto(api.home)
     with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Choose a folder").click()
+        page.locator("#welcome").get_by_role("button", name="Choose a folder").click()
     chooser.value.set_files(bulletin.parent)
     expect(page.locator(".entry")).to_contain_text("Port Bulletin of Heron Bay")
     focus = page.locator("#paper .focus")

@@ -1,6 +1,5 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is quick."""
 
-import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,19 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tercet import storage
-from tercet.cli import build, console, evaluate, serve
+from tercet.cli import build, console, evaluate, library, serve
+from tercet.cli.ask import ask
+from tercet.cli.console import FAILURE, WRONG_USAGE
 from tercet.cli.doctor import doctor
 from tercet.cli.model_options import engine_options
+from tercet.cli.sources import read_aloud
 from tercet.cli.worker_options import SchedulerOption, WorkersOption
 from tercet.errors import ReadError, UsageError, describe
 from tercet.export.files import Format, files_of, stems_of
 
 if TYPE_CHECKING:
-    from tercet.agents.answer import Answer
-    from tercet.document import Document
     from tercet.models.llm import Settings
-
-FAILURE, WRONG_USAGE = 1, 2
 
 app = typer.Typer(
     help="Ask a report a question. Get the answer, and the sentence, cell or bar it came from.",
@@ -30,8 +28,6 @@ app = typer.Typer(
 )
 app.add_typer(evaluate.app, name="eval")
 app.add_typer(build.app, name="build")
-app.command()(serve.serve)
-app.command()(serve.mcp)
 
 
 def main() -> None:
@@ -60,58 +56,7 @@ def options(
     pass
 
 
-@app.command()
-@engine_options
-def ask(
-    arguments: Annotated[
-        list[str], typer.Argument(metavar="[QUESTION] SOURCE...", help="The question, then files or URLs.")
-    ],
-    as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Show the allocation, the experts and the decision.")
-    ] = False,
-    highlight: Annotated[
-        Path | None, typer.Option("--highlight", metavar="FILE.png", help="Save a picture with the evidence marked.")
-    ] = None,
-    *,
-    settings: "Settings",
-) -> None:
-    """Answer a question from documents. Without a question, open a prompt."""
-    from tercet.agents.answer import Answer, Exchange
-    from tercet.agents.local import checked
-    from tercet.cli.prompt import questions_at_prompt, split_arguments
-    from tercet.cli.render import show_answer
-    from tercet.library.engines import check_engine, engine_for
-
-    def show(answer: "Answer") -> None:
-        if as_json:
-            print(json.dumps(answer.to_dict(explain), ensure_ascii=False), flush=True)
-        if answer.status == "failed":
-            console.error(str(answer.reason))
-        if not as_json:
-            show_answer(answer, explain)
-
-    question, sources = split_arguments(arguments)
-    question = None if question is None else checked(question)
-    check_engine(settings)
-    try:
-        with console.showing_progress():
-            documents = [_read(source) for source in sources]
-    except ReadError as error:
-        show(Answer(status="failed", reason=describe(error), engine=settings.engine))
-        raise typer.Exit(FAILURE) from error
-    previous, failed = None, False
-    for each in questions_at_prompt(documents) if question is None else [question]:
-        with console.showing_progress():
-            answer = engine_for(documents, settings).answer(each, previous)
-        show(answer)
-        if answer.status == "failed":
-            failed = True
-            continue
-        previous = Exchange(question=answer.understood_as or each, answer=answer.answer)
-        if highlight:
-            _save_highlight(answer, documents, highlight)
-    raise typer.Exit(FAILURE if failed else 0)
+app.command()(ask)
 
 
 @app.command()
@@ -158,7 +103,7 @@ def extract(
     with console.showing_progress():
         for source, stem in progress.track("Extracting", list(zip(sources, stems_of(sources), strict=True))):
             try:
-                files = files_of(_read(source), export_format, stem, overlay)
+                files = files_of(read_aloud(source), export_format, stem, overlay)
                 if not files:
                     console.warn(f"{source}: it holds no table or chart, so nothing was written")
                 if folder is None:
@@ -171,28 +116,10 @@ def extract(
     raise typer.Exit(FAILURE if failed else 0)
 
 
+library.register(app)
+app.command()(serve.serve)
+app.command()(serve.mcp)
 app.command()(doctor)
-
-
-def _read(source: str) -> "Document":
-    from tercet.library.cache import read_document
-    from tercet.readers.source import STANDARD_INPUT, standard_input
-
-    document = read_document(standard_input() if source == STANDARD_INPUT else source)
-    for warning in document.warnings:
-        console.warn(f"{source}: {warning}")
-    return document
-
-
-def _save_highlight(answer: "Answer", documents: list["Document"], path: Path) -> None:
-    from tercet.library.highlight import highlight
-
-    if path.resolve() in {Path(document.source).resolve() for document in documents}:
-        raise UsageError(f"{path}: writing it would overwrite a source; give --highlight another path")
-    if answer.evidence:
-        storage.write_atomically(path, highlight(answer.evidence, documents))
-    else:
-        console.warn(f"there is no evidence to mark, so {path} was not written")
 
 
 def _print_files(files: dict[str, bytes], export_format: Format) -> None:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 from tercet import progress
 
+FAILURE, WRONG_USAGE = 1, 2
 QUIET_SECONDS = 2.0
 """Where standard error is no terminal, a task is mentioned only once it has run this long, and then this rarely."""
 REPEAT_SECONDS = 15.0

@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from tercet.agents.local import checked
 from tercet.cli import console
-from tercet.document import Document
 from tercet.errors import UsageError
 
 _LEAVING = ("exit", "quit")
@@ -20,21 +19,16 @@ def split_arguments(arguments: Sequence[str]) -> tuple[str | None, Sequence[str]
     first = arguments[0]
     if os.path.exists(first) or (_LIKE_A_SOURCE.fullmatch(first) and (len(arguments) == 1 or " " not in first)):  # noqa: PTH110 (never raises)
         return None, arguments
-    if len(arguments) == 1:
-        raise UsageError('no document was given; use: tercet ask "QUESTION" SOURCE')
     return first, arguments[1:]
 
 
-def questions_at_prompt(documents: Sequence[Document]) -> Iterator[str]:
+def questions_at_prompt(about: Sequence[str]) -> Iterator[str]:
     interactive = sys.stdin.isatty()
     if interactive:
         with suppress(ImportError):
             import readline  # noqa: F401 (importing it gives `input` editing and history)
-        for document in documents:
-            console.note(
-                f"{document.title or document.source}: {len(document.tables)} tables, {len(document.charts)} charts"
-            )
-        console.note("Ask a question. Ctrl-D or “exit” leaves.")
+        for line in (*about, "Ask a question. Ctrl-D or “exit” leaves."):
+            console.note(line)
     while True:
         try:
             line = input("\n? " if interactive else "").strip()

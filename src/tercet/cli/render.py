@@ -1,16 +1,21 @@
-"""An answer for people: the answer, then the calculation, then the evidence."""
+"""Results for people at a terminal. An answer comes first, then its calculation, then its evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
+from rich.table import Column, Table
 from rich.text import Text
 
 from tercet.agents.answer import Answer, Evidence, Explanation
 from tercet.agents.display import headline_of, trust_in
 from tercet.cli.console import harmless
 from tercet.models.llm import Usage
+
+if TYPE_CHECKING:
+    from tercet.library.records import Hit
 
 EVIDENCE_SHOWN = 3
 MIN_ALLOCATION = 0.01
@@ -19,10 +24,27 @@ PIPED_WIDTH = 10_000
 
 
 def show_answer(answer: Answer, explain: bool) -> None:
+    _show((*_answer(answer), *(_explanation(answer.explanation) if explain and answer.explanation else ())))
+
+
+def show_hits(hits: Iterable["Hit"]) -> None:
+    for hit in hits:
+        passages = (_line(f"{each.id}  {each.text[:MAX_CONTEXT]}", indent=2) for each in hit.passages)
+        _show((_line(f"{hit.entry.name} · {hit.entry.title} ({hit.score:.0%})", "cyan"), *passages))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(harmless(cell)) for cell in row))
+    _show([table])
+
+
+def _show(lines: Iterable[RenderableType]) -> None:
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = PIPED_WIDTH
-    for line in (*_answer(answer), *(_explanation(answer.explanation) if explain and answer.explanation else ())):
+    for line in lines:
         console.print(line)
 
 
@@ -50,10 +72,7 @@ def _answer(answer: Answer) -> Iterator[RenderableType]:
         yield _line(answer.reason[0].upper() + answer.reason[1:] + ".", indent=2)
     if answer.calculation:
         yield _line(f"= {answer.calculation}", indent=2)
-    for caveat in answer.caveats:
-        yield _line(f"Note: {caveat}", "yellow", 2)
-    for other in answer.alternatives:
-        yield _line(f"Or: {other.answer or 'not in this document'} ({other.probability:.0%})", "yellow", 2)
+    yield from (_line(doubt, "yellow", 2) for doubt in _doubts(answer))
     previous = None
     for evidence in answer.evidence[:EVIDENCE_SHOWN]:
         yield from _evidence(evidence, previous)
@@ -64,6 +83,15 @@ def _answer(answer: Answer) -> Iterator[RenderableType]:
         yield _line(f"and {rest} more; --json lists all", "dim", 2)
     if answer.usage:
         yield _line(f"{answer.engine} engine: {cost_of(answer.usage)}", "dim", 2)
+
+
+def _doubts(answer: Answer) -> Iterator[str]:
+    yield from (f"Note: {caveat}" for caveat in answer.caveats)
+    for other in answer.alternatives:
+        yield f"Or: {other.answer or 'not in this document'} ({other.probability:.0%})"
+    if answer.other_documents:
+        used, others = (", ".join(each.name for each in own) for own in (answer.documents, answer.other_documents))
+        yield f"This is from {used}. Name a place or period, or choose with --document: {others}"
 
 
 def _evidence(evidence: Evidence, previous: Evidence | None) -> Iterator[RenderableType]:
@@ -87,7 +115,8 @@ def _evidence(evidence: Evidence, previous: Evidence | None) -> Iterator[Rendera
             yield Padding(sentence, (0, 0, 0, 4), expand=False)
         return
     label = f"{evidence.mark} → " if evidence.modality == "chart" else ""
-    yield _line(f"{label}{evidence.text}", "bold", 4)
+    mended = "" if evidence.corrected_from is None else f" (corrected from {evidence.corrected_from})"
+    yield _line(f"{label}{evidence.text}{mended}", "bold", 4)
     if evidence.context and not (same_block and previous and previous.context == evidence.context):
         context = evidence.context if len(evidence.context) <= MAX_CONTEXT else f"{evidence.context[:MAX_CONTEXT]}…"
         yield _line(f"{'series' if evidence.modality == 'chart' else 'row'}: {context}", "dim", 4)

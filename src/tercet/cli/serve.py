@@ -1,23 +1,20 @@
 """`tercet serve` and `tercet mcp`."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tercet.cli import console
+from tercet.cli.library import LibraryFolder
 from tercet.cli.model_options import engine_options
-from tercet.errors import TercetError
+from tercet.extras import require
 
 if TYPE_CHECKING:
     from tercet.library.library import Library
     from tercet.models.llm import Settings
 
-LibraryFolder = Annotated[
-    Path | None, typer.Option("--library", metavar="DIR", help="The library; by default, the one under TERCET_HOME.")
-]
 FetchUrls = Annotated[bool, typer.Option("--fetch-urls", help="Let it fetch URLs, from public addresses only.")]
 
 
@@ -37,7 +34,7 @@ def serve(
     settings: "Settings",
 ) -> None:
     """Serve the web app and the HTTP API."""
-    _need("fastapi", "uvicorn", "python_multipart")
+    require("server", "tercet serve", "fastapi", "uvicorn", "python_multipart")
     from tercet.server.app import create_app
     from tercet.server.listening import address_of, listen, server_of
     from tercet.server.options import MEGABYTE, Options, is_loopback
@@ -69,17 +66,12 @@ def mcp(
     settings: "Settings",
 ) -> None:
     """Serve the library to an MCP client, over standard input and output."""
-    _need("mcp")
+    require("server", "tercet mcp", "mcp")
     from tercet.server.mcp_tools import Tools, create_mcp_server
 
     # Some clients start their servers at the top of the disk, which nobody chose to lay open.
     here = [Path.cwd()] if Path.cwd().name else []
     create_mcp_server(Tools(_opened(library, settings), settings, root or here, fetch_urls)).run()
-
-
-def _need(*modules: str) -> None:
-    if not all(map(find_spec, modules)):
-        raise TercetError('this needs the server extra; in tercet\'s folder, run: pip install ".[server]"')
 
 
 def _opened(folder: Path | None, settings: "Settings") -> "Library":

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from tercet.document import Cell, Chart, Quantity, Series, Table
 from tercet.language.numbers import decimals, parse_quantity
@@ -28,22 +28,29 @@ def grid_of(block: Table | Chart) -> Grid:
 
 
 def to_csv(block: Table | Chart) -> bytes:
+    return csv_of(grid_of(block))
+
+
+def to_xlsx(blocks: Sequence[Table | Chart]) -> bytes:
+    """One sheet a block, named by its id, with its title in the first row."""
+    return xlsx_of({block.id: [[block.title], *grid_of(block)] if block.title else grid_of(block) for block in blocks})
+
+
+def csv_of(grid: Grid) -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer).writerows(
-        [_plain(value) if isinstance(value, Quantity) else _inert(value) for value in row] for row in grid_of(block)
+        [_plain(value) if isinstance(value, Quantity) else inert(value) for value in row] for row in grid
     )
     # The byte order mark is what makes Excel read it as UTF-8.
     return buffer.getvalue().encode("utf-8-sig")
 
 
-def to_xlsx(blocks: Sequence[Table | Chart]) -> bytes:
-    """One sheet a block, named by its id, with its title in the first row."""
+def xlsx_of(sheets: Mapping[str, Grid]) -> bytes:
     import openpyxl
 
     workbook = openpyxl.Workbook()
-    for block in blocks:
-        sheet = workbook.create_sheet(block.id)
-        rows: Grid = [[block.title], *grid_of(block)] if block.title else grid_of(block)
+    for name, rows in sheets.items():
+        sheet = workbook.create_sheet(name)
         for row, values in enumerate(rows, 1):
             for column, value in enumerate(values, 1):
                 if isinstance(value, Quantity):
@@ -84,7 +91,7 @@ def _plain(quantity: Quantity) -> str:
     return f"{quantity.value:.{decimals(quantity)}f}"
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A spreadsheet must not take a document's text for a formula."""
     if parse_quantity(text):
         return text

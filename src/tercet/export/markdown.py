@@ -9,6 +9,7 @@ from tercet.export.grids import to_csv
 from tercet.export.tuples import to_tuples
 
 _MARKUP = re.compile(r"([\\`*_<\[&]|^[#>+=~|-]|^(?=(?:table|img)\d+$))")
+_INLINE_MARKUP = re.compile(r"([\\`*_<>\[\]|&~#!])")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)] )")
 _SUFFIXES = {"image/png": "png", "image/jpeg": "jpg"}
 
@@ -52,6 +53,11 @@ def to_html(table: Table) -> str:
         rows.append(f"<tr>{''.join(_html_cell(cell, row < table.header_rows) for cell in own)}</tr>")
     caption = f"<caption>{html.escape(table.title)}</caption>\n" if table.title else ""
     return '<meta charset="utf-8">\n<table>\n' + caption + "\n".join(rows) + "\n</table>\n"
+
+
+def inline(text: str) -> str:
+    """For a table's cell, or any place within a line."""
+    return _INLINE_MARKUP.sub(r"\\\1", " ".join(text.split()))
 
 
 def _html_cell(cell: Cell | None, is_header: bool) -> str:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
+
+from tercet.language.files import language
 
 MIN_CONSONANTS = 2
 SHORT_SKELETON = 4
@@ -19,6 +21,20 @@ _SPELLINGS = (
 )  # fmt: skip
 _NEAR_SOUNDS = str.maketrans("bfdglm", "pptkrn")
 """Pairs that some script does not tell apart."""
+
+
+def romanised(name: str) -> str:
+    """In lower-case ASCII, with Han characters read as they are in names: Chengdu, not Chengdou."""
+    from anyascii import anyascii
+
+    for characters, reading in _name_readings():
+        name = name.replace(characters, reading)
+    return anyascii(name).lower()
+
+
+@cache
+def _name_readings() -> list[list[str]]:
+    return [each.split() for each in language("zh").section("places")["readings"]]
 
 
 @lru_cache(maxsize=65536)

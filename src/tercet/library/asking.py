@@ -5,13 +5,20 @@ from dataclasses import dataclass
 from math import log
 
 from tercet.agents.answer import Answer, Exchange
+from tercet.language.lexicon import in_language
+from tercet.language.words import words_of
 from tercet.library.engines import engine_for
 from tercet.library.finding import Finder, Found
+from tercet.library.places import place_terms, sought_terms
 from tercet.library.queries import Query, parse_query
+from tercet.library.revisions import REVISED, revised
+from tercet.library.series import period_of
 from tercet.library.shelf import Opened, Shelf
+from tercet.library.spanning import answer_across, periods_of, spans_reports
 from tercet.library.store import Tables
 from tercet.models.llm import Settings
 from tercet.reasoning.confidence import DISPUTED
+from tercet.reasoning.facts import Tie
 
 MAX_ASKED = 3
 WORTH_ASKING = 2.0
@@ -48,18 +55,27 @@ class Asker:
         if not ranked:
             return Answer(status="unanswerable", reason="the library is empty; add documents with `tercet add`")
         best = max(self._attempts(question, ranked), key=lambda attempt: attempt.worth)
-        answer = best.answer
-        if self._settings.engine != "local":
-            answer = engine_for([best.opened.document], self._settings).answer(question, previous)
-        others = [self._tables.entry(each.number).in_brief() for each in _rivals(query, best.found, ranked)]
-        return answer.model_copy(
-            update={
-                "evidence": tuple(map(best.opened.marked, answer.evidence)),
-                "documents": (best.opened.entry.in_brief(),),
-                "other_documents": tuple(others),
-                "confidence": min(answer.confidence, DISPUTED if others else 1),
-            }
-        )
+        if spans_reports(query) and not _settles(query, best):
+            across = answer_across(query, self._finder, self._tables, self._shelf)
+            if across:
+                used = [self._shelf.open(self._tables, self._tables.number(each.id)) for each in across.documents]
+                return self._by_engine(question, previous, across, used)
+        opened, answer = revised(query, best.opened, best.answer, ranked, self._tables, self._shelf)
+        answer = self._by_engine(question, previous, answer, [opened])
+        rivals = (self._tables.entry(each.number) for each in _rivals(query, best.found, ranked))
+        others = tuple(entry.in_brief() for entry in rivals if entry.id != opened.entry.id)
+        confidence = min(answer.confidence, DISPUTED if others else 1)
+        return answer.model_copy(update={"other_documents": others, "confidence": confidence})
+
+    def _by_engine(self, question: str, previous: Exchange | None, local: Answer, used: Sequence[Opened]) -> Answer:
+        """The local engine chooses the documents. A model, where one is set, then answers from those."""
+        answer, by_name = local, {each.entry.name: each for each in used}
+        if self._settings.engine != "local" and used:
+            answer = engine_for([each.document for each in used], self._settings).answer(question, previous)
+            notes = [caveat for caveat in local.caveats if caveat.startswith(REVISED) and answer.value == local.value]
+            answer = answer.model_copy(update={"caveats": tuple(dict.fromkeys((*notes, *answer.caveats)))})
+        evidence = tuple(by_name[each.document].marked(each) for each in answer.evidence)
+        return answer.model_copy(update={"evidence": evidence, "documents": tuple(o.entry.in_brief() for o in used)})
 
     def _attempts(self, question: str, ranked: Sequence[Found]) -> list[Attempt]:
         attempts: list[Attempt] = []
@@ -70,6 +86,20 @@ class Asker:
                 if attempts[-1].answer.status == "answered" and attempts[-1].answer.confidence >= SURE:
                     break
         return attempts
+
+
+def _settles(query: Query, attempt: Attempt) -> bool:
+    """Whether one document gave figures for all the places and periods that the question names."""
+    answer, opened = attempt.answer, attempt.opened
+    cited = [opened.facts[each.id] for each in answer.evidence if each.id in opened.facts]
+    held = {period_of(fact, opened.subject_of(fact)) for fact in cited}
+    labels = {label.text for fact in cited for label in fact.labels if label.tie <= Tie.TITLE}
+    with in_language(opened.document.language, query.question.language):
+        names = labels | {word.text for label in labels for word in words_of(label)}
+        named = {term for name in names for term in place_terms(name)}
+        others = [place for place in query.places if attempt.found.number not in place.homes]
+        has_places = all(named.intersection(sought_terms(place.text)) for place in others)
+    return answer.status == "answered" and has_places and held.issuperset(periods_of(query))
 
 
 def _rivals(query: Query, used: Found, ranked: Sequence[Found]) -> list[Found]:

@@ -60,14 +60,17 @@ def gather(tables: Tables, shelf: Shelf, indicator: str, numbers: Sequence[int])
         points += [each for at in range(len(opened.profile.subjects)) for each in points_of(indicator, opened, at)]
     lines: dict[str, Line] = {}
     # Of two copies of one report, the one that the user corrected counts.
-    for point in sorted(points, key=lambda point: (point.subject.ends, point.source.corrected_from is not None)):
+    for point in sorted(points, key=lambda p: (not p.narrower, p.subject.ends, p.source.corrected_from is not None)):
         lines.setdefault(point.subject.series or point.source.document, {}).setdefault(point.period, []).append(point)
     return list(lines.values())
 
 
 def flags_of(line: Line, period: Period) -> Iterator[str]:
     *earlier, point = line[period]
-    for other in {each.printed: each for each in earlier if differ(each.fact, point.fact)}.values():
+    if point.narrower:
+        yield f"may be narrower: the report names it “{point.narrower}”"
+    rivals = (each for each in earlier if each.narrower == point.narrower and differ(each.fact, point.fact))
+    for other in {each.printed: each for each in rivals}.values():
         verb = "revised from" if other.subject.ends < point.subject.ends else "another copy has"
         yield f"{verb} {other.printed} ({other.where})"
     latest = _latest(line)
@@ -76,8 +79,9 @@ def flags_of(line: Line, period: Period) -> Iterator[str]:
         yield f"another {'unit' if change == 'scale' else change}: printed as {point.printed}; {outcome}"
     before = [line[each][-1] for each in sorted(line, key=end_of) if end_of(each) < end_of(period)][-1:]
     for other in before:
-        if (old := _basis(other)) != (new := _basis(point)) and other.fact.origin != point.fact.origin and old and new:
-            yield f"another basis: {new}, after {old}"
+        for old, new in zip(_bases(other), _bases(point), strict=True):
+            if old and new and old != new and other.fact.origin != point.fact.origin:
+                yield f"another basis: {new}, after {old}"
     if point.fact.reading == "measured":
         yield f"measured on a chart, to within ±{point.fact.bound or 0:g}"
     if point.source.corrected_from is not None:
@@ -106,16 +110,18 @@ def _change(point: Point, latest: Point) -> str:
     return "currency" if {point.kind, latest.kind} <= set(MONEY) else "unit"
 
 
-def _basis(point: Point) -> str:
-    """In a sentence, "at constant prices" speaks of the growth and not of the level before it."""
+def _bases(point: Point) -> tuple[str, str]:
+    """Its prices or adjustment, and what it is measured against. Each is empty where the report does not say."""
     fact = point.fact
+    # In a sentence, "at constant prices" speaks of the growth and not of the level before it.
     own = fact.context if fact.origin.modality == "text" and fact.role == "level" else fact.text
     with in_language(fact.origin.language):
         pattern = phrase_pattern("prose", "basis")
         texts = (own, fact.origin.title, *fact.notes, *fact.origin.notes)
-        said = next((found[0] for text in texts if (found := pattern.search(fold(text)))), "")
-    base = f"{fact.base_period} = 100" if fact.base_period else "on the month before" * (fact.baseline == "month")
-    return ", ".join(filter(None, (said, base or "on the year before" * (fact.baseline == "year" and not said))))
+        found = ({each[0] for each in pattern.finditer(fold(text))} for text in texts)
+        said = next((own.pop() for own in found if len(own) == 1), "")
+    before = f"on the {fact.baseline} before" if fact.baseline else ""
+    return said, f"against {fact.base_period}" if fact.base_period else before
 
 
 def _across(name: str, lines: Sequence[Line]) -> list[str]:

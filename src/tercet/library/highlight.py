@@ -11,7 +11,6 @@ from tercet.document import Box, Document
 from tercet.errors import ReadError
 from tercet.export.overlay import MIN_WIDTH, highlighted, on_white, png_of
 from tercet.language.text import is_unspaced
-from tercet.readers.source import open_source
 
 PAGE_SCALE = 2
 MAX_PLACES = 4
@@ -20,13 +19,7 @@ FONT_SIZE, MARGIN = 22, 24
 _FONTS = ("NotoSansCJK-Regular.ttc", "msyh.ttc", "PingFang.ttc", "wqy-microhei.ttc", "DejaVuSans.ttf", "arial.ttf")
 
 
-def _fetch(source: str) -> bytes:
-    return open_source(source).data
-
-
-def highlight(
-    evidence: Sequence[Evidence], documents: Sequence[Document], fetch: Callable[[str], bytes] = _fetch
-) -> bytes:
+def highlight(evidence: Sequence[Evidence], documents: Sequence[Document], fetch: Callable[[str], bytes]) -> bytes:
     """One below the other: each cited PDF page or image with its evidence framed, or else the cited words."""
     places: dict[tuple[str, int | str], list[Evidence]] = {}
     for item in evidence:

@@ -8,6 +8,7 @@ from tercet.language.cldr import NAMED
 from tercet.language.lexicon import in_force, listed_pattern, meanings, phrase_pattern
 from tercet.language.periods import find_periods
 from tercet.language.segmenting import phrases_in
+from tercet.language.sounds import romanised
 from tercet.language.text import fold, is_unspaced, unaccented
 from tercet.language.words import Word, words_of
 from tercet.library.terms import Kind, term
@@ -66,9 +67,7 @@ def _bare(folded: str) -> str:
 
 
 def _romanised(name: str) -> str:
-    from anyascii import anyascii
-
-    return _NOT_LETTERS.sub("", anyascii(name))
+    return _NOT_LETTERS.sub("", romanised(name))
 
 
 def _capitalised(title: str, words: list[Word], prose: str) -> Iterator[tuple[int, int]]:

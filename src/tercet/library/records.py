@@ -98,6 +98,10 @@ class Column(Value):
     figures: tuple[Figure | None, ...]
     """One for each period of the comparison."""
 
+    @property
+    def heading(self) -> str:
+        return f"{self.indicator}, {self.place}" + f" ({self.unit})" * bool(self.unit)
+
 
 class Comparison(Value):
     periods: tuple[str, ...]

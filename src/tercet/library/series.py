@@ -6,20 +6,27 @@ from dataclasses import dataclass
 from tercet.agents.answer import Evidence
 from tercet.agents.local import reasoning
 from tercet.document import Period, Quantity
-from tercet.language.lexicon import in_language
+from tercet.language.cldr import NAMED
+from tercet.language.detection import detect_language
+from tercet.language.lexicon import in_language, section
 from tercet.language.numbers import decimals
+from tercet.language.words import OF_CUES
 from tercet.library.profiles import Subject
 from tercet.library.records import Entry
 from tercet.library.shelf import Opened
-from tercet.reasoning.echoes import agreeing_with
-from tercet.reasoning.facts import Fact
-from tercet.reasoning.headers import unit_kind
+from tercet.reasoning.echoes import GENERIC, agreeing_with
+from tercet.reasoning.facts import OWN, Fact
+from tercet.reasoning.headers import naming_words, unit_kind
 from tercet.reasoning.linking import MATCHED, Links
 from tercet.reasoning.meanings import spaced_unit
 from tercet.reasoning.mismatches import TELLING
 from tercet.reasoning.programs import Select
+from tercet.reasoning.ranker import Outcome
 
 MIN_CHANCE = 0.3
+MIN_CHANCE_IF_NAMED = 0.04
+"""Enough for a figure whose name is the indicator and nothing more."""
+FACTS_COMPARED = 200
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,8 @@ class Point:
     source: Evidence
     entry: Entry
     subject: Subject
-    chance: float
+    narrower: str
+    """The report's name for it, if that says more than the indicator: "urban population" for "population"."""
 
     @property
     def digits(self) -> str:
@@ -53,19 +61,28 @@ def points_of(indicator: str, opened: Opened, report: int) -> list[Point]:
     if reasoner is None:
         return []
     with reasoning, in_language(*reasoner.index.languages):
-        links, outcomes = reasoner.solve(indicator)
-        lookups = (each for each in outcomes if each.candidates and isinstance(each.best.program, Select))
-        best = next((each for each in lookups if each.best.program.leaves()[0].quantity), None)
-        if best is None or best.chance < MIN_CHANCE or not _is_explained(links, best.best.linked.facts[0]):
+        links, outcomes = reasoner.solve(_as_question(indicator, reasoner.index.languages[0]))
+        if (best := _best_figure(links, outcomes)) is None:
             return []
-        anchors = [*best.best.program.leaves(), *agreeing_with(links, best)]
+        chosen = _fact_of(best)
+        anchors = [chosen, *agreeing_with(links, best), *_repeats(links, chosen)]
+        narrower = chosen.name if _says_more(links, chosen) else ""
         points: dict[Period, Point] = {}
-        for fact in (*anchors[:1], *(other for anchor in anchors for other in _over_time(links, anchor))):
-            period = fact.period if fact.period and fact.period.year else _dated(fact.period, subject)
+        for fact in (chosen, *(other for anchor in anchors for other in _over_time(links, anchor))):
+            period = period_of(fact, subject)
             if fact.quantity and period and period not in points:
                 kind, source = unit_kind(fact.quantity), opened.cite(fact, links.question.language)
-                points[period] = Point(fact, fact.quantity, period, kind, source, opened.entry, subject, best.chance)
+                points[period] = Point(fact, fact.quantity, period, kind, source, opened.entry, subject, narrower)
     return list(points.values())
+
+
+def period_of(fact: Fact, subject: Subject) -> Period | None:
+    """What the fact leaves open is taken from its report."""
+    if fact.period and fact.period.year:
+        return fact.period
+    if fact.period is None or subject.period is None:
+        return subject.period
+    return fact.period.model_copy(update={"year": subject.period.last_year or subject.period.year})
 
 
 def differ(one: Fact, other: Fact) -> bool:
@@ -79,9 +96,66 @@ def _slack(fact: Fact) -> float:
     return float(max(fact.bound or 0, 0.5001 * 10 ** -decimals(fact.quantity)) * fact.quantity.scale)
 
 
+def _as_question(indicator: str, hint: str) -> str:
+    """The ranker has learnt from questions, and takes a bare name for a search for a passage."""
+    with in_language(detect_language(indicator, hint)):
+        return f"{indicator} {section('cues')['amount'][0].strip('*')}?"
+
+
+def _best_figure(links: Links, outcomes: list[Outcome]) -> Outcome | None:
+    figures = [each for each in outcomes if each.candidates and _is_figure(each)]
+    # Only a figure or "not in this document" can answer, so the chances are shared among those.
+    total = sum(each.chance for each in (*figures, *(each for each in outcomes if not each.candidates)))
+    explained = [each for each in figures if _is_explained(links, each.best.linked.facts[0])]
+    named = (
+        each
+        for each in explained
+        if each.chance >= MIN_CHANCE_IF_NAMED * total
+        and _fact_of(each).role == _fact_of(explained[0]).role
+        and _is_named(links, _fact_of(each))
+    )
+    return next(named, None) or next((each for each in explained if each.chance >= MIN_CHANCE * total), None)
+
+
+def _fact_of(outcome: Outcome) -> Fact:
+    return outcome.best.program.leaves()[0]
+
+
+def _is_figure(outcome: Outcome) -> bool:
+    return isinstance(outcome.best.program, Select) and _fact_of(outcome).quantity is not None
+
+
 def _is_explained(links: Links, number: int) -> bool:
     telling = [at for at, word in enumerate(links.question.words) if word.weight > TELLING]
     return bool(links.explains[number, telling].min(initial=1) >= MATCHED / 2)
+
+
+def _is_named(links: Links, fact: Fact) -> bool:
+    words = [word for label in fact.labels if label.tie in OWN for word in naming_words(label.text)]
+    said = {each for word in words for each in (word.stem, *word.concepts)}
+    asked = [word for word in links.question.words if word.weight > TELLING]
+    return all(said & {word.stem, *word.concepts} for word in asked) and not _says_more(links, fact)
+
+
+def _says_more(links: Links, fact: Fact) -> bool:
+    """Whether its name has a term of the glossary that the indicator lacks."""
+    asked = {each for word in links.question.words for each in (word.stem, *word.concepts)} | GENERIC | OF_CUES
+    return any(
+        word.concepts and not asked & {word.stem, *word.concepts} and not min(word.concepts).startswith(NAMED)
+        for label in fact.labels
+        if label.tie in OWN
+        for word in naming_words(label.text)
+        if word.weight > TELLING and not word.is_name
+    )
+
+
+def _repeats(links: Links, fact: Fact) -> Iterator[Fact]:
+    """The same figure for the same period, in a table or chart that the indicator fits too."""
+    for number in links.best(links.index.is_number, FACTS_COMPARED):
+        other = links.index.facts[number]
+        is_same = (other.amount, other.period, other.role) == (fact.amount, fact.period, fact.role)
+        if is_same and other.origin != fact.origin and _is_explained(links, number) and not _says_more(links, other):
+            yield other
 
 
 def _over_time(links: Links, fact: Fact) -> Iterator[Fact]:
@@ -89,9 +163,3 @@ def _over_time(links: Links, fact: Fact) -> Iterator[Fact]:
     for number in index.families_of.get(index.numbers[fact.origin, fact.id], ()):
         if index.families[number].kind == "period":
             yield from (index.facts[member] for member in index.families[number].members)
-
-
-def _dated(period: Period | None, subject: Subject) -> Period | None:
-    if period is None or subject.period is None:
-        return subject.period
-    return period.model_copy(update={"year": subject.period.last_year or subject.period.year})

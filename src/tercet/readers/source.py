@@ -73,10 +73,11 @@ class Source:
         folder = Path(self.name).resolve().parent
         # Browsers escape a name; old pages escape it in their own encoding; some tools save the escapes as the name.
         names = (unquote(parts.path), unquote(parts.path, "gb18030"), parts.path, unquote(reference))
-        paths = [path for name in names if (path := (folder / name).resolve()).is_relative_to(folder)]
-        if not paths:
+        paths = [(folder / name).resolve() for name in names]
+        path = next((path for path in paths if path.is_relative_to(folder) and os.path.isfile(path)), paths[0])  # noqa: PTH113 (never raises)
+        if not path.is_relative_to(folder):
             raise ReadError("it lies outside the document's folder; move it there")
-        return _read_file(next(filter(os.path.isfile, paths), paths[0]))
+        return _read_file(path)
 
 
 def _attached(reference: str, path: str, attachments: Mapping[str, bytes]) -> bytes:

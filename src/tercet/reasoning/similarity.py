@@ -151,10 +151,8 @@ class Matcher:
 
     @cached_property
     def _sounds(self) -> list[str]:
-        from anyascii import anyascii
-
         return [
-            anyascii(text).lower() if word.entry.language == "zh" else ""
+            sounds.romanised(text) if word.entry.language == "zh" else ""
             for word, text in zip(self._words, self._spellings, strict=True)
         ]
 

@@ -12,6 +12,7 @@ from tercet.reasoning.facts import Fact, FamilyKind, Label, Membership, Origin, 
 from tercet.reasoning.headers import Header, read_header
 from tercet.reasoning.meanings import meaning_of, spaced_unit, with_implied_unit
 
+_SHORT_YEAR = re.compile(r"(?<=/)\d\d(?= |$)")
 MAX_ROWS_ACROSS = 200
 """A longer table is a list of records: its rows are compared, not the cells within one."""
 MIN_NUMBERS = 8
@@ -180,7 +181,11 @@ class _Panel:
 
 def _dated_header(table: Table, text: str) -> Header:
     month = month_of(text, table.day_first)
-    return replace(read_header(text), period=month, period_text=text) if month else read_header(text)
+    if month is None:
+        return read_header(text)
+    # A question writes the year in full.
+    dated = _SHORT_YEAR.sub(str(month.year), text)
+    return replace(read_header(dated), period=month, period_text=dated)
 
 
 def _varying(names: Sequence[str], rest: tuple[object, ...], kind: FamilyKind) -> Iterator[Membership]:

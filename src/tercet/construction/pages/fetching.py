@@ -9,8 +9,10 @@ from urllib.parse import urljoin, urlsplit
 
 import httpx
 
-from tercet.errors import ReadError, UsageError
-from tercet.readers.source import MAX_DOWNLOAD, MAX_REDIRECTS, TIMEOUT_SECONDS, Source, is_url
+from tercet import limits
+from tercet.errors import ReadError
+from tercet.extras import require
+from tercet.readers.source import TIMEOUT_SECONDS, Source, is_url
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -53,7 +55,7 @@ class Fetcher:
     def _follow(self, url: str, is_robots: bool) -> tuple[str, _Reply]:
         """Redirects are followed here, since each address on the way needs the consent of its own site."""
         try:
-            for _ in range(MAX_REDIRECTS):
+            for _ in range(limits.REDIRECTS.most + 1):
                 if not is_url(url):
                     raise ReadError("it leads to an address that is not http(s); download it and give its path")
                 reply = self._patiently(url, self._delay if is_robots else self._pause_if_allowed(url))
@@ -63,7 +65,7 @@ class Fetcher:
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             cause = str(error) or type(error).__name__
             raise ReadError(f"it could not be fetched ({cause}); check the URL and your connection") from error
-        raise ReadError(f"it redirects more than {MAX_REDIRECTS} times; check the URL")
+        raise limits.REDIRECTS.refusal()
 
     def _pause_if_allowed(self, url: str) -> float:
         site = urljoin(url, "/robots.txt")
@@ -81,10 +83,9 @@ class Fetcher:
 
     def _rules_at(self, site: str) -> "Protego | str":
         """As RFC 9309 has it: no file allows everything, and a file that cannot be had allows nothing."""
-        try:
-            from protego import Protego
-        except ImportError as error:
-            raise UsageError('URLs need the bench extra; in a clone of tercet, run: pip install ".[bench]"') from error
+        require("bench", "collecting URLs", "protego")
+        from protego import Protego
+
         try:
             reply = self._follow(site, is_robots=True)[1]
         except ReadError as error:
@@ -116,8 +117,7 @@ class Fetcher:
                 data = bytearray()
                 for chunk in response.iter_bytes():
                     data += chunk
-                    if len(data) > MAX_DOWNLOAD:
-                        raise ReadError(f"it is larger than {MAX_DOWNLOAD // 2**20} MB; download it and give its path")
+                    limits.FILE.check(len(data))
                 return _Reply(response.status_code, bytes(data), response.headers, response.charset_encoding)
         finally:
             self._last[host] = monotonic()

@@ -17,6 +17,7 @@ from tercet.construction.pages.statistics import domain_of, statistics_of
 from tercet.construction.render import render
 from tercet.construction.spec import SeriesSpec, Style, VisualSpec
 from tercet.errors import TercetError
+from tercet.extras import install_command
 
 TITLES = {
     "modalities": "Where the answer stands", "lengths": "Words in a question", "first_words": "First words",
@@ -83,7 +84,7 @@ def _draw(folder: Folder, statistics: Mapping[str, Any]) -> tuple[list[str], lis
     """The plots that were drawn, and why the others were not."""
     drawn, notes = [], []
     if not (can_draw := find_spec("matplotlib")):
-        notes.append('the plots need matplotlib; in a clone of tercet, run: pip install ".[bench]"')
+        notes.append(f"the plots need the bench extra; run: {install_command('bench')}")
     for key, title in TITLES.items():
         path = folder.root / "plots" / f"{key}.png"
         path.unlink(missing_ok=True)

@@ -13,6 +13,7 @@ from tercet.language.files import language
 from tercet.language.layout import is_group_heading
 from tercet.language.lexicon import USUAL, period_words, phrase_pattern
 from tercet.language.segmenting import phrases_in
+from tercet.language.sounds import romanised
 from tercet.language.text import fold, is_unspaced
 from tercet.reasoning.facts import OWN, PATH, Fact, Label, Tie
 from tercet.reasoning.headers import naming_words, unit_kind
@@ -147,7 +148,7 @@ class Describer:
         if not name or self._random.random() > WITH_PLACE:
             return ""
         short = name[: 2 + (len(name) > 4)] if self._random.random() < 0.7 or self._wording.language != "zh" else name
-        return short if self._wording.language == "zh" else romanised(short)
+        return short if self._wording.language == "zh" else romanised(short).capitalize()
 
     def _rivals(self, fact: Fact, labels: Sequence[str]) -> bool:
         """Whether another figure answers to the same words."""
@@ -161,12 +162,6 @@ class Describer:
             and {label.text for label in other.labels}.issuperset(labels)
             for other in min((self._by_label[text] for text in labels), key=len)
         )
-
-
-def romanised(name: str) -> str:
-    from anyascii import anyascii
-
-    return anyascii(name).capitalize()
 
 
 def with_part(description: Description, part: str) -> Description:

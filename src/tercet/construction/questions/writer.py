@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import TypeVar
 
-from tercet.construction.questions.describing import Describer, Description, romanised, with_part
+from tercet.construction.questions.describing import Describer, Description, with_part
 from tercet.construction.questions.frames import FRAMES
 from tercet.construction.questions.scene import Scene
 from tercet.construction.questions.wording import Unsayable, Wording
 from tercet.document import Period
 from tercet.language.lexicon import in_language, period_words
+from tercet.language.sounds import romanised
 from tercet.language.text import is_unspaced, tidy
 from tercet.language.translation import translate_unit
 from tercet.language.units import PERCENT, parse_unit
@@ -165,7 +166,8 @@ class QuestionWriter:
         elif chance < 0.42:
             place = Wording("zh", random).say("other_place")
             Scene.need(description.place and self._lacks(place))
-            description = replace(description, place=place if self._wording.language == "zh" else romanised(place))
+            spelt = place if self._wording.language == "zh" else romanised(place).capitalize()
+            description = replace(description, place=spelt)
         elif chance < 0.66:
             Scene.need(description.parts and not self._topic)
             subject = say("qualified", what=description.parts[0])

@@ -8,8 +8,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from tercet.errors import ReadError, TercetError
+from tercet.errors import ReadError
 from tercet.evaluation import files
+from tercet.extras import require
 
 MANIFEST = "release.json"
 SCHEMA = "mstructqa-hf-v1"
@@ -101,11 +102,10 @@ def _name_of(member: tarfile.TarInfo, archive: Path) -> str:
 
 
 def records_in(shard: Path) -> Iterator[dict[str, Any]]:
-    try:
-        import pyarrow
-        from pyarrow import parquet
-    except ImportError as error:
-        raise TercetError('Parquet needs the bench extra; run `pip install ".[bench]"` in a clone of tercet') from error
+    require("bench", "reading Parquet", "pyarrow")
+    import pyarrow
+    from pyarrow import parquet
+
     try:
         with parquet.ParquetFile(shard) as table:
             for batch in table.iter_batches(ROWS_AT_ONCE, use_threads=False):

@@ -79,5 +79,7 @@ def _is_visible(evidence: Evidence) -> bool:
 def _marked(document: str, cited: tuple[Evidence, ...]) -> bytes:
     from tercet.library.cache import read_document
     from tercet.library.highlight import highlight
+    from tercet.readers.source import open_source
 
-    return highlight([each.model_copy(update={"document": document}) for each in cited], [read_document(document)])
+    own = [each.model_copy(update={"document": document}) for each in cited]
+    return highlight(own, [read_document(document)], lambda source: open_source(source).data)

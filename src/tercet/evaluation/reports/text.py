@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,12 +10,11 @@ from rich.cells import cell_len
 from tercet.evaluation.reports.tables import Table
 from tercet.evaluation.scores.resampling import Estimate
 from tercet.evaluation.scores.summary import Summary
+from tercet.export.grids import inert
+from tercet.export.markdown import inline
 
 GAP = "  "
 CSV_COLUMNS = ("run", "dataset", "field", "value", "rows", "metric", "score", "low", "high")
-
-_MARKUP = re.compile(r"([\\`*_<>\[\]|&~#!])")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def to_terminal(tables: Iterable[Table], width: int) -> str:
@@ -33,12 +31,12 @@ def to_terminal(tables: Iterable[Table], width: int) -> str:
 
 
 def to_markdown(tables: Iterable[Table], cautions: Iterable[str] = ()) -> str:
-    blocks = [f"> {_escaped(caution)}" for caution in cautions]
+    blocks = [f"> {inline(caution)}" for caution in cautions]
     for table in tables:
         rule = ["---" if at < table.labels else "--:" for at in range(len(table.header))]
-        lines = [map(_escaped, table.header), rule, *(map(_escaped, row) for row in table.rows)]
-        blocks += [f"## {_escaped(table.title)}", "\n".join(f"| {' | '.join(line)} |" for line in lines)]
-        blocks += [_escaped(table.note)] if table.note else []
+        lines = [map(inline, table.header), rule, *(map(inline, row) for row in table.rows)]
+        blocks += [f"## {inline(table.title)}", "\n".join(f"| {' | '.join(line)} |" for line in lines)]
+        blocks += [inline(table.note)] if table.note else []
     return "\n\n".join(blocks) + "\n"
 
 
@@ -55,8 +53,7 @@ def scores_csv(summaries: Iterable[Summary]) -> str:
 def to_csv(rows: Iterable[Sequence[object]]) -> str:
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell for cell in row]
-        for row in rows
+        [inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     return buffer.getvalue()
 
@@ -93,7 +90,3 @@ def _laid_out(lines: Sequence[Sequence[str]], widths: Sequence[int], columns: Se
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\1", _one_line(text))

@@ -1,5 +1,6 @@
 """The options of Highcharts."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from tercet.readers.web_charts.plotted import (
@@ -16,6 +17,7 @@ from tercet.readers.web_charts.plotted import (
 )
 
 _FORMS = {"column": "bar", "spline": "line", "areaspline": "area", "funnel": "bar", "lollipop": "bar"}
+_BANDS = ("arearange", "areasplinerange", "errorbar")
 
 
 def read(options: Any) -> Plot:
@@ -24,7 +26,7 @@ def read(options: Any) -> Plot:
     return Plot(
         title=words(at(options, "title")),
         category_title=words(at(options, "xAxis", 0, "title")),
-        traces=[_trace(options, each) for each in series],
+        traces=_traces(options, series),
         notes=(words(at(options, "subtitle")), words(at(options, "caption"))),
         stacked=any(stackings),
         horizontal=any(_type(options, each) == "bar" for each in series),
@@ -45,21 +47,40 @@ def _axis(options: Any, series: Any, name: str) -> Any:
     return next((axis for axis in axes if chosen and at(axis, "id") == chosen), at(axes, int(number(chosen) or 0)))
 
 
-def _trace(options: Any, series: Any) -> Trace:
-    form = form_of(_type(options, series), _FORMS)
-    category_axis, axis = _axis(options, series, "xAxis"), _axis(options, series, "yAxis")
+def _traces(options: Any, series: list[Any]) -> list[Trace]:
+    """A band gives its bounds to the series that it is linked to, or has its name, or stands before it."""
+    traces: list[Trace] = []
+    by_id: dict[str, Trace] = {}
+    for each in series:
+        if _type(options, each) in _BANDS and traces:
+            namesake = next((trace for trace in traces if trace.name == words(at(each, "name"))), traces[-1])
+            owner = by_id.get(words(at(each, "linkedTo")), namesake)
+            owner.bounds = [(place, (at(item, "low"), at(item, "high"))) for place, item in _points(options, each)]
+        else:
+            traces.append(_trace(options, each))
+            by_id |= {words(at(each, "id")): traces[-1]} if at(each, "id") else {}
+    return traces
+
+
+def _points(options: Any, series: Any) -> Iterator[tuple[Any, Any]]:
+    category_axis = _axis(options, series, "xAxis")
     labels, keys = listed(at(category_axis, "categories")), listed(_setting(options, series, "keys"))
-    points = []
+    usual = ("x", "low", "high") if _type(options, series) in _BANDS else ("x", "y")
     for index, item in enumerate(listed(at(series, "data"))):
         if isinstance(item, list):
-            item = dict(zip(map(words, keys) if keys else ("x", "y")[len(item) < 2 :], item, strict=False))
+            item = dict(zip(map(words, keys) if keys else usual[len(item) < len(usual) :], item, strict=False))
         place = at(item, "name") or at(item, "x")
         place = _nth(options, series, index) if place is None else place
         if isinstance(place, int | float) and 0 <= place < len(labels):
             place = labels[int(place)]
         elif at(category_axis, "type") == "datetime":
             place = day_of(place)
-        points.append((place, at(item, "y") if isinstance(item, dict) else item))
+        yield place, item
+
+
+def _trace(options: Any, series: Any) -> Trace:
+    form, axis = form_of(_type(options, series), _FORMS), _axis(options, series, "yAxis")
+    points = [(place, at(item, "y") if isinstance(item, dict) else item) for place, item in _points(options, series)]
     # In a chart stacked to 100% the axis counts shares, while the data are amounts.
     axis = None if _setting(options, series, "stacking") == "percent" else axis
     suffix = at(series, "tooltip", "valueSuffix") or at(options, "tooltip", "valueSuffix")

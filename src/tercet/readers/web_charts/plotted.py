@@ -41,6 +41,8 @@ class Trace:
     """Each a category and its value."""
     axis_title: str = ""
     unit: str = ""
+    bounds: list[tuple[Any, tuple[Any, Any]]] = field(default_factory=list)
+    """Each a category and its low and high."""
 
 
 @dataclass
@@ -156,6 +158,7 @@ def _series(trace: Trace, categories: dict[tuple[str, int], int], count: int) ->
     measure, axis_unit = ("", trace.axis_title) if parse_unit(trace.axis_title) else split_unit(trace.axis_title)
     unit = unit or trace.unit or axis_unit
     marks, seen = [], Counter[str]()
+    bounds = {_label(category): ends for category, ends in trace.bounds}
     for category, value in trace.points:
         label = _label(category)
         index = categories.setdefault((label, seen[label]), len(categories))
@@ -163,5 +166,8 @@ def _series(trace: Trace, categories: dict[tuple[str, int], int], count: int) ->
         if (amount := number(value)) is not None:
             text, rounded = shown(amount, "General")
             quantity = with_unit(Quantity(value=rounded or 0, text=text), unit)
-            marks.append(Mark(category=index, quantity=quantity, reading="native"))
+            low, high = map(number, bounds.get(label, (None, None)))
+            if low is None or high is None or not low <= amount <= high:
+                low = high = None
+            marks.append(Mark(category=index, quantity=quantity, reading="native", low=low, high=high))
     return Series(name=name or measure * (count == 1), unit=unit, shape=SHAPES[trace.form], marks=tuple(marks))

@@ -13,6 +13,7 @@ export async function call(method, url, body, headers = {}) {
   const response = await fetch(url, request).catch(() => {
     throw new Error(t("unreachable"));
   });
+  if (response.status === 204) return null;
   const content = response.headers.get("Content-Type")?.includes("json") ? await response.json() : await response.text();
   if (response.ok) return content;
   throw Object.assign(new Error(content.detail ?? `${response.status} ${response.statusText}`), { status: response.status });
