@@ -13,6 +13,15 @@ BULLETIN = "# 2023年国民经济和社会发展统计公报\n\n"
 FILING = "<p>(In thousands)</p><table><tr><td></td><td colspan=3>2023</td></tr>{}</table>"
 
 CASES = [
+    (REVIEW + "Exports were $9 million, up 6.0% on the previous year.", "How much did exports grow in 2023?", "6.0%"),
+    ("Site,n,%\nLibrary,48,30.2\nGym,20,12.6\nOffice,91,57.2\n", "How many thefts happened in the gym?", "20"),
+    ("Year,Q1,Q2,Q3,Q4,Total\n2022,5,6,7,8,26\n2023,9,4,,,13\n", "What was the value in Q4 2023?", None),
+    (
+        "Yields rose.\n\nROA = return on assets\n\nROE = return on equity = ROA × leverage",
+        "What is ROA short for?",
+        "return on assets",
+    ),
+    ("<center>夜间停车</center><center>每次收费5元</center><center>欢迎光临</center>", "夜间停车每次收费多少？", "5元"),
     (REVIEW + "Exports fell 3% to $910 million.", "What were exports?", "$910 million"),
     (REVIEW + "Operating margin rose from 12.1% to 14.3%.", "What was the operating margin in 2023?", "14.3%"),
     (REVIEW + "Operating margin rose from 12.1% to 14.3%.", "What was the operating margin in 2022?", "12.1%"),

@@ -140,3 +140,25 @@ def test_a_band_gives_its_line_bounds(read):
     (chart,) = read(page(script)).charts
     assert series_values(chart) == SALES
     assert [(mark.low, mark.high) for mark in chart.series[0].marks] == [(11, 13), (12, 15)]
+
+
+@pytest.mark.parametrize(
+    "figure",
+    [
+        {"data": [{"type": "bar", "x": ["A", "B"], "y": [0.125, 0.4]}], "layout": {"yaxis": {"tickformat": ".0%"}}},
+        {
+            "chart": {"type": "column"},
+            "tooltip": {"formatter": "function () { return Highcharts.numberFormat(this.y*100, 1) + '%' }"},
+            "series": [{"data": [["A", 0.12513], ["B", 0.4]]}],
+        },
+        {
+            "data": {"values": [{"x": "A", "y": 0.125}, {"x": "B", "y": 0.4}]},
+            "mark": "bar",
+            "encoding": {"x": {"field": "x"}, "y": {"field": "y", "type": "quantitative", "axis": {"format": "%"}}},
+            "$schema": VEGA["$schema"],
+        },
+    ],
+)
+def test_fractions_that_are_shown_as_percentages_are_read_so(read, figure):
+    (series,) = read(page(json.dumps(figure), 'type="application/json"')).charts[0].series
+    assert (series.unit, [mark.quantity.value for mark in series.marks]) == ("%", [12.5, 40])

@@ -8,8 +8,9 @@ from tercet.agents.local import reasoning
 from tercet.document import Period, Quantity
 from tercet.language.cldr import NAMED
 from tercet.language.detection import detect_language
-from tercet.language.lexicon import in_language, section
+from tercet.language.lexicon import in_language, phrase_pattern, section
 from tercet.language.numbers import decimals
+from tercet.language.text import fold
 from tercet.language.words import OF_CUES
 from tercet.library.profiles import Subject
 from tercet.library.records import Entry
@@ -144,7 +145,7 @@ def _says_more(links: Links, fact: Fact) -> bool:
         word.concepts and not asked & {word.stem, *word.concepts} and not min(word.concepts).startswith(NAMED)
         for label in fact.labels
         if label.tie in OWN
-        for word in naming_words(label.text)
+        for word in naming_words(phrase_pattern("prose", "basis").sub("", fold(label.text)))
         if word.weight > TELLING and not word.is_name
     )
 

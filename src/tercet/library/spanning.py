@@ -11,7 +11,7 @@ from itertools import product
 from tercet.agents.answer import Answer
 from tercet.agents.local import LocalEngine
 from tercet.document import Cell, Document, Period, Report, Table
-from tercet.language.lexicon import in_language, period_words
+from tercet.language.lexicon import in_language, period_words, section
 from tercet.language.question import KINDS
 from tercet.library.comparing import Line, flags_of, gather
 from tercet.library.finding import Finder
@@ -40,7 +40,7 @@ COMPARING = (
     "ratio",
     "than",
 )
-OF_ONE_FIGURE = ("rate", "fastest", "slowest", "faster", "slower", "rise", "fall")
+OF_ONE_FIGURE = ("fastest", "slowest", "faster", "slower", "rise", "fall")
 """Between places at one time, these cues name the figure: "which grew faster"."""
 
 
@@ -121,10 +121,11 @@ def _indicator(query: Query, is_over_time: bool) -> str:
     question = query.question
     kind = None if question.type_word is None else question.words[question.type_word]
     kept = [(word.start, word.end) for word in query.words if not (word == kind and word.concepts & KINDS)]
-    moving = ("rate",) if is_over_time else OF_ONE_FIGURE
-    kept += [(cue.start, cue.end) for cue in question.cues_for(*moving)]
     inside = {at for start, end in kept for at in range(start, end)}
-    return " ".join("".join(each if at in inside else " " for at, each in enumerate(question.text)).split())
+    words = "".join(each if at in inside else " " for at, each in enumerate(question.text)).split()
+    with in_language(question.language):
+        is_rate = question.has("rate") or (not is_over_time and question.has(*OF_ONE_FIGURE))
+        return " ".join([*words, section("cues")["rate"][0].strip("*")] if is_rate else words)
 
 
 def _reports(query: Query, place: Place | None, periods: Sequence[Period], finder: Finder) -> list[int]:

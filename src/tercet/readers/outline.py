@@ -21,6 +21,8 @@ _SENTENCE_LIKE = re.compile(r"[。；;，,:：.!?]$|。")
 
 def mark_headings(drafts: list[Draft]) -> list[Draft]:
     texts = [draft for draft in drafts if isinstance(draft, TextDraft)]
+    # Where every line stands out, none is a heading.
+    has_body = len(texts) < len(drafts) or not all(draft.prominent for draft in texts)
     for draft in texts:
         if not _could_head(draft.text):
             continue
@@ -31,6 +33,7 @@ def mark_headings(drafts: list[Draft]) -> list[Draft]:
         elif (
             draft.level is None
             and draft.prominent
+            and has_body
             and not parse_period(draft.text)
             and any(map(str.isalpha, draft.text))
         ):

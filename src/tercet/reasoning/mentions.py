@@ -105,8 +105,10 @@ def listed_subjects(clause: str, numbers: list[Mention], earlier: tuple[str, ...
 def is_base(clause: str, span: PeriodSpan) -> bool:
     folded = fold(clause)
     cues = [cue for cue in cues_of(clause) if cue.key in ("than", "both", *BASELINES)]
-    compared = any(cue.start <= span.start <= cue.end + 1 for cue in cues)
-    return compared or bool(_pattern("before_base_period").search(folded[: span.start]))
+    articles = phrase_pattern("prose", "article").finditer(folded, 0, span.start) if span.year_offset else ()
+    start = next((found.start() for found in articles if found.end() + 1 == span.start), span.start)
+    compared = any(cue.start <= start <= cue.end + 1 for cue in cues)
+    return compared or bool(_pattern("before_base_period").search(folded[:start]))
 
 
 def _is_part_of_name(span: QuantitySpan, clause: str, is_last: bool) -> bool:

@@ -1,6 +1,7 @@
 """The MCP server: the library as tools for a model."""
 
 import functools
+import os
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -132,7 +133,7 @@ class Tools:
                 is_inside = path.is_relative_to(root) and not any(
                     p.startswith(".") for p in path.relative_to(root).parts
                 )
-                if is_inside and path.is_file():
+                if is_inside and os.path.isfile(path):  # noqa: PTH113 (never raises)
                     return path
         return None
 

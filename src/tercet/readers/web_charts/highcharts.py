@@ -12,6 +12,7 @@ from tercet.readers.web_charts.plotted import (
     form_of,
     listed,
     number,
+    number_format_of,
     unit_in,
     words,
 )
@@ -85,7 +86,9 @@ def _trace(options: Any, series: Any) -> Trace:
     axis = None if _setting(options, series, "stacking") == "percent" else axis
     suffix = at(series, "tooltip", "valueSuffix") or at(options, "tooltip", "valueSuffix")
     unit = unit_in(suffix) or unit_in(at(axis, "labels", "format"))
-    return Trace(words(at(series, "name")), form, points, words(at(axis, "title")), unit)
+    labels = (at(options, "tooltip"), _setting(options, series, "dataLabels"), at(axis, "labels"))
+    shown_as = number_format_of(*(at(each, "formatter") for each in labels))
+    return Trace(words(at(series, "name")), form, points, words(at(axis, "title")), unit, number_format=shown_as)
 
 
 def _nth(options: Any, series: Any, index: int) -> Any:

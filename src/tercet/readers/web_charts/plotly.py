@@ -12,6 +12,7 @@ from tercet.readers.web_charts.plotted import (
     at,
     form_of,
     listed,
+    number_format_of,
     paired,
     summed,
     unit_in,
@@ -59,7 +60,8 @@ def _traces(trace: Any, layout: Any) -> list[Trace]:
     points = paired(labels, values)
     points = summed(points) if form == "bar" and (is_sum or at(layout, "barmode") in ("stack", "relative")) else points
     unit = unit_in(at(axis, "ticksuffix")) or unit_in(at(axis, "tickprefix"))
-    return [Trace(name, form, points, words(at(axis, "title")), unit)]
+    shown_as = number_format_of(at(axis, "tickformat"), at(axis, "hoverformat"))
+    return [Trace(name, form, points, words(at(axis, "title")), unit, number_format=shown_as)]
 
 
 def _array(trace: Any, key: str) -> Any:

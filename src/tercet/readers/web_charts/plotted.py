@@ -23,6 +23,9 @@ SHAPES: dict[str, Shape] = {
     "bar": "bar", "line": "line", "area": "area", "pie": "slice", "doughnut": "slice", "scatter": "point",
     "bubble": "point", "radar": "line", "heatmap": "cell",
 }  # fmt: skip
+GENERAL = "General"
+_D3_PERCENT = re.compile(r"[-+ ,~]*(?:\.\d)?~?[%p]")
+_TIMES_100 = re.compile(r"\* ?100\b(?:, ?(\d)|\)\.toFixed\((\d))?(?=.*%)", re.DOTALL)
 
 
 class Unreadable(Exception):
@@ -43,6 +46,8 @@ class Trace:
     unit: str = ""
     bounds: list[tuple[Any, tuple[Any, Any]]] = field(default_factory=list)
     """Each a category and its low and high."""
+    number_format: str = GENERAL
+    """As a spreadsheet would state it."""
 
 
 @dataclass
@@ -80,7 +85,7 @@ def words(value: Any) -> str:
     if isinstance(value, list):
         return " ".join(map(words, value))
     if isinstance(value, int | float):
-        return shown(value, "General")[0]
+        return shown(value, GENERAL)[0]
     return tidy(html.unescape(re.sub(r"</?[a-z][^<>]*>", " ", value))) if isinstance(value, str) else ""
 
 
@@ -88,6 +93,17 @@ def unit_in(template: Any) -> str:
     """The unit in a label's template, such as `{value} %`."""
     rest = re.sub(r"\{[^}]*\}", "", words(template)).strip()
     return rest if parse_unit(rest) else ""
+
+
+def number_format_of(*formats: Any) -> str:
+    """Whether the page shows fractions as percentages: by a D3 format, or by the text of a formatter."""
+    for text in (each for each in formats if isinstance(each, str)):
+        found = _TIMES_100.search(text)
+        if places := found and (found[1] or found[2]):
+            return f"{0:.{places}f}%"
+        if found or _D3_PERCENT.fullmatch(text):
+            return "#.#%"
+    return GENERAL
 
 
 def form_of(name: Any, synonyms: dict[str, str]) -> str:
@@ -156,7 +172,7 @@ def _series(trace: Trace, categories: dict[tuple[str, int], int], count: int) ->
     """Adds the categories that it needs. A label that recurs is a category each time."""
     name, unit = split_unit(trace.name)
     measure, axis_unit = ("", trace.axis_title) if parse_unit(trace.axis_title) else split_unit(trace.axis_title)
-    unit = unit or trace.unit or axis_unit
+    unit = "%" if "%" in trace.number_format else unit or trace.unit or axis_unit
     marks, seen = [], Counter[str]()
     bounds = {_label(category): ends for category, ends in trace.bounds}
     for category, value in trace.points:
@@ -164,10 +180,10 @@ def _series(trace: Trace, categories: dict[tuple[str, int], int], count: int) ->
         index = categories.setdefault((label, seen[label]), len(categories))
         seen[label] += 1
         if (amount := number(value)) is not None:
-            text, rounded = shown(amount, "General")
-            quantity = with_unit(Quantity(value=rounded or 0, text=text), unit)
+            text, rounded = shown(amount, trace.number_format)
+            quantity = with_unit(Quantity(value=rounded or 0, text=text.removesuffix("%")), unit)
             low, high = map(number, bounds.get(label, (None, None)))
-            if low is None or high is None or not low <= amount <= high:
-                low = high = None
+            is_around = low is not None and high is not None and low <= amount <= high
+            low, high = (shown(end, trace.number_format)[1] if is_around else None for end in (low, high))
             marks.append(Mark(category=index, quantity=quantity, reading="native", low=low, high=high))
     return Series(name=name or measure * (count == 1), unit=unit, shape=SHAPES[trace.form], marks=tuple(marks))

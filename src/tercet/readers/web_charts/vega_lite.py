@@ -19,6 +19,7 @@ from tercet.readers.web_charts.plotted import (
     form_of,
     listed,
     number,
+    number_format_of,
     summed,
     words,
 )
@@ -144,11 +145,12 @@ def _add_layer(plot: Plot, layer: Any, rows: list[dict[str, Any]]) -> None:
         )
     # On an axis that is normalised to 100%, the title is not that of the amounts.
     title = words(at(up, "field")) if at(up, "stack") == "normalize" else _title(up)
+    shown_as = number_format_of(*(() if at(up, "stack") == "normalize" else (at(up, "axis", "format"),)))
     for name, points in groups.items():
         combined = (
             _aggregated(points, up) if at(up, "aggregate") else summed(points) if form in ("bar", "pie") else points
         )
-        plot.traces.append(Trace(name or title, form, combined, title))
+        plot.traces.append(Trace(name or title, form, combined, title, number_format=shown_as))
     plot.category_title, plot.horizontal = _title(across), horizontal
     plot.stacked = form in ("bar", "area") and not any(
         at(encoding, name) for name in ("xOffset", "yOffset", "column", "row")

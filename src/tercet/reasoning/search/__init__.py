@@ -10,7 +10,7 @@ from tercet.reasoning.candidates import Candidate, Linked
 from tercet.reasoning.linking import Links
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import IllTyped, Program
-from tercet.reasoning.search import claims, companions, crossings, lookups, selections, sums
+from tercet.reasoning.search import claims, companions, crossings, expansions, lookups, selections, sums
 from tercet.reasoning.search.scope import Scope
 
 REMOTE = 7.0
@@ -30,8 +30,12 @@ SEARCHES = (
     claims.courses,
     claims.verdicts,
 )
-TWO_SERIES = ((crossings.crossings, crossings.SUPERSEDED), (companions.plain_companions, companions.SUPERSEDED))
-"""Searches for programs over two series, each with the operators that are ill-typed wherever it finds one."""
+DECISIVE = (
+    (crossings.crossings, crossings.SUPERSEDED),
+    (companions.plain_companions, companions.SUPERSEDED),
+    (expansions.expansions, expansions.SUPERSEDED),
+)
+"""Searches that fit few questions, each with the operators that are ill-typed wherever it finds a program."""
 
 
 def search(links: Links, allowed: NDArray[np.bool_]) -> list[Candidate]:
@@ -40,7 +44,7 @@ def search(links: Links, allowed: NDArray[np.bool_]) -> list[Candidate]:
     remote = links.scores[allowed].max() < links.scores.max() - REMOTE
     ill_typed = set(ruled_out(links.question))
     demanded: list[tuple[Operator, Linked[Program]]] = []
-    for programs, superseded in () if remote else TWO_SERIES:
+    for programs, superseded in () if remote else DECISIVE:
         own = [each for each in programs(scope) if each[0] not in ill_typed]
         demanded += own
         ill_typed.update(superseded if own else ())

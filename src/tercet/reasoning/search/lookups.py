@@ -8,9 +8,11 @@ import numpy as np
 from tercet.language.layout import split_list
 from tercet.language.numbers import parse_quantity
 from tercet.language.question import Question
+from tercet.language.units import PERCENT, parse_unit
 from tercet.reasoning.agreement import asks_movement
 from tercet.reasoning.candidates import Linked, Other, Traits
 from tercet.reasoning.facts import PATH, Tie
+from tercet.reasoning.headers import unit_kind
 from tercet.reasoning.linking import Links
 from tercet.reasoning.member_programs import Member, Selection, ValueAt
 from tercet.reasoning.operators import Operator
@@ -23,6 +25,8 @@ from tercet.reasoning.spans import guess_spans
 NAMED_FACTS = 6
 PAIRED_FACTS = 6
 MAX_LISTED = 20
+PERIODS_SEEN = 40
+"""Facts."""
 MIN_LEAD = 0.3
 """The weight of the words by which a level must fit better than a rate, to be of something else."""
 LIKELY_SUM = 0.25
@@ -42,7 +46,9 @@ def values(scope: Scope) -> Found:
             kinship = float(links.kinship[links.index.label_numbers.get(fact.words, 0)])
             yield Operator.VALUE, Linked(value_of(fact), [number], links.explains[number], {"kinship": kinship})
             continue
-        if _is_outdone(links, number) or _is_one_part_of_a_total(links, number):
+        if any(
+            test(links, number) for test in (_is_outdone, _is_one_part_of_a_total, _is_no_count, _is_of_another_time)
+        ):
             continue
         operands = [plain(links, number)]
         if fact.neutral and asks_movement(scope.question):
@@ -72,6 +78,36 @@ def _is_outdone(links: Links, number: int) -> bool:
         index.facts[n].period == fact.period and links.weights @ (links.explains[number] - links.explains[n]) < MIN_LEAD
         for n in rates
     )
+
+
+def _is_no_count(links: Links, number: int) -> bool:
+    """A percentage is no answer to "how many?" beside the count that it was made from."""
+    question, index, fact = links.question, links.index, links.index.facts[number]
+    if (
+        not question.has("count")
+        or question.unit
+        or question.has("share", *MOVES)
+        or unit_kind(fact.quantity) != PERCENT
+    ):
+        return False
+    before = index.places.get((fact.origin, (fact.place[0], fact.place[1] - 1))) if fact.place else None
+    other = None if before is None or fact.origin.modality != "table" else index.facts[before].quantity
+    return other is not None and not other.unit and other.text.replace(",", "").isdecimal()
+
+
+def _is_of_another_time(links: Links, number: int) -> bool:
+    """A table with a column for the month or quarter asked about answers from that alone, even if its cell is empty."""
+    index, question, fact = links.index, links.question, links.index.facts[number]
+    if len(question.periods) != 1 or question.has("before", "since", "than") or fact.origin.modality != "table":
+        return False
+    asked, own = question.periods[0].period, fact.period
+    months = (asked.month, asked.last_month)
+    if not (own and fact.period_text and asked.month and asked.year) or months == (1, 12) or asked.last_year:
+        return False
+    if (own.month, own.last_month) == months and own.year in (None, asked.year):
+        return False
+    others = (index.facts[each] for each in links.best(index.is_number, PERIODS_SEEN))
+    return any(o.origin == fact.origin and o.period and (o.period.month, o.period.last_month) == months for o in others)
 
 
 def _is_one_part_of_a_total(links: Links, number: int) -> bool:
@@ -202,7 +238,9 @@ def spans(scope: Scope) -> Found:
         for rank, guess in enumerate(guess_spans(scope.question.text, fact.words, links.embedder)):
             traits = {"span_chance": guess.chance, "span_odds": np.log(guess.chance + 1e-4) / 3, "span_first": not rank}
             quote = Quote(fact, (fact.words[guess.start : guess.end],))
-            if _is_a_figure(links, number, quote.items[0]):
+            if _is_a_figure(links, number, quote.items[0]) or (
+                scope.question.has("amount") and parse_unit(quote.items[0])
+            ):
                 continue
             yield Operator.SPAN, Linked(quote, [number], links.explains[number], traits)
             if len(items := split_list(quote.items[0])) > 1 and scope.allows(Operator.NAMES):

@@ -1,0 +1,108 @@
+"""Finding the right document, and answering from several."""
+
+import calendar
+
+import pytest
+
+import tercet
+
+
+def names(documents):
+    return [each.name for each in documents]
+
+
+@pytest.mark.parametrize(
+    ("question", "value", "name"),
+    [
+        ("What was the GDP of Avonbridge in 2022?", 110.4, "avonbridge-2022.md"),
+        ("What was Calderwick's population in 2023?", 530, "calderwick-2023.md"),
+        ("What were the exports of Avonbridge in 2019?", 395, "avonbridge-2020.md"),
+    ],
+)
+def test_place_and_period_choose_the_document(library, question, value, name):
+    answer = library.ask(question)
+    assert (answer.value, names(answer.documents), answer.other_documents) == (value, [name], ())
+    assert answer.evidence[0].entry == library.entry(name).id
+
+
+def test_twelve_releases_that_differ_only_in_their_month_are_told_apart(tmp_path):
+    library = tercet.Library(tmp_path)
+    for month in range(1, 13):
+        when = f"{calendar.month_name[month]} 2024"
+        text = f"# Consumer Prices, {when}\n\nIn {when}, food prices rose {month}.5% on the year before."
+        library.add_bytes(f"{month * 5 % 13}.md", text.encode())
+    asked = (f"How much did food prices rise in {calendar.month_name[month]} 2024?" for month in range(1, 13))
+    assert [library.ask(question).value for question in asked] == [month + 0.5 for month in range(1, 13)]
+    latest = library.ask("How much did food prices rise?")
+    assert (latest.value, len(latest.other_documents)) == (12.5, 11)
+
+
+def test_an_open_question_says_which_document_it_used_and_offers_the_others(library):
+    answer = library.ask("What was GDP in 2023?")
+    assert {*names(answer.documents), *names(answer.other_documents)} == {"avonbridge-2023.md", "calderwick-2023.md"}
+    assert answer.confidence < 0.7
+    assert library.ask("What was GDP in 2023?", ["calderwick-2023.md"]).value == 74.5
+
+
+def test_a_revised_figure_is_the_latest_and_names_the_earlier(library):
+    answer = library.ask("What were the exports of Avonbridge in 2022?")
+    assert (answer.value, names(answer.documents)) == (433.6, ["avonbridge-2023.md"])
+    assert answer.caveats[0] == "Revised: an earlier report gave 430.0 million euros (avonbridge-2022.md, table1.r2c1)."
+
+
+@pytest.mark.parametrize(
+    ("question", "said", "count"),
+    [
+        ("Which had the higher GDP in 2023, Calderwick or Avonbridge?", "Avonbridge", 2),
+        ("Whose GDP grew faster in 2023, Avonbridge or Calderwick?", "Calderwick", 2),
+        ("How much larger was the population of Avonbridge than that of Calderwick?", "290 thousand", 2),
+        ("How much did the exports of Avonbridge rise from 2019 to 2023?", "75.8 million euros", 2),
+    ],
+)
+def test_a_comparison_spans_documents(library, question, said, count):
+    answer = library.ask(question)
+    assert (answer.answer, len({each.document for each in answer.evidence})) == (said, count)
+    assert {each.document for each in answer.evidence} == set(names(answer.documents))
+
+
+def test_a_comparison_with_one_side_missing_is_not_answered_from_the_other(library, write_bulletin):
+    answer = library.ask("Which had the higher GDP in 2020, Calderwick or Avonbridge?")
+    assert answer.status == "unanswerable" and "in 2020 was found for Calderwick" in answer.reason
+    library.add_bytes("d.md", write_bulletin("Dunmarrow", 2023, 90.0, 1, 400, {2023: 5}, "dollars").encode())
+    assert "unit" in library.ask("Which had the higher GDP in 2023, Dunmarrow or Avonbridge?").reason
+
+
+def test_a_chinese_place_is_found_by_its_usual_spelling(tmp_path):
+    library = tercet.Library(tmp_path)
+    for city, amount in (("长沙", 310.5), ("重庆", 720.8)):
+        text = f"# 2023年{city}市统计公报\n\n全年粮食产量{amount}万吨，比上年增长1.2%。"
+        library.add_bytes(f"{amount}.md", text.encode())
+    assert library.ask("What was the grain output of Changsha in 2023?").value == 310.5
+    assert library.ask("2023年重庆的粮食产量是多少？").value == 720.8
+
+
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("全年新能源汽车产量增长三成。", "汽车"),
+        ("今年の観光客は過去最多となった。", "観光客"),
+        ("การส่งออกข้าวของประเทศเพิ่มขึ้นในปีนี้", "ส่งออกข้าว"),
+        ("Ferries carried more passengers.", 'ferry" OR *'),
+    ],
+)
+def test_search_finds_words_in_any_script(library, text, query):
+    library.add_bytes("own.txt", text.encode())
+    hit = library.search(query)[0]
+    assert (hit.entry.name, hit.passages[0].text) == ("own.txt", text)
+
+
+def test_a_model_answers_from_the_document_that_was_found(library, scripted):
+    scripted.queue('{"answer": "74.5 billion euros"}')
+    model = {"model": "compatible:any", "base_url": scripted.url(), "engine": "direct", "cache": False}
+    answer = library.ask("What was the GDP of Calderwick in 2023?", **model)
+    assert (answer.engine, names(answer.documents)) == ("direct", ["calderwick-2023.md"])
+    assert "74.5" in scripted.requests[0].text and "118.9" not in scripted.requests[0].text
+
+
+def test_an_empty_library_says_so(tmp_path):
+    assert "tercet add" in tercet.Library(tmp_path).ask("What was GDP?").reason
