@@ -78,6 +78,11 @@ def test_the_answer_is_right_or_withheld(read, content, question, expected):
 @pytest.mark.parametrize(
     ("content", "question", "caveat"),
     [
+        (
+            "Site,Share (%)\nNorth,58\nSouth,67\nEast,61\n",
+            "What was the highest share from 2003 to 2015?",
+            "does not say",
+        ),
         (REVIEW + "We expect revenue of $4.6 billion in 2024.", "What is revenue in 2024?", "forecast"),
         ("Area,Rate\nNorth,3.4\nSouth,<0.1\nEast,2.2\nWest,1.0\n", "Which area had the lowest rate?", "<0.1"),
     ],

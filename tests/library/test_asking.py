@@ -75,10 +75,11 @@ def test_a_comparison_with_one_side_missing_is_not_answered_from_the_other(libra
 def test_a_chinese_place_is_found_by_its_usual_spelling(tmp_path):
     library = tercet.Library(tmp_path)
     for city, amount in (("长沙", 310.5), ("重庆", 720.8)):
-        text = f"# 2023年{city}市统计公报\n\n全年粮食产量{amount}万吨，比上年增长1.2%。"
+        text = f"# 2023年{city}市统计公报\n\n全年粮食产量{amount}万吨，比上年增长1.2%。本市毗邻湖北省。"
         library.add_bytes(f"{amount}.md", text.encode())
     assert library.ask("What was the grain output of Changsha in 2023?").value == 310.5
     assert library.ask("2023年重庆的粮食产量是多少？").value == 720.8
+    assert library.ask("2023年湖北省的粮食产量是多少？").status == "unanswerable"
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,11 @@ from math import log
 
 from tercet.agents.answer import Answer, Exchange
 from tercet.language.lexicon import in_language
+from tercet.language.text import fold
 from tercet.language.words import words_of
 from tercet.library.engines import engine_for
 from tercet.library.finding import Finder, Found
-from tercet.library.places import place_terms, sought_terms
+from tercet.library.places import MIN_NAME, is_place, place_terms, sought_terms
 from tercet.library.queries import Query, parse_query
 from tercet.library.revisions import REVISED, revised
 from tercet.library.series import period_of
@@ -61,6 +62,11 @@ class Asker:
                 used = [self._shelf.open(self._tables, self._tables.number(each.id)) for each in across.documents]
                 return self._by_engine(question, previous, across, used)
         opened, answer = revised(query, best.opened, best.answer, ranked, self._tables, self._shelf)
+        if stranger := _other_place(query, opened, answer):
+            reason = (
+                f"no document is about “{stranger}”; the nearest is {opened.entry.name}, about {opened.entry.place}"
+            )
+            return Answer(status="unanswerable", confidence=DISPUTED, reason=reason)
         answer = self._by_engine(question, previous, answer, [opened])
         rivals = (self._tables.entry(each.number) for each in _rivals(query, best.found, ranked))
         others = tuple(entry.in_brief() for entry in rivals if entry.id != opened.entry.id)
@@ -100,6 +106,16 @@ def _settles(query: Query, attempt: Attempt) -> bool:
         others = [place for place in query.places if attempt.found.number not in place.homes]
         has_places = all(named.intersection(sought_terms(place.text)) for place in others)
     return answer.status == "answered" and has_places and held.issuperset(periods_of(query))
+
+
+def _other_place(query: Query, opened: Opened, answer: Answer) -> str:
+    """A report may mention the province that it lies in, but its figures are not the province's."""
+    is_same_language = query.question.language == opened.document.language
+    if query.places or not (opened.entry.place and answer.value is not None and is_same_language):
+        return ""
+    said = fold(" ".join(f"{each.title} {each.text}" for each in answer.evidence))
+    places = (word for word in query.strangers if is_place(word) and word.text[:MIN_NAME] not in said)
+    return next((query.question.text[word.start : word.end] for word in places), "")
 
 
 def _rivals(query: Query, used: Found, ranked: Sequence[Found]) -> list[Found]:

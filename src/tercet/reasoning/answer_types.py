@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 
+from tercet.language.periods import parse_period
 from tercet.language.question import Question
 from tercet.reasoning.operators import Operator
+from tercet.reasoning.results import Number, Result
 
 ASKING_FOR_TIME = ("which_year", "which_month", "which_time")
 ASKING_FOR_WORDS = (*ASKING_FOR_TIME, "which", "which_several", "who", "how", "why", "yes_no", "either", "trend")
 SUPERLATIVE = ("greatest", "least", "fastest", "slowest")
+MAX_LEAD_IN = 4
+"""Characters before the question word: "In what year". Further on, "when" only joins a clause."""
+MONTHS = 12
 
 
 def ruled_out(question: Question) -> Iterator[Operator]:
@@ -19,6 +24,14 @@ def ruled_out(question: Question) -> Iterator[Operator]:
         yield from (Operator.COURSE, Operator.FILTER)
     if asks_first_crossing(question):
         yield from (Operator.PICK, Operator.EXTREME, Operator.VALUE, Operator.NAME)
+
+
+def is_no_time(question: Question, result: Result) -> bool:
+    """Whether a figure is offered for a plain "when?". A cell or a sentence may hold a year as its number."""
+    if not isinstance(result, Number) or not question.has(*ASKING_FOR_TIME) or question.has("amount", "what", "both"):
+        return False
+    opens = min(cue.start for cue in question.cues_for(*ASKING_FOR_TIME)) <= MAX_LEAD_IN
+    return opens and bool(result.unit or result.places or result.value > MONTHS) and not parse_period(result.say("en"))
 
 
 def asks_first_crossing(question: Question) -> bool:

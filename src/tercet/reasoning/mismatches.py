@@ -8,7 +8,7 @@ from tercet.language.text import fold
 from tercet.language.units import parse_unit
 from tercet.language.words import Cue, Word
 from tercet.reasoning.candidates import Candidate
-from tercet.reasoning.facts import PATH, Tie
+from tercet.reasoning.facts import OWN, PATH, Tie
 from tercet.reasoning.headers import naming_words
 from tercet.reasoning.index import FIRST_SLOT, MONEY, SLOT_TIES
 from tercet.reasoning.link_inputs import CLASHES
@@ -71,6 +71,8 @@ def is_settled(links: Links, best: Candidate) -> bool:
     """Whether the question names a lone table's or chart's fact in full, and what is left over is only a verb."""
     index, question, number = links.index, links.question, best.linked.facts[0]
     lacking = _lacking(links)
+    if lacking and _lacks_only_its_title(links, best):
+        return True
     if links.index.is_report or not 0 < len(lacking) == len(lacking_spans(links)) <= MAX_STRAY:
         return False
     slots = index.slots[number]
@@ -81,6 +83,20 @@ def is_settled(links: Links, best: Candidate) -> bool:
     is_verb = [word.concepts <= DOINGS and (bool(word.concepts) or question.language not in USUAL) for word in lacking]
     is_about = not index.facts[number].origin.title or links.asked[slots[FIRST_SLOT[Tie.TITLE]]] > TITLE_TOUCHED
     return all(is_verb) and bool(is_about)
+
+
+def _lacks_only_its_title(links: Links, best: Candidate) -> bool:
+    """A chart that was cut from its page still shows its measure and its labels, but not whose figures they are."""
+    index, number = links.index, best.linked.facts[0]
+    fact = index.facts[number]
+    if len(index.origins.values) > 1 or fact.origin.title or fact.origin.modality != "chart":
+        return False
+    name, series = (index.slots[number][FIRST_SLOT[tie]] for tie in OWN)
+    dated = links.question.places(*links.question.periods) if fact.period_text else []
+    is_dated = bool(dated) and best.linked.explains[dated].min() > MATCHED
+    is_named = is_dated if fact.period_text else links.asked[name] >= MATCHED
+    is_alone = len({each.place[1] for each in index.facts if each.place and each.quantity}) == 1
+    return bool(is_named and links.asked[series] > (TITLE_TOUCHED if is_alone else MATCHED))
 
 
 def _lacking(links: Links) -> list[Word]:
@@ -110,6 +126,9 @@ def _of_period(links: Links, best: Candidate) -> Iterator[str]:
 
 def _of_stretch(links: Links, best: Candidate) -> Iterator[str]:
     held = [period for number in best.linked.facts if (period := links.index.facts[number].period)]
+    if not held:
+        yield "The document does not say which periods these figures are for."
+        return
     months = {month for period in held for month in (period.month, period.last_month)} - {None}
     ends = {span.period.last_month for span in links.question.periods} - {None}
     if best.linked.traits.get("window_lacking") or (months and ends - months and not best.linked.traits.get("steps")):

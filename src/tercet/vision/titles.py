@@ -8,6 +8,7 @@ import numpy as np
 
 from tercet.document import Box
 from tercet.language.layout import is_note, parse_caption
+from tercet.language.splits import rejoined
 from tercet.language.units import parse_unit, split_unit
 from tercet.models.ocr import SURE, Phrase, Pixels, crop, read_boxes
 from tercet.vision.canvas import Canvas, typical
@@ -66,7 +67,8 @@ def read_axis_title(axis: Axis, phrases: Sequence[Phrase], pixels: Pixels, heigh
     beside = [p for p in near if upright and overlap_y(p.box, box) > 0 and p.box.height > 0.8 * p.box.width]
     if beside := [p for p in beside if outwards * (p.box.center_x - box.center_x) > box.width / 2]:
         whole = len(beside) == 1 and beside[0].angle
-        own, text = beside, beside[0].text if whole else _sideways(enclose(phrase.box for phrase in beside), pixels)
+        own = beside
+        text = rejoined(beside[0].text if whole else _sideways(enclose(phrase.box for phrase in beside), pixels))
     tick_unit = min((tick.quantity for tick in axis.ticks if tick.value), key=lambda quantity: quantity.scale).unit
     if not parse_unit(text) and (len(text) < 2 or text.isdigit()):
         text = _missed_title(box, pixels, height, outwards) if upright and not tick_unit else ""

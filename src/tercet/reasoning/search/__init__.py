@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.reasoning.answer_types import ruled_out
+from tercet.reasoning.answer_types import is_no_time, ruled_out
 from tercet.reasoning.candidates import Candidate, Linked
 from tercet.reasoning.linking import Links
 from tercet.reasoning.operators import Operator
@@ -52,6 +52,5 @@ def search(links: Links, allowed: NDArray[np.bool_]) -> list[Candidate]:
     for operator, linked in (*demanded, *(each for each in others if each[0] not in ill_typed)):
         candidate = Candidate(operator, linked)
         with suppress(IllTyped, OverflowError):
-            _ = candidate.result
-            found.append(candidate)
+            found += [] if is_no_time(links.question, candidate.result) else [candidate]
     return found
