@@ -1,0 +1,57 @@
+"""Times tercet and docling on the same HTML and DOCX files.
+
+    python benchmarks/reading_speed.py DOCLING_PYTHON FILE...
+
+DOCLING_PYTHON is the interpreter of an environment with `docling-slim[format-html,format-docx,convert-core]`.
+Times are CPU seconds of a second read in one process, so no import counts. docling does not read the pictures of these
+formats, so tercet is timed without its pictures too.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+TIMED = """
+import sys, time
+{prepare}
+read(sys.argv[1])
+started = time.process_time()
+tables = read(sys.argv[1])
+print(f"{{time.process_time() - started:.2f}} s, {{tables}} tables")
+"""
+TERCET = """
+from importlib import import_module
+from tercet.readers.assemble import assemble
+from tercet.readers.drafts import FigureDraft
+from tercet.readers.formats import detect_format
+from tercet.readers.source import open_source
+def read(path):
+    source = open_source(path)
+    name = detect_format(source)
+    contents = import_module(f"tercet.readers.{name}").read(source)
+    contents.drafts = [draft for draft in contents.drafts if not isinstance(draft, FigureDraft)]
+    return len(assemble(contents, path, name).tables)
+"""
+DOCLING = """
+from docling.document_converter import DocumentConverter
+converter = DocumentConverter()
+def read(path):
+    return len(converter.convert(path).document.tables)
+"""
+
+
+def timed(python: str, prepare: str, file: str) -> str:
+    done = subprocess.run([python, "-c", TIMED.format(prepare=prepare), file], capture_output=True, text=True)
+    return done.stdout.strip() or f"failed: {done.stderr.strip().splitlines()[-1]}"
+
+
+def main() -> None:
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    for file in sys.argv[2:]:
+        ours, theirs = timed(sys.executable, TERCET, file), timed(sys.argv[1], DOCLING, file)
+        print(f"{Path(file).name}: tercet {ours}; docling {theirs}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
