@@ -1,5 +1,7 @@
 import datetime
 import io
+import re
+import zipfile
 
 import docx
 import openpyxl
@@ -59,6 +61,21 @@ def test_an_xlsx_gives_stored_values_as_their_formats_show_them(read):
     assert [cell.text for cell in table.grid[2]] == ["2024-03", "1200.5", "5.2%"]
     assert table.grid[2][2].location.anchor == "Sheet!C4"
     assert "B5" in document.warnings[0]
+
+
+def test_a_formula_gives_its_stored_value_and_one_without_is_named(read):
+    workbook = openpyxl.Workbook()
+    for row in [("Route", "Trips"), ("North", 120), ("South", "=B2*2"), ("East", "=B2*3"), ("West", 45)]:
+        workbook.active.append(row)
+    # openpyxl stores no results, so one is put in as a spreadsheet program would.
+    with zipfile.ZipFile(io.BytesIO(saved(workbook))) as old, zipfile.ZipFile(buffer := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"(?<=B2\*2</f>)<v(?: ?/|></v)>", b"<v>240</v>", old.read(name)))
+
+    document = read(buffer.getvalue())
+    assert values(document.tables[0]) == {("North", "Trips"): 120, ("South", "Trips"): 240, ("West", "Trips"): 45}
+    (warning,) = document.warnings
+    assert "no stored value" in warning and "B4" in warning
 
 
 def test_tables_below_each_other_on_a_sheet_stay_apart_and_formats_give_units(read):

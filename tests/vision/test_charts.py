@@ -1,4 +1,7 @@
+import io
+
 import pytest
+from matplotlib.figure import Figure
 from rapidfuzz import process
 from support import series_values
 
@@ -110,6 +113,36 @@ def test_each_series_has_its_own_axis_unit_and_colour(reports):
         ("line", "%", "red"),
     ]
     assert [axis.ticks[-1] for axis in reports["en"].charts[0].axes] == [200, 25]
+
+
+def test_unlabelled_series_are_each_measured_on_their_own_axis(read):
+    years, cargo, delays = ["2020", "2021", "2022", "2023"], [420, 610, 540, 760], [3.2, 1.4, 4.5, 2.6]
+    figure = Figure((7, 4.5))
+    left = figure.subplots()
+    right = left.twinx()
+    left.bar(years, cargo, 0.5, color="tab:blue", label="Cargo")
+    right.plot(years, delays, "o-", color="tab:red", label="Delays")
+    left.set(ylabel="tonnes", ylim=(0, 1000))
+    right.set(ylabel="%", ylim=(0, 5))
+    figure.legend(loc="upper center", ncols=2)
+    figure.savefig(png := io.BytesIO(), format="png")
+
+    (chart,) = read(png.getvalue()).charts
+    assert {series.name: series.unit for series in chart.series} == {"Cargo": "tonnes", "Delays": "%"}
+    for name, drawn in (("Cargo", cargo), ("Delays", delays)):
+        assert series_values(chart)[name] == pytest.approx(dict(zip(years, drawn, strict=True)), rel=MEASURING_SLACK)
+
+
+def test_one_wrong_tick_does_not_shift_the_values(read):
+    harvest = {"Wheat": 72, "Barley": 35, "Maize": 91, "Oats": 18}
+    figure = Figure((7, 4.5))
+    axes = figure.subplots()
+    axes.bar(list(harvest), list(harvest.values()))
+    axes.set_yticks(range(0, 101, 20), ["0", "20", "40", "60", "80", "700"])
+    figure.savefig(png := io.BytesIO(), format="png")
+
+    (found,) = series_values(read(png.getvalue()).charts[0]).values()
+    assert found == pytest.approx(harvest, abs=1)
 
 
 @pytest.mark.parametrize(

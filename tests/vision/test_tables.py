@@ -81,6 +81,21 @@ def test_a_pictured_table_keeps_its_lone_digits_and_dashes(read, style):
     assert grid(read(picture(Table(CARGO, colWidths=(90, 50, 50, 50), style=style))).tables[0]) == CARGO
 
 
+@pytest.mark.parametrize("style", [GRID, []], ids=["grid", "none"])
+def test_a_pictured_figure_keeps_its_sign_its_point_and_its_box(read, style):
+    rows = [
+        ["Fund", "Budget", "Balance"],
+        ["Roads", "8000.00", "-41.50"],
+        ["Parks", "300.00", "7.25"],
+        ["Docks", "1000.10", "-0.80"],
+    ]
+    (table,) = read(picture(Table(rows, colWidths=70, style=style))).tables
+    assert grid(table) == rows
+    assert list(values(table).values()) == [8000, -41.5, 300, 7.25, 1000.1, -0.8]
+    budget, balance = (cell.image_box for cell in table.grid[1][1:])
+    assert budget.center_x < balance.left and budget.top < balance.center_y < budget.bottom
+
+
 def test_tiny_text_is_read(read):
     rows = [row for row in CARGO if "-" not in row]  # At this size a hyphen is a speck.
     assert grid(read(picture(Table(rows, style=THREE_LINES), scale=0.9)).tables[0]) == rows
