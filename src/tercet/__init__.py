@@ -1,5 +1,6 @@
 """Ask a report a question. Get the answer, and the sentence, cell or bar it came from."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from tercet.library.library import Library
 
 __all__ = ["Answer", "Document", "Evidence", "Library", "ReadError", "TercetError", "UsageError", "ask", "read"]
+
+# ONNX Runtime reports its use to Microsoft unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that `tercet --help` does not wait for them.
 _HOMES = {
