@@ -11,6 +11,7 @@ from tercet.language.numbers import decimals, parse_quantity
 LEVEL_JOINT = " / "
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after one, whatever the quotation marks.
 _FORMULA_START = re.compile(r"""^(?=\s*[-=+@＝＋－＠][\s\S])|[;\t\r\n](?=["\s]*(?:[=@]|[-+](?![\d.,]+%?(?:;|$))))""")
+_FORMULA_GUARD = re.compile(r"""^'(?=\s*[-=+@＝＋－＠])|(?<=[;\t\r\n])'(?=["\s]*[-=+@])""")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 Grid = list[list[str | Quantity]]
@@ -96,3 +97,8 @@ def inert(text: str) -> str:
     if parse_quantity(text):
         return text
     return _FORMULA_START.sub("\\g<0>'", text)
+
+
+def unguarded(text: str) -> str:
+    """The text as it was before `inert`, for a file that is read back."""
+    return _FORMULA_GUARD.sub("", text)

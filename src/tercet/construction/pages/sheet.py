@@ -14,6 +14,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from tercet.construction.pages.checking import NO_ANSWER, Item
 from tercet.construction.pages.records import FORMAT_VERSION, Page, Pair, Ruling, Stored, Verdict
 from tercet.errors import ReadError
+from tercet.export.grids import inert
 from tercet.language.numbers import parse_quantity
 from tercet.language.periods import parse_period
 from tercet.language.text import tidy
@@ -80,22 +81,18 @@ def _row(item: Item, page: Page) -> dict[str, str]:
     lines = [*dict.fromkeys(filter(None, (text for each in pair.evidence for text in (each.title, each.text))))]
     block = f"{page.name}.{pair.evidence[0].id.partition('.')[0]}" if pair.evidence else ""
     image = next((file for file in page.files if file in (f"{block}.png", f"{block}.jpg")), "")
+    # The queue may be saved as CSV, in which a cell has no type.
     return {
         "id": pair.id,
         "why": "doubt" if item.duty == "model" else item.duty,
-        "question": _inert(pair.question),
-        "answer": _inert(_answer(pair)),
-        "doubt": _inert(item.doubt),
-        "evidence": _inert("\n".join(lines[:MAX_CITED] + ["…"] * (len(lines) > MAX_CITED))),
-        "calculation": _inert(pair.calculation),
+        "question": inert(pair.question),
+        "answer": inert(_answer(pair)),
+        "doubt": inert(item.doubt),
+        "evidence": inert("\n".join(lines[:MAX_CITED] + ["…"] * (len(lines) > MAX_CITED))),
+        "calculation": inert(pair.calculation),
         "page": f"pages/{page.name}.md",
         "image": image and f"pages/{image}",
     }
-
-
-def _inert(text: str) -> str:
-    """The queue may be saved as CSV, in which a cell has no type."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) and not parse_quantity(text) else text
 
 
 def _answer(pair: Pair) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tercet import storage
 from tercet.errors import ReadError, UsageError
+from tercet.export.grids import csv_of, unguarded
 from tercet.language.cldr import SPOKEN
 from tercet.readers.csv import DELIMITERS
 from tercet.readers.encoding import decode_text
@@ -15,7 +16,6 @@ NAME = "translations.csv"
 FORMAT_VERSION = "1"
 NEEDED = ("language", "source", "translation")
 COLUMNS = (*NEEDED, "note", "format")
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 Translations = dict[str, dict[str, str]]
 """By language, then by source text."""
@@ -49,9 +49,7 @@ def add_wanted(path: Path, wanted: Iterable[tuple[str, str, str]]) -> None:
         {"language": code, "source": text, "note": note, "format": FORMAT_VERSION} for (code, text), note in new.items()
     ]
     names = list(dict.fromkeys([*header, *COLUMNS, *(name for row in rows for name in row)]))
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows([names, *([_inert(row.get(name, "")) for name in names] for row in rows)])
-    storage.write_atomically(path, buffer.getvalue().encode("utf-8-sig"))
+    storage.write_atomically(path, csv_of([[*names], *([row.get(name, "") for name in names] for row in rows)]))
 
 
 def one_line(text: str) -> str:
@@ -77,10 +75,4 @@ def _rows(path: Path) -> tuple[list[str], list[tuple[int, dict[str, str]]]]:
 
 def _named(header: list[str], cells: list[str]) -> dict[str, str]:
     names = [*header, *(f"column {at + 1}" for at in range(len(header), len(cells)))]
-    plain = (cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell for cell in cells)
-    return dict(zip(names, plain, strict=False))
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet must not take a label for a formula."""
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+    return dict(zip(names, map(unguarded, cells), strict=False))
