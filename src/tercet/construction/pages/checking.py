@@ -7,8 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tercet.construction.halting import halting
 from tercet.construction.pages.answers import keywords_of, type_of
-from tercet.construction.pages.excerpts import excerpt_of, halting, whole_page
+from tercet.construction.pages.excerpts import excerpt_of, whole_page
 from tercet.construction.pages.records import Folder, Page, Pair, Ruling, Verdict
 from tercet.construction.stages import digest
 from tercet.language.lexicon import in_language

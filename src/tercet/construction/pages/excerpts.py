@@ -1,33 +1,17 @@
 """The parts of a page as a model is shown them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tercet.construction.pages.records import Folder, Page
 from tercet.document import Chart, Document, Paragraph, Picture, Table
-from tercet.errors import TercetError
-from tercet.models.llm import Image, LLMError, Part, as_data
+from tercet.models.llm import Image, Part, as_data
 from tercet.reasoning.facts import Fact, Modality
 
 PROSE_AT_ONCE = 3000
 """Characters. A model asked about more writes all its questions on the first lines."""
 MAX_SHOWN = 12_000
 """Characters in one prompt, which fits a context of 16,000 tokens in any script."""
-
-
-class EndpointDown(TercetError):
-    """Every further request would fail as this one did, so the stage ends."""
-
-
-@contextmanager
-def halting() -> Iterator[None]:
-    try:
-        yield
-    except LLMError as error:
-        if error.fatal:
-            raise EndpointDown(str(error)) from error
-        raise
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from tercet import storage
+from tercet.construction.halting import EndpointDown
 from tercet.construction.pages import release
 from tercet.construction.pages.checking import Item, check_by_model, duties_of, items_of, without_duplicates
 from tercet.construction.pages.collecting import collect, is_current
 from tercet.construction.pages.converting import convert, is_whole, names_of
-from tercet.construction.pages.excerpts import EndpointDown
 from tercet.construction.pages.fetching import Fetcher
 from tercet.construction.pages.plan import STAGES, Order, Plan, plan_for
 from tercet.construction.pages.programmed import write_by_programs

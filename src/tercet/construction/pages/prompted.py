@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from tercet.construction.halting import halting
 from tercet.construction.pages.answers import Echoes
-from tercet.construction.pages.excerpts import excerpt_of, halting, parts_of, whole_page
+from tercet.construction.pages.excerpts import excerpt_of, parts_of, whole_page
 from tercet.construction.pages.records import MODALITIES, Batch, Folder, Page, Pair
 from tercet.construction.pages.vetting import Draft, Flawed, VainDraft, vetted, vetted_in_vain
 from tercet.construction.questions.plain.writer import UNANSWERABLE

@@ -1,21 +1,11 @@
 """How the stages ask a model, and what they make of its failures."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from importlib import resources
-from typing import TypeVar
 
-from pydantic import BaseModel
-
-from tercet.errors import TercetError
+from tercet.construction.halting import halting
 from tercet.models.llm import LLMError, ModelSettings, Part, connect
-
-Schema = TypeVar("Schema", bound=BaseModel)
-UNUSABLE = ("invalid", "empty", "refused", "truncated")
-
-
-class Halt(TercetError):
-    """Every other case would fail in the same way."""
+from tercet.models.llm.messages import UNUSABLE, Schema
 
 
 def consult(model: ModelSettings, task: str, schema: type[Schema], parts: Sequence[Part]) -> Schema | None:
@@ -26,16 +16,6 @@ def consult(model: ModelSettings, task: str, schema: type[Schema], parts: Sequen
     except LLMError as error:
         if error.cause in UNUSABLE:
             return None
-        raise
-
-
-@contextmanager
-def halting() -> Iterator[None]:
-    try:
-        yield
-    except LLMError as error:
-        if error.fatal:
-            raise Halt(str(error)) from error
         raise
 
 

@@ -14,11 +14,11 @@ from filelock import FileLock, Timeout
 
 from tercet import storage
 from tercet.construction import stages, taxonomy
+from tercet.construction.halting import EndpointDown
 from tercet.construction.stages import Outcome, Stage
 from tercet.construction.visuals import images, localizing, release, translation_file
 from tercet.construction.visuals.auditing import audit
 from tercet.construction.visuals.case_files import CaseFile
-from tercet.construction.visuals.consulting import Halt
 from tercet.construction.visuals.reconstructing import reconstruct
 from tercet.construction.visuals.records import Audited, Case, Drawings, Localized, Selected, Verified
 from tercet.construction.visuals.rewriting import rewrite
@@ -229,7 +229,7 @@ class _Run:
                 settings=shared,
                 again=self.plan.again,
                 intact=intact,
-                halts=(Halt,),
+                halts=(EndpointDown,),
                 executor=threads or pool,
             )
         selected = SELECT.load(self.folder).done if outcome.failed else {}

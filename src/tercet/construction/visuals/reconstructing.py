@@ -6,9 +6,10 @@ from random import Random
 
 import PIL
 
+from tercet.construction.halting import halting
 from tercet.construction.spec import VisualSpec
 from tercet.construction.visuals import asking, conversion
-from tercet.construction.visuals.consulting import UNUSABLE, halting, prompt
+from tercet.construction.visuals.consulting import prompt
 from tercet.construction.visuals.records import Ask, Basis, Case, Selected
 from tercet.construction.visuals.styling import styled
 from tercet.construction.visuals.templates import PLAIN_NUMBER, answer_type_of, bind, fill
@@ -21,6 +22,7 @@ from tercet.language.files import ENGLISH
 from tercet.language.text import fold, tidy
 from tercet.library.cache import read_document
 from tercet.models.llm import Image, LLMError, ModelSettings, Part, as_data, connect, parse_reply
+from tercet.models.llm.messages import UNUSABLE
 from tercet.readers.formats import read_source
 from tercet.readers.source import Source
 

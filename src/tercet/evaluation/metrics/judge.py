@@ -12,13 +12,12 @@ from tercet.evaluation.metrics.verdict import Verdict, right, wrong
 from tercet.evaluation.predictions import Prediction
 from tercet.evaluation.rows import Row
 from tercet.models.llm import LLMError, ModelSettings, Usage, as_data, connect
+from tercet.models.llm.messages import UNUSABLE
 
 Judged = Literal["judged", "clkm_judged"]
 BUILDS_ON: dict[Judged, str] = {"judged": "deterministic", "clkm_judged": "clkm"}
 """Each asks the model only about what this metric rejects."""
 PROMPTS: dict[Judged, str] = {"judged": "judge", "clkm_judged": "keywords"}
-BAD_REPLIES = ("invalid", "empty", "refused", "truncated")
-"""These count as `different` and are never asked again. A request that got no reply may be."""
 
 
 class Comparison(BaseModel):
@@ -105,7 +104,8 @@ def judge(model: ModelSettings, case: Case) -> Judgment:
     except LLMError as error:
         if error.fatal:
             raise
-        method: Literal["judge_error", "no_reply"] = "judge_error" if error.cause in BAD_REPLIES else "no_reply"
+        # An unusable reply counts as `different` and is never asked again. A request that got no reply may be.
+        method: Literal["judge_error", "no_reply"] = "judge_error" if error.cause in UNUSABLE else "no_reply"
         return Judgment(
             id=case.id, metric=case.metric, method=method, verdict="different", reason=str(error), usage=error.usage
         )

@@ -23,6 +23,7 @@ Cause = Literal[
     "too_long", "rejected",  # This request will never be taken.
     "unauthorized", "quota", "not_found", "unreachable",  # Nor will any other.
 ]  # fmt: skip
+UNUSABLE: frozenset[Cause] = frozenset({"truncated", "empty", "refused", "invalid"})
 FATAL: frozenset[Cause] = frozenset({"unauthorized", "quota", "not_found", "unreachable"})
 
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
