@@ -1,5 +1,6 @@
-"""Where tercet keeps files, and how it writes them."""
+"""Where tercet keeps files, and how it writes and hashes them."""
 
+import hashlib
 import os
 import uuid
 from contextlib import suppress
@@ -29,3 +30,8 @@ def write_atomically(path: Path, data: bytes) -> None:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

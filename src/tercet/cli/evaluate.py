@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from tercet.evaluation.scores.summary import Summary
     from tercet.models.llm import Settings
 
-FAILURE = 1
 FILE_WIDTH = 120
 PICTURES = 300
 
@@ -74,7 +73,7 @@ def run(
     reasons += [each.reason for each in summary.run.judgments if judge and each.method == "no_reply"]
     if reasons:
         console.error(f"{len(reasons):,} failed and count as wrong; --retry-failed asks again. The first: {reasons[0]}")
-        raise typer.Exit(FAILURE)
+        raise typer.Exit(console.FAILURE)
 
 
 @app.command()

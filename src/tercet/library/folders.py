@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-PAGES = (".html", ".htm", ".xhtml")
+from tercet.readers.source import PAGE_SUFFIXES
+
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".tif", ".tiff", ".bmp", ".avif")
 OTHERS = (".mhtml", ".mht", ".xls", ".xlsb", ".doc", ".ppt", ".rtf", ".odt", ".ods", ".odp")
 DOCUMENTS = (
@@ -18,7 +19,7 @@ DOCUMENTS = (
     ".txt",
     ".csv",
     ".tsv",
-    *PAGES,
+    *PAGE_SUFFIXES,
     *IMAGES,
     *OTHERS,
 )
@@ -51,6 +52,6 @@ def _reason_to_pass(folder: Path, beside: list[str], library: Path) -> str:
     stem = folder.name.removesuffix(SAVED_WITH_PAGE)
     if folder.resolve() == library:
         return "it is the library itself"
-    if stem != folder.name and any(stem + suffix in beside for suffix in PAGES):
+    if stem != folder.name and any(stem + suffix in beside for suffix in PAGE_SUFFIXES):
         return "it holds the parts of a saved page"
     return "it is a link to a folder; name it alone to follow it" if folder.is_symlink() else ""

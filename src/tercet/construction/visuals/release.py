@@ -1,7 +1,6 @@
 """Stage 8. Parquet, the archive, `release.json` and the card. The same cases always give the same bytes."""
 
 import gzip
-import hashlib
 import io
 import json
 import tarfile
@@ -57,7 +56,7 @@ def write_release(cases: Sequence[Audited], rows: Sequence[Row], folder: Path, l
     card = target / "README.md"
     added = card.read_bytes().partition(OWN_NOTES)[2] if card.exists() else b""
     storage.write_atomically(card, card_of(cases, rows, left_out).encode() + b"\n" + OWN_NOTES + (added or b"\n"))
-    files = {name: _file_sha256(target / name) for name in (ARCHIVE, *shards)}
+    files = {name: storage.file_sha256(target / name) for name in (ARCHIVE, *shards)}
     storage.write_atomically(target / "release.json", _json(summary | {"files": files}))
 
 
@@ -175,8 +174,3 @@ def _lines(rows: Sequence[Row]) -> bytes:
 
 def _json(content: Any) -> bytes:
     return f"{json.dumps(content, ensure_ascii=False, sort_keys=True, indent=1)}\n".encode()
-
-
-def _file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

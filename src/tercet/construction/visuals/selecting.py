@@ -169,8 +169,7 @@ class _Finder:
                 self._add(case, own, group, question=item.question, answer=item.answer, context=context, **visual)
 
     def _provenance(self, path: Path, case: CaseFile) -> Provenance:
-        with path.open("rb") as file:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        sha256 = storage.file_sha256(path)
         # The Hugging Face cache names the data set and the commit in its paths.
         hub = re.search(r"datasets--([^/]+)--([^/]+)/snapshots/([0-9a-f]{40})/(.+)", path.absolute().as_posix())
         own_name = path.stem if path.suffix.lower() in upstream.SUFFIXES else "own"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
+from tercet import storage
 from tercet.errors import ReadError
 from tercet.evaluation import files
 from tercet.evaluation.rows import Dataset, Row
@@ -25,7 +26,7 @@ def fits(path: Path) -> bool:
 
 
 def load(path: Path) -> Dataset:
-    hash_of = cache(lambda image: files.file_sha256(image) if image.is_file() else "")
+    hash_of = cache(lambda image: storage.file_sha256(image) if image.is_file() else "")
     rows = []
     for file in _files(path):
         entries = files.read_json(file)
@@ -47,7 +48,9 @@ def load(path: Path) -> Dataset:
                     labels={"source": file.stem.rpartition("_")[2]},
                 )
             )
-    return Dataset("ChartQA", "chartqa", files.digest([files.file_sha256(file) for file in _files(path)]), tuple(rows))
+    return Dataset(
+        "ChartQA", "chartqa", files.digest([storage.file_sha256(file) for file in _files(path)]), tuple(rows)
+    )
 
 
 def _files(path: Path) -> list[Path]:

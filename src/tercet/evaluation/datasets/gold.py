@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
 
+from tercet import storage
 from tercet.evaluation import files
 from tercet.evaluation.datasets import placeholders
 from tercet.evaluation.rows import UNKNOWN, Dataset, Row
@@ -68,7 +69,7 @@ def load(path: Path) -> Dataset:
             )
         )
     name = folder.name if path.name == QUESTIONS else f"{folder.name}/{path.stem}"
-    return Dataset(name, "ct2c" if has_pages else "gold", files.file_sha256(path), tuple(rows))
+    return Dataset(name, "ct2c" if has_pages else "gold", storage.file_sha256(path), tuple(rows))
 
 
 def _locate(name: str, folder: Path) -> tuple[str, str, dict[str, Path] | None]:
@@ -80,7 +81,7 @@ def _locate(name: str, folder: Path) -> tuple[str, str, dict[str, Path] | None]:
         return str(path), "", None
     if placeholders.index_of(path).is_file():
         path, images = placeholders.filled_in(path)
-    return str(path), files.file_sha256(path), images
+    return str(path), storage.file_sha256(path), images
 
 
 def _cited_image(evidence: Any) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from tercet import storage
 from tercet.errors import ReadError
 from tercet.evaluation import files
 from tercet.evaluation.datasets import release as releases
@@ -140,7 +141,7 @@ def _from_canonical(data: bytes, source: object, name: str, image_at: Callable[[
 def _from_shards(shards: Sequence[Path], name: str, sha256: str = "") -> Dataset:
     kept: dict[str, Path] = {}
     rows = [row for shard in shards for row in _shard_rows(shard, kept)]
-    sha256 = sha256 or files.digest([files.file_sha256(shard) for shard in shards])
+    sha256 = sha256 or files.digest([storage.file_sha256(shard) for shard in shards])
     return Dataset(name, "mstructbench", sha256, _with_requests(rows))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from tercet import storage
 from tercet.errors import ReadError
 from tercet.evaluation import files
 from tercet.extras import require
@@ -64,7 +65,7 @@ def verify(folder: Path, release: Release, names: Iterable[str]) -> None:
         check_unlinked(path, folder)
         if not path.is_file():
             raise ReadError(f"{path} is listed in {MANIFEST} but missing; {AGAIN}")
-        check_hash(files.file_sha256(path), release.files[name], path)
+        check_hash(storage.file_sha256(path), release.files[name], path)
 
 
 def check_unlinked(path: Path, folder: Path) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from tercet import storage
 from tercet.document import Value
 from tercet.errors import UsageError
 from tercet.evaluation import files
@@ -67,7 +68,7 @@ def _check_filter(rows: Sequence[Row], field: str, values: Sequence[str]) -> Non
 
 def _with_their_charts(rows: Sequence[Row]) -> list[Row]:
     """The chart questions, each with its chart in place of its page."""
-    hash_of = cache(files.file_sha256)
+    hash_of = cache(storage.file_sha256)
     about_charts = [row for row in rows if "chart" in row.modality or row.chart]
     kept = []
     for row in about_charts:

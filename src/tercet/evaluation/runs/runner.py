@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tercet import progress
+from tercet import progress, storage
 from tercet.agents.answer import Answer
 from tercet.agents.threads import as_finished
 from tercet.errors import ReadError, TercetError
-from tercet.evaluation import files
 from tercet.evaluation.datasets import load_dataset
 from tercet.evaluation.datasets.selection import Selection, select
 from tercet.evaluation.metrics import grading
@@ -49,7 +48,7 @@ def run_predictions(plan: Plan, path: Path, skip_unknown: bool = False) -> Summa
     """A row without a prediction is wrong. Predictions for rows that the selection leaves out are ignored."""
     dataset = _dataset(plan)
     made = load_predictions(path, {row.id for row in dataset.rows}, skip_unknown)
-    rows, system = select(dataset.rows, plan.selection), {"engine": "predictions", "sha256": files.file_sha256(path)}
+    rows, system = select(dataset.rows, plan.selection), {"engine": "predictions", "sha256": storage.file_sha256(path)}
     return _run(plan, dataset, rows, system, {}, lambda at: _import(at, rows, made))
 
 
@@ -59,7 +58,7 @@ def run_people(plan: Plan, sheets: Sequence[Path]) -> Summary:
     first, second, third = (load_predictions(path, {row.id for row in dataset.rows}) for path in sheets)
     asked = [row for row in dataset.rows if row.id in first or row.id in second or row.id in third]
     rows = [_with_references(row, first.get(row.id), third.get(row.id)) for row in select(asked, plan.selection)]
-    system = {"engine": "human", "sheets": {str(n): files.file_sha256(path) for n, path in enumerate(sheets, 1)}}
+    system = {"engine": "human", "sheets": {str(n): storage.file_sha256(path) for n, path in enumerate(sheets, 1)}}
     return _run(plan, dataset, rows, system, {}, lambda at: _import(at, rows, second))
 
 

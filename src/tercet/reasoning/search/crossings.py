@@ -3,8 +3,7 @@
 from tercet.reasoning.answer_types import ASKING_FOR_TIME
 from tercet.reasoning.member_programs import Count, Filter, NonePass
 from tercet.reasoning.operators import Operator
-from tercet.reasoning.programs import Condition, Constant
-from tercet.reasoning.results import Number
+from tercet.reasoning.programs import ZERO, Condition
 from tercet.reasoning.search.conditions import sign_for
 from tercet.reasoning.search.groups import SUPERLATIVES, Group
 from tercet.reasoning.search.scope import Found, Scope
@@ -13,14 +12,13 @@ SUPERSEDED = (Operator.FILTER, Operator.COUNT, Operator.NAMES, Operator.PICK)
 """Where two series are compared, such programs could only test one of them against an arbitrary value of the other."""
 MIN_TELLING = 0.25
 """The weight of the words that name a series apart from the other."""
-LEVEL = Constant(Number(0, places=0))
 
 
 def crossings(scope: Scope) -> Found:
     links, question = scope.links, scope.question
     if not _compares_throughout(scope):
         return
-    condition = Condition(sign_for(links, links.leaning), LEVEL)
+    condition = Condition(sign_for(links, links.leaning), ZERO)
     firsts = question.cues_for("first")
     only_first = bool(firsts) or question.says("prose", "overtaking")
     for gaps in filter(_is_subject_less_rival, scope.of_kind_asked(scope.derived)):
