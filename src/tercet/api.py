@@ -1,4 +1,4 @@
-"""The library's two functions."""
+"""`tercet.read` and `tercet.ask`."""
 
 import os
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The `tercet` command: parse, call the library, render."""
+"""The `tercet` command: parse, call, render."""
 
 from tercet.cli.app import main
 

@@ -1,1 +1,1 @@
-"""Many documents: the cache of those that were read, their indexes, and batches of questions over them."""
+"""Many documents: the cache, the engines in use, batches, and the stored library with its search."""
