@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tercet import storage
 from tercet.errors import ReadError, UsageError
-from tercet.export.grids import csv_of, unguarded
+from tercet.export.grids import Grid, csv_of, unguarded
 from tercet.language.cldr import SPOKEN
 from tercet.readers.csv import DELIMITERS
 from tercet.readers.encoding import decode_text
@@ -49,7 +49,8 @@ def add_wanted(path: Path, wanted: Iterable[tuple[str, str, str]]) -> None:
         {"language": code, "source": text, "note": note, "format": FORMAT_VERSION} for (code, text), note in new.items()
     ]
     names = list(dict.fromkeys([*header, *COLUMNS, *(name for row in rows for name in row)]))
-    storage.write_atomically(path, csv_of([[*names], *([row.get(name, "") for name in names] for row in rows)]))
+    body: Grid = [[row.get(name, "") for name in names] for row in rows]
+    storage.write_atomically(path, csv_of([[*names], *body]))
 
 
 def one_line(text: str) -> str:
