@@ -8,6 +8,7 @@ SEGMENTS = "Segment,Revenue ($m)\nCloud,1700\nHardware,1400\nServices,900\nTotal
 DISTRICTS = (
     "地区,生产总值（亿元）,增速（%）\n全市,3256,5.8\n东城区,1200,6.1\n西城区,980,4.2\n南山县,676,7.3\n北川县,400,1.2\n"
 )
+ROUTES = "Route,Trips\nNorth,120\nSouth,240\nEast,\nWest,45\n"
 REVIEW = "# Annual Report 2023\n\n"
 BULLETIN = "# 2023年国民经济和社会发展统计公报\n\n"
 FILING = "<p>(In thousands)</p><table><tr><td></td><td colspan=3>2023</td></tr>{}</table>"
@@ -22,6 +23,10 @@ CASES = [
         "return on assets",
     ),
     ("<center>夜间停车</center><center>每次收费5元</center><center>欢迎光临</center>", "夜间停车每次收费多少？", "5元"),
+    (ROUTES, "What were the trips of East?", None),
+    (ROUTES, "How many trips did the East route have?", None),
+    (ROUTES, "How many trips did the West route have?", "45 Trips"),
+    ("Route,2022,2023\nNorth,120,130\nEast,88,n/a\nWest,45,50\n", "What was the value for East in 2023?", None),
     (REVIEW + "Exports fell 3% to $910 million.", "What were exports?", "$910 million"),
     (REVIEW + "Operating margin rose from 12.1% to 14.3%.", "What was the operating margin in 2023?", "14.3%"),
     (REVIEW + "Operating margin rose from 12.1% to 14.3%.", "What was the operating margin in 2022?", "12.1%"),

@@ -40,13 +40,12 @@ def test_a_program_gives_the_answer(read, name, question, expected):
     assert tercet.ask(question, document).answer == (expected or None), question
 
 
-def test_a_sum_covers_the_whole_of_a_long_table_and_says_how_many_rows_it_cites(read):
+def test_a_sum_covers_the_whole_of_a_long_table_and_cites_every_row(read):
     tonnes = [100 + row * 37 % 211 for row in range(400)]
     document = read("Depot,Grain (tonnes)\n" + "".join(f"Depot {row},{each}\n" for row, each in enumerate(tonnes, 1)))
     answer = tercet.ask("What is the total grain of all depots?", document)
     assert answer.value == sum(tonnes)
-    assert [evidence.id for evidence in answer.evidence] == [f"table1.r{row}c1" for row in range(1, 101)]
-    assert answer.caveats == ("400 values were used; the first 100 are cited.",)
+    assert [evidence.id for evidence in answer.evidence] == [f"table1.r{row}c1" for row in range(1, 401)]
 
 
 def test_unlike_units_are_never_added(read):

@@ -13,12 +13,12 @@ from tercet.reasoning.confidence import confidence_of
 from tercet.reasoning.echoes import agreeing_with
 from tercet.reasoning.facts import Fact
 from tercet.reasoning.linking import Links
-from tercet.reasoning.mismatches import in_words, lacking_spans, quoted
+from tercet.reasoning.mismatches import blank_asked, in_words, lacking_spans, quoted
 from tercet.reasoning.programs import Quote, Select
 from tercet.reasoning.ranker import Outcome
 from tercet.reasoning.results import Number
 
-MAX_EVIDENCE = 100
+MAX_EVIDENCE = 10_000
 CLOSE_RUNNER_UP = 0.25
 """Of the best answer's chance."""
 MAX_ALTERNATIVES = 3
@@ -53,6 +53,8 @@ def unanswerable(links: Links, ranked: Sequence[Outcome], documents: Sequence[Do
     dated = f" ({in_words(nearest.period)})" if nearest.period and not nearest.period_text else ""
     shown = nearest.context if nearest.origin.modality == "text" and nearest.context else nearest.text
     lack = f"nothing mentions {absent}" if absent else "nothing in the document fits the question"
+    if blank := blank_asked(links, int(links.scores.argmax())):
+        lack = f"the cell of “{blank}” is empty"
     return Answer(
         status="unanswerable",
         confidence=round(confidence_of(links, ranked[0]), 3),

@@ -150,10 +150,10 @@ def _table(
 ) -> Document:
     header = [Cell(row=0, column=at, text=_words(period, language)) for at, period in enumerate(periods, 1)]
     stubs = [Cell(row=at, column=0, text=name) for at, name in enumerate(names, 1)]
-    places = product(range(1, len(names) + 1), range(1, len(periods) + 1))
+    spots = product(range(1, len(names) + 1), range(1, len(periods) + 1))
     figures = [
         Cell(row=row, column=column, text=point.printed, quantity=point.quantity, confidence=point.fact.confidence)
-        for (row, column), point in zip(places, points, strict=True)
+        for (row, column), point in zip(spots, points, strict=True)
     ]
     table = Table(id="table1", caption=indicator, cells=(*header, *stubs, *figures), header_rows=1, header_columns=1)
     return Document(source="", format="library", language=language, reports=(Report(),), blocks=(table,))

@@ -113,6 +113,8 @@ class Fact:
     memberships: tuple[Membership, ...] = ()
     place: tuple[int, int] | None = None
     """Row and column, or category and series."""
+    blanks: tuple[tuple[str, str], ...] = ()
+    """The empty cells of its table, each by its row and, where there are several, its column."""
     is_header: bool = False
     is_note: bool = False
     """For a passage: whether it stands in a footnote or an endnote."""

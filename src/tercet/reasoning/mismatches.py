@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from tercet.document import Period
-from tercet.language.lexicon import USUAL, in_language, listed_pattern, period_words
+from tercet.language.lexicon import USUAL, in_language, listed_pattern, per_language, period_words
 from tercet.language.text import fold
 from tercet.language.units import parse_unit
-from tercet.language.words import Cue, Word
+from tercet.language.words import Cue, Word, with_minor_words, words_of
 from tercet.reasoning.candidates import Candidate
 from tercet.reasoning.facts import OWN, PATH, Tie
 from tercet.reasoning.headers import naming_words
@@ -65,6 +65,27 @@ def names_another_place(links: Links) -> bool:
     return all(any(word.tag == PLACE_TAG for word in naming_words(title)) for title in titles) and any(
         not any(word.text[:2] in label for label in links.index.labels) for word in strangers
     )
+
+
+def blank_asked(links: Links, number: int) -> str:
+    """An empty cell that the question names in full, where nothing else in the question points to this fact."""
+    index, fact = links.index, links.index.facts[number]
+    if not fact.blanks:
+        return ""
+    asked, name = _stems(links.question.text), index.slots[number][FIRST_SLOT[Tie.NAME]]
+    own = _stems(" ".join(label.text for label in fact.labels if label.tie in PATH))
+    pointing = (own & asked) - _stems(fact.origin.title)
+    for row, column in fact.blanks:
+        its = _stems(f"{row} {column}")
+        is_other_row = row != index.labels[name] and links.asked[name] >= MATCHED
+        if _stems(row) and its <= asked and its - own and (pointing <= its or not column) and not is_other_row:
+            return " / ".join(filter(None, (row, column)))
+    return ""
+
+
+@per_language(4096)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(word.stem for word in with_minor_words(text, words_of(text)) if not word.entry.is_stop)
 
 
 def is_settled(links: Links, best: Candidate) -> bool:

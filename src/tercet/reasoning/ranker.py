@@ -9,14 +9,17 @@ import numpy as np
 from tercet.reasoning.candidates import Candidate
 from tercet.reasoning.features import NULLS, feature_rows
 from tercet.reasoning.linking import Links
-from tercet.reasoning.mismatches import is_settled, names_another_place
+from tercet.reasoning.mismatches import blank_asked, is_settled, names_another_place
 from tercet.reasoning.networks import Array, Network, log_softmax
+from tercet.reasoning.operators import Operator
 
 MEMBERS = 3
 """Networks, whose scores are averaged."""
 CANDIDATES_KEPT = 60
 OTHER_PLACE = 8.0
 """In log odds, for "not in this document": one city's figure is never the answer for another."""
+BLANK = 2.0
+"""In log odds, for "not in this document" over the neighbour of an empty cell that was asked for."""
 SETTLED = 0.5
 """In log odds against "not in this document": the least for an answer that all but a stray word point to."""
 MIN_ABSENT = 0.25
@@ -64,7 +67,9 @@ def outcomes(net: Network, links: Links, scored: Sequence[Scored]) -> list[Outco
     absent, elsewhere = score_rows(net, feature_rows(links, [])).mean(axis=1)
     scored = sorted(scored, key=lambda each: -each.score)[:CANDIDATES_KEPT]
     odds = np.array([*(each.score for each in scored), OTHER_PLACE * names_another_place(links), elsewhere - absent])
-    if scored and scored[0].score < SETTLED and is_settled(links, scored[0].candidate):
+    if scored and _stands_in_for_a_blank(links, scored[0].candidate):
+        odds[-NULLS] = max(odds[-NULLS], scored[0].score + BLANK)
+    elif scored and scored[0].score < SETTLED and is_settled(links, scored[0].candidate):
         odds[: len(scored)] += SETTLED - scored[0].score
     chances = np.exp(log_softmax(odds))
     groups: list[list[int]] = []
@@ -76,3 +81,8 @@ def outcomes(net: Network, links: Links, scored: Sequence[Scored]) -> list[Outco
     lacking = Outcome((), float(chances[-NULLS]))
     ahead = sum(outcome.chance > lacking.chance for outcome in found) or lacking.chance < MIN_ABSENT
     return [*found[:ahead], lacking, *found[ahead:]]
+
+
+def _stands_in_for_a_blank(links: Links, best: Candidate) -> bool:
+    is_lookup = best.operator == Operator.VALUE and not links.question.has("before", "since", "than")
+    return is_lookup and bool(blank_asked(links, best.linked.facts[0]))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from tercet.document import Cell, Table
 from tercet.language.dates import month_of
@@ -16,6 +17,7 @@ _SHORT_YEAR = re.compile(r"(?<=/)\d\d(?= |$)")
 MAX_ROWS_ACROSS = 200
 """A longer table is a list of records: its rows are compared, not the cells within one."""
 MIN_NUMBERS = 8
+MAX_BLANKS = 200
 MAX_COLUMN_WORDS = 30
 """Rows. A short table may be laid on its side, so that a cell is named by others in its column."""
 _PART_NUMBER = re.compile(r"[（(](?:[一二三四五六七八九十\d]|续|cont[^)]*)[)）]$")
@@ -94,6 +96,17 @@ class _Panel:
                 ):
                     yield self._fact(cell, row, wordy, around, is_header)
 
+    @cached_property
+    def _blanks(self) -> tuple[tuple[str, str], ...]:
+        table, headings = self._table, set(self._table.row_parents.values())
+        empty = (
+            (self._row(row).name, self._headings[column] if len(self._columns) > 1 else "")
+            for row in range(table.header_rows, table.height)
+            for column in self._columns
+            if row not in headings and ((cell := table.grid[row][column]) is None or is_missing(cell.text))
+        )
+        return tuple(islice(empty, MAX_BLANKS))
+
     def _head_anew(self, band: Cell) -> None:
         """A merged cell in the body, such as "number" after "percent", takes the place of the merged one above it."""
         for column in range(band.column, band.column + band.column_span):
@@ -146,6 +159,7 @@ class _Panel:
             whole=f"{table.id}.r{whole_row}c{column}" if whole_row not in (None, row.index) else "",
             memberships=tuple(self._memberships(row, path, heading)) if row.index >= table.header_rows else (),
             place=(row.index, column),
+            blanks=self._blanks,
             is_header=is_header,
             **vars(meaning),
         )
