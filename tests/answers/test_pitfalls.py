@@ -9,6 +9,7 @@ DISTRICTS = (
     "地区,生产总值（亿元）,增速（%）\n全市,3256,5.8\n东城区,1200,6.1\n西城区,980,4.2\n南山县,676,7.3\n北川县,400,1.2\n"
 )
 ROUTES = "Route,Trips\nNorth,120\nSouth,240\nEast,\nWest,45\n"
+PRICES = "Prices fell 3.9% year on year and 0.1% month on month."
 REVIEW = "# Annual Report 2023\n\n"
 BULLETIN = "# 2023年国民经济和社会发展统计公报\n\n"
 FILING = "<p>(In thousands)</p><table><tr><td></td><td colspan=3>2023</td></tr>{}</table>"
@@ -27,6 +28,8 @@ CASES = [
     (ROUTES, "How many trips did the East route have?", None),
     (ROUTES, "How many trips did the West route have?", "45 Trips"),
     ("Route,2022,2023\nNorth,120,130\nEast,88,n/a\nWest,45,50\n", "What was the value for East in 2023?", None),
+    (REVIEW + PRICES, "What was the change in prices?", "-3.9%"),
+    (REVIEW + PRICES, "What was the month-on-month change in prices?", "-0.1%"),
     (REVIEW + "Exports fell 3% to $910 million.", "What were exports?", "$910 million"),
     (REVIEW + "Operating margin rose from 12.1% to 14.3%.", "What was the operating margin in 2023?", "14.3%"),
     (REVIEW + "Operating margin rose from 12.1% to 14.3%.", "What was the operating margin in 2022?", "12.1%"),

@@ -67,9 +67,65 @@ def test_a_comparison_spans_documents(library, question, said, count):
 
 def test_a_comparison_with_one_side_missing_is_not_answered_from_the_other(library, write_bulletin):
     answer = library.ask("Which had the higher GDP in 2020, Calderwick or Avonbridge?")
-    assert answer.status == "unanswerable" and "in 2020 was found for Calderwick" in answer.reason
+    assert answer.status == "unanswerable" and "for Calderwick in 2020" in answer.reason
     library.add_bytes("d.md", write_bulletin("Dunmarrow", 2023, 90.0, 1, 400, {2023: 5}, "dollars").encode())
     assert "unit" in library.ask("Which had the higher GDP in 2023, Dunmarrow or Avonbridge?").reason
+
+
+@pytest.fixture
+def yearly(tmp_path, write_bulletin):
+    library = tercet.Library(tmp_path)
+    for year, (exports, growth) in enumerate([(10, 1.5), (11, 6.5), (30, 2.5), (14, 0.5), (15, 1.0)], 2019):
+        library.add_bytes(
+            f"{year}.md", write_bulletin("Dunmarrow", year, year - 1900, growth, 4, {year: exports}).encode()
+        )
+    return library
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("What were the total exports of Dunmarrow from 2019 to 2023?", "80 million euros"),
+        ("What were the average exports of Dunmarrow between 2019 and 2023?", "16 million euros"),
+        ("Did the exports of Dunmarrow increase every year from 2019 to 2023?", "no"),
+        ("In which year from 2019 to 2023 did the GDP of Dunmarrow grow fastest?", "2020"),
+        ("In which year were the exports of Dunmarrow highest?", "2021"),
+    ],
+)
+def test_a_run_of_years_takes_every_report(yearly, question, said):
+    assert yearly.ask(question).answer == said
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("What were the average exports of Avonbridge from 2017 to 2020?", "Avonbridge in 2017, 2018"),
+        ("What was the total GDP of Avonbridge and Calderwick in 2022?", "Calderwick in 2022"),
+        ("Which had the higher GDP in 2023, Avonbridge or Zennor?", "no document is about Zennor"),
+        ("Which grew faster in 2023, Avonbridge or Calderwick?", "name an indicator"),
+    ],
+)
+def test_what_a_comparison_lacks_is_named(library, question, words):
+    assert words in library.ask(question).reason
+
+
+def test_a_month_is_not_passed_off_as_a_year_or_a_quarter(tmp_path):
+    library = tercet.Library(tmp_path)
+    for month, sales in (("January", 420), ("February", 433), ("March", 461)):
+        text = f"# Dunmarrow Monthly Release, {month} 2024\n\nRetail sales were {sales} million euros."
+        library.add_bytes(f"{month}.md", text.encode())
+    answer = library.ask("What were retail sales in Dunmarrow in 2024?")
+    assert "not for the whole year" in answer.caveats[0] and answer.confidence < 0.7
+    assert library.ask("What were total retail sales in Dunmarrow from January to March 2024?").value == 1314
+
+
+def test_a_district_a_city_and_a_province_are_kept_apart(tmp_path):
+    library, amounts = tercet.Library(tmp_path), {"吉林省": 13531.2, "吉林市": 1573.0, "吉林市船营区": 210.4}
+    for place, amount in amounts.items():
+        library.add_bytes(f"{amount}.md", f"# 2023年{place}统计公报\n\n全年地区生产总值{amount}亿元。".encode())
+    columns = {column.place: column.figures[0].value for column in library.compare("GDP").columns}
+    assert columns == {"吉林省": 13531.2, "吉林市": 1573.0, "船营区": 210.4}
+    assert [library.ask(f"2023年{place}的GDP是多少？").value for place in columns] == list(columns.values())
 
 
 def test_a_chinese_place_is_found_by_its_usual_spelling(tmp_path):

@@ -89,6 +89,17 @@ def test_a_change_of_scale_currency_or_basis_is_flagged(library):
     assert wages.figures[1].flags == ("another basis: at current prices, after in real terms",)
 
 
+def test_a_month_and_the_year_so_far_get_a_column_each(library):
+    for month, own, so_far in ((3, 800.5, 2400.0), (4, 790.0, 3190.0)):
+        said = f"1-{month}月，社会消费品零售总额{so_far}亿元。\n\n{month}月，社会消费品零售总额{own}亿元。"
+        library.add_bytes(f"{month}.md", f"# 2024年{month}月东江市经济运行情况\n\n{said}".encode())
+    columns = library.compare("东江市的社会消费品零售总额").columns
+    assert {column.indicator: [each.value for each in column.figures if each] for column in columns} == {
+        "社会消费品零售总额, monthly": [800.5, 790],
+        "社会消费品零售总额, several months": [2400, 3190],
+    }
+
+
 def test_a_narrower_figure_is_passed_over_or_flagged(library):
     urban = "年末城镇常住人口310万人。"
     for city, said in (("东江市", f"{urban}年末常住人口450万人。"), ("西山市", urban)):
@@ -102,6 +113,7 @@ def test_a_narrower_figure_is_passed_over_or_flagged(library):
     ("arguments", "words"),
     [
         (("compare", "GDP", "-o", "a.pdf"), ".md, .csv, .xlsx, .png"),
+        (("compare", "GDP", "-o", "reports/calderwick-2023.md"), "overwrite a source"),
         (("ask", "What was GDP?", "a.md"), "tercet add a.md"),
         (("outline", "other.md"), "tercet list"),
         (("correct", "calderwick-2023.md", "table1.r2c1"), "an id and a value"),

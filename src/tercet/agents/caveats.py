@@ -28,6 +28,8 @@ def caveats_for(links: Links, ranked: Sequence[Outcome]) -> Iterator[str]:
     for other in conflicting_with(links, ranked[0]):
         yield f"The document disagrees with itself: {_place(other)} gives {_figure(other)}."
     yield from _growth(links, ranked[0])
+    if leaves[0].baseline == "month" and leaves[0].role != "level" and not links.question.has("over_month"):
+        yield "This is the change on the month before, not on the year before."
     yield from _scale(links, best.result)
     yield from caveats_on(links, leaves)
 

@@ -129,8 +129,12 @@ def compare(
     writers = {".md": lambda table: to_markdown(table).encode(), ".csv": to_csv, ".xlsx": to_xlsx, ".png": to_png}
     if wrong := next((path for path in output or () if path.suffix.lower() not in writers), None):
         raise UsageError(f"{wrong}: its ending names no format; use {', '.join(writers)}")
+    opened = existing(library)
+    sources = {entry.origin for entry in opened.entries()} if output else set()
+    if clash := next((path for path in output or () if str(path.resolve()) in sources), None):
+        raise UsageError(f"{clash}: writing it would overwrite a source; give -o another name")
     with console.showing_progress():
-        table = existing(library).compare(*indicators, documents=among or ())
+        table = opened.compare(*indicators, documents=among or ())
     if as_json:
         _print_json([table])
     elif table.columns and not output:

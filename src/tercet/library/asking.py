@@ -9,13 +9,14 @@ from tercet.language.lexicon import in_language
 from tercet.language.text import fold
 from tercet.language.words import words_of
 from tercet.library.engines import engine_for
+from tercet.library.extent import Extent
 from tercet.library.finding import Finder, Found
 from tercet.library.places import MIN_NAME, is_place, place_terms, sought_terms
 from tercet.library.queries import Query, parse_query
 from tercet.library.revisions import REVISED, revised
 from tercet.library.series import period_of
 from tercet.library.shelf import Opened, Shelf
-from tercet.library.spanning import answer_across, periods_of, spans_reports
+from tercet.library.spanning import answer_across
 from tercet.library.store import Tables
 from tercet.models.llm import Settings
 from tercet.reasoning.confidence import DISPUTED
@@ -56,11 +57,11 @@ class Asker:
         if not ranked:
             return Answer(status="unanswerable", reason="the library is empty; add documents with `tercet add`")
         best = max(self._attempts(question, ranked), key=lambda attempt: attempt.worth)
-        if spans_reports(query) and not _settles(query, best):
-            across = answer_across(query, self._finder, self._tables, self._shelf)
-            if across:
-                used = [self._shelf.open(self._tables, self._tables.number(each.id)) for each in across.documents]
-                return self._by_engine(question, previous, across, used)
+        extent = Extent(query)
+        is_open = extent.spans_reports and not _settles(extent, best)
+        if is_open and (across := answer_across(extent, self._finder, self._tables, self._shelf)):
+            used = [self._shelf.open(self._tables, self._tables.number(each.id)) for each in across.documents]
+            return self._by_engine(question, previous, across, used)
         opened, answer = revised(query, best.opened, best.answer, ranked, self._tables, self._shelf)
         if stranger := _other_place(query, opened, answer):
             reason = (
@@ -70,7 +71,7 @@ class Asker:
         answer = self._by_engine(question, previous, answer, [opened])
         rivals = (self._tables.entry(each.number) for each in _rivals(query, best.found, ranked))
         others = tuple(entry.in_brief() for entry in rivals if entry.id != opened.entry.id)
-        confidence = min(answer.confidence, DISPUTED if others else 1)
+        confidence = min(answer.confidence, DISPUTED if others or (is_open and not extent.takes_all_years) else 1)
         return answer.model_copy(update={"other_documents": others, "confidence": confidence})
 
     def _by_engine(self, question: str, previous: Exchange | None, local: Answer, used: Sequence[Opened]) -> Answer:
@@ -94,18 +95,20 @@ class Asker:
         return attempts
 
 
-def _settles(query: Query, attempt: Attempt) -> bool:
+def _settles(extent: Extent, attempt: Attempt) -> bool:
     """Whether one document gave figures for all the places and periods that the question names."""
-    answer, opened = attempt.answer, attempt.opened
+    answer, opened, query = attempt.answer, attempt.opened, extent.query
     cited = [opened.facts[each.id] for each in answer.evidence if each.id in opened.facts]
     held = {period_of(fact, opened.subject_of(fact)) for fact in cited}
     labels = {label.text for fact in cited for label in fact.labels if label.tie <= Tie.TITLE}
     with in_language(opened.document.language, query.question.language):
         names = labels | {word.text for label in labels for word in words_of(label)}
         named = {term for name in names for term in place_terms(name)}
-        others = [place for place in query.places if attempt.found.number not in place.homes]
-        has_places = all(named.intersection(sought_terms(place.text)) for place in others)
-    return answer.status == "answered" and has_places and held.issuperset(periods_of(query))
+        others = [place.text for place in query.places if attempt.found.number not in place.homes]
+        others += [word.text for word in extent.unknown_places]
+        has_places = all(named.intersection(sought_terms(name)) for name in others)
+    has_periods = held.issuperset(extent.periods) or (bool(query.periods) and held.issuperset(query.periods))
+    return answer.status == "answered" and has_places and has_periods and not extent.takes_all_years
 
 
 def _other_place(query: Query, opened: Opened, answer: Answer) -> str:
@@ -119,12 +122,15 @@ def _other_place(query: Query, opened: Opened, answer: Answer) -> str:
 
 
 def _rivals(query: Query, used: Found, ranked: Sequence[Found]) -> list[Found]:
+    """A year does not say which of its monthly releases is meant."""
+    own = used.profile.latest.period
+    is_dated = query.periods and (any(each.month for each in query.periods) or not (own and own.month))
     return [
         each
         for each in ranked
         if used.score - each.score < AS_LIKELY
         and (
             (not query.places and each.profile.place != used.profile.place)
-            or (not query.periods and each.profile.period != used.profile.period)
+            or (not is_dated and each.profile.period != used.profile.period)
         )
     ][:MAX_OFFERED]

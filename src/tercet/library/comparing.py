@@ -1,14 +1,14 @@
 """Indicators by place and period, gathered from many reports into one table of cited figures."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from tercet import progress
 from tercet.document import Period
 from tercet.language.lexicon import in_language, phrase_pattern
 from tercet.language.text import fold
+from tercet.language.words import with_minor_words, words_of
 from tercet.library.finding import Finder
-from tercet.library.profiles import end_of, without_periods
+from tercet.library.profiles import end_of, filled, without_periods
 from tercet.library.queries import Query, parse_query
 from tercet.library.records import Column, Comparison, Figure
 from tercet.library.series import Point, differ, points_of
@@ -19,8 +19,6 @@ from tercet.reasoning.index import MONEY
 MAX_DOCUMENTS = 200
 MIN_WORDS, MIN_MEANING = 0.5, 0.5
 """An entry with less of the indicator's words and of its meaning is not opened."""
-MAX_GAP = 50
-"""Periods. A longer gap is not filled with empty rows."""
 
 Line = dict[Period, list[Point]]
 """One place's figures. Of several for a period, the latest report's is last."""
@@ -42,10 +40,10 @@ def compare(tables: Tables, shelf: Shelf, indicators: Sequence[str], among: Sequ
         name = _bare(query)
         own = [_within(line, query) for line in gather(tables, shelf, name, found[:MAX_DOCUMENTS])]
         own = [line for line in own if line]
-        lines += [(name, line) for line in sorted(own, key=_place)]
+        lines += [each for line in sorted(own, key=_place) for each in _by_length(name, line)]
         notes += [] if own else [f"No figure for “{text}” was found; `tercet outline` lists a report's indicators."]
         notes += _across(name, own)
-    periods = _filled({period for _, line in lines for period in line})
+    periods = filled({period for _, line in lines for period in line})
     columns = [
         Column(indicator=name, place=_place(line), unit=_latest(line).quantity.unit, figures=_figures(line, periods))
         for name, line in lines
@@ -77,6 +75,8 @@ def flags_of(line: Line, period: Period) -> Iterator[str]:
     if point.quantity.unit != latest.quantity.unit and (change := _change(point, latest)):
         outcome = "converted" if change == "scale" else "not converted"
         yield f"another {'unit' if change == 'scale' else change}: printed as {point.printed}; {outcome}"
+    if point.fact.baseline == "month":
+        yield "the change on the month before"
     before = [line[each][-1] for each in sorted(line, key=end_of) if end_of(each) < end_of(period)][-1:]
     for other in before:
         for old, new in zip(_bases(other), _bases(point), strict=True):
@@ -135,7 +135,18 @@ def _bare(query: Query) -> str:
     for place in reversed(query.places):
         text = f"{text[: place.start]} {text[place.end :]}"
     with in_language(query.question.language):
-        return " ".join(without_periods(text).split()).strip(" ,，的") or query.question.text
+        text = " ".join(without_periods(text).split())
+        content = [word for word in with_minor_words(text, words_of(text)) if not word.entry.is_stop]
+    return text[content[0].start : content[-1].end] if content else query.question.text
+
+
+def _by_length(name: str, line: Line) -> Iterator[tuple[str, Line]]:
+    """A month beside a quarter or a year would look like a collapse, so each length has a column of its own."""
+    parts: dict[str, Line] = {}
+    for period, own in line.items():
+        length = "several months" if period.last_month else "monthly" if period.month else "yearly"
+        parts.setdefault(length, {})[period] = own
+    yield from ((f"{name}, {length}" if len(parts) > 1 else name, part) for length, part in sorted(parts.items()))
 
 
 def _within(line: Line, query: Query) -> Line:
@@ -155,19 +166,3 @@ def _place(line: Line) -> str:
         or " ".join(without_periods(point.subject.title).split()).strip(" ,")
         or point.source.document
     )
-
-
-def _filled(periods: set[Period]) -> list[Period]:
-    """With the years, or the months, that are missing between them."""
-    filled = set(periods)
-    years = sorted(each.year for each in periods if each.year and each == Period(year=each.year))
-    months = sorted(end_of(each) - 1 for each in periods if each.month and not (each.last_month or each.last_year))
-    for first, last in pairwise(years):
-        filled |= {Period(year=year) for year in range(first, last) if last - first <= MAX_GAP}
-    # The same month of each year is a yearly series.
-    for first, last in pairwise(months):
-        step = 12 if len({month % 12 for month in months}) == 1 else 1
-        filled |= {
-            Period(year=n // 12, month=n % 12 + 1) for n in range(first, last, step) if last - first <= MAX_GAP * step
-        }
-    return sorted(filled, key=lambda period: (end_of(period), -(period.month or 0), str(period)))

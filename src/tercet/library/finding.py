@@ -15,7 +15,7 @@ from tercet.language.words import Word
 from tercet.library.profiles import VECTOR_SCALE, Profile
 from tercet.library.queries import Query
 from tercet.library.store import Numbers, Tables
-from tercet.library.terms import NO_PERIOD, NO_PLACE, Kind, alternatives, period_terms
+from tercet.library.terms import NO_PERIOD, NO_PLACE, Kind, alternatives, period_terms, term
 from tercet.models.embedder import WIDTH
 
 SHORTLIST = 100
@@ -23,7 +23,7 @@ FEW_WORDS = 0.3
 """If no entry has more of the words than this, all are compared by meaning."""
 VECTORS_AT_ONCE = 500
 # Scores are about log odds. A full match of each kind adds:
-WORDS, TITLE, MEANING, PLACE, PERIOD = 6.0, 1.5, 4.0, 4.0, 4.0
+WORDS, TITLE, MEANING, PLACE, PERIOD, LANGUAGE = 6.0, 1.5, 4.0, 4.0, 4.0, 0.5
 # Of a full match of the place: the entry only mentions it, or is about no place.
 MENTIONED, MENTIONED_BY_ANOTHER, PLACELESS = 0.75, 0.4, 0.4
 # Of a full match of the period: the entry has figures for it, is of the same year, or has no date.
@@ -58,6 +58,7 @@ class Finder:
         words, titles = self._words(query.words)
         place, period = self._place(query), self._period(query.periods)
         scores = WORDS * words + TITLE * titles + PLACE * place + PERIOD * period
+        scores += LANGUAGE * self._having(term(Kind.LANGUAGE, query.question.language))
         eligible = np.flatnonzero(place > 0) if query.places and place.any() else np.arange(len(scores))
         best = eligible[np.argsort(scores[eligible], kind="stable")[::-1]]
         is_vague = bool(query.words) and words.max(initial=0) < FEW_WORDS

@@ -16,6 +16,8 @@ from tercet.reasoning.mismatches import PLACE_TAG
 
 MIN_NAME = 2
 """Characters."""
+PROVINCE = "+"
+"""Marks the key of a province, which may share its name with a city: 吉林省 and 吉林市."""
 _NOT_LETTERS = re.compile(r"[\s\x00-/:-@\[-`{-\x7f]")
 
 
@@ -32,7 +34,11 @@ def place_in(title: str, prose: str) -> str:
         *named,
         *(found.span() for found in phrase_pattern("home").finditer(folded)),
     )
-    return next((title[start:end] for start, end in spans if end - start >= MIN_NAME), "")
+    start, end = next(((start, end) for start, end in spans if end - start >= MIN_NAME), (0, 0))
+    # 成都市武侯区 is the district, not the city.
+    while end and (part := listed_pattern("places", "part").match(folded, end)):
+        start, end = part.span()
+    return title[start:end]
 
 
 def place_key(name: str) -> str:
@@ -41,20 +47,22 @@ def place_key(name: str) -> str:
     whole = [match for match in phrases_in("glossary", folded) if match.end - match.start == len(folded)]
     if concept := meanings("home").get(folded) or next((m.main[1] for m in whole if m.main[1].startswith(NAMED)), ""):
         return f"={concept}"
-    return _bare(folded)
+    return _bare(folded) + PROVINCE * bool(listed_pattern("places", "province").search(folded))
 
 
 def place_terms(name: str) -> set[str]:
     bare = _bare(fold(name))
-    terms = {term(Kind.PLACE, place_key(name)), term(Kind.PLACE, bare)}
+    terms = {term(Kind.PLACE, place_key(name)), term(Kind.SHORT_NAME, bare)}
     return terms if bare.isascii() else terms | {term(Kind.ROMANISED, _romanised(bare))}
 
 
 def sought_terms(name: str) -> list[str]:
     """Two names in Han characters may sound alike, so their sounds are compared only with Latin letters."""
     bare = _bare(fold(name))
-    across = term(Kind.ROMANISED, bare) if bare.isascii() else term(Kind.PLACE, _romanised(bare))
-    return [term(Kind.PLACE, place_key(name)), term(Kind.PLACE, bare), across] if len(bare) >= MIN_NAME else []
+    if place_key(name).endswith(PROVINCE) or (bare != fold(name).strip() and not bare.isascii()):
+        return [term(Kind.PLACE, place_key(name))]
+    across = term(Kind.ROMANISED, bare) if bare.isascii() else term(Kind.SHORT_NAME, _romanised(bare))
+    return [term(Kind.PLACE, place_key(name)), term(Kind.SHORT_NAME, bare), across] if len(bare) >= MIN_NAME else []
 
 
 def is_place(word: Word) -> bool:
@@ -94,4 +102,5 @@ def _capitalised(title: str, words: list[Word], prose: str) -> Iterator[tuple[in
 
 
 def _heads_a_report(rest: str) -> bool:
-    return bool(phrase_pattern("layout", "report").search(fold(rest))) or rest.startswith((":", ","))
+    is_plain = listed_pattern("places", "plain").fullmatch(fold(rest).strip().partition(" ")[0].strip(",:"))
+    return bool(is_plain or phrase_pattern("layout", "report").search(fold(rest))) or rest.startswith((":", ","))

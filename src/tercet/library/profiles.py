@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import PurePath
 
 import numpy as np
@@ -22,6 +23,8 @@ MAX_VECTORS = 48
 VECTOR_SCALE = 127
 """Vectors are stored as signed bytes."""
 MAX_TITLE = 160
+MAX_GAP = 50
+"""Periods. A longer gap is not filled."""
 OPENING = 3
 """Blocks from the start, whose headings say what a report is about."""
 
@@ -66,6 +69,22 @@ def end_of(period: Period | None) -> int:
     """In months; 0 without a year."""
     year = period and (period.last_year or period.year)
     return 12 * year + (period.last_month or period.month or 12) if period and year else 0
+
+
+def filled(periods: set[Period]) -> list[Period]:
+    """With the years, or the months, that are missing between them."""
+    filled = set(periods)
+    years = sorted(each.year for each in periods if each.year and each == Period(year=each.year))
+    months = sorted(end_of(each) - 1 for each in periods if each.month and not (each.last_month or each.last_year))
+    for first, last in pairwise(years):
+        filled |= {Period(year=year) for year in range(first, last) if last - first <= MAX_GAP}
+    # The same month of each year is a yearly series.
+    for first, last in pairwise(months):
+        step = 12 if len({month % 12 for month in months}) == 1 else 1
+        filled |= {
+            Period(year=n // 12, month=n % 12 + 1) for n in range(first, last, step) if last - first <= MAX_GAP * step
+        }
+    return sorted(filled, key=lambda period: (end_of(period), -(period.month or 0), str(period)))
 
 
 def index_of(document: Document, embedder: Embedder | None) -> tuple[Profile, str, bytes]:
@@ -113,6 +132,7 @@ def _implied(title: str, facts: Sequence[Fact], document: Document) -> Period | 
 
 def _terms(document: Document, profile: Profile, facts: Sequence[Fact]) -> Iterator[str]:
     texts = {*_texts(document), re.sub(r"[\W_]", " ", PurePath(document.source).stem)}
+    yield term(Kind.LANGUAGE, document.language)
     for text in texts:
         yield from terms_of(text, Kind.WORD)
     for subject in profile.subjects:

@@ -69,7 +69,8 @@ def points_of(indicator: str, opened: Opened, report: int) -> list[Point]:
         anchors = [chosen, *agreeing_with(links, best), *_repeats(links, chosen)]
         narrower = chosen.name if _says_more(links, chosen) else ""
         points: dict[Period, Point] = {}
-        for fact in (chosen, *(other for anchor in anchors for other in _over_time(links, anchor))):
+        series = (other for anchor in anchors for other in _over_time(links, anchor))
+        for fact in (chosen, *series, *_namesakes(outcomes, chosen)):
             period = period_of(fact, subject)
             if fact.quantity and period and period not in points:
                 kind, source = unit_kind(fact.quantity), opened.cite(fact, links.question.language)
@@ -107,7 +108,12 @@ def _best_figure(links: Links, outcomes: list[Outcome]) -> Outcome | None:
     figures = [each for each in outcomes if each.candidates and _is_figure(each)]
     # Only a figure or "not in this document" can answer, so the chances are shared among those.
     total = sum(each.chance for each in (*figures, *(each for each in outcomes if not each.candidates)))
-    explained = [each for each in figures if _is_explained(links, each.best.linked.facts[0])]
+    explained = [
+        each
+        for each in figures
+        if _is_explained(links, each.best.linked.facts[0])
+        and (_fact_of(each).neutral is not None or not links.question.has("rate"))
+    ]
     named = (
         each
         for each in explained
@@ -156,6 +162,14 @@ def _repeats(links: Links, fact: Fact) -> Iterator[Fact]:
         other = links.index.facts[number]
         is_same = (other.amount, other.period, other.role) == (fact.amount, fact.period, fact.role)
         if is_same and other.origin != fact.origin and _is_explained(links, number) and not _says_more(links, other):
+            yield other
+
+
+def _namesakes(outcomes: list[Outcome], fact: Fact) -> Iterator[Fact]:
+    """Prose may give one figure for the month and one for the year so far."""
+    for other in (_fact_of(each) for each in outcomes if each.candidates and _is_figure(each)):
+        ours, theirs = ((e.name, e.role, e.baseline, unit_kind(e.quantity), e.origin.modality) for e in (fact, other))
+        if ours == theirs and other.period_text and fact.origin.modality == "text":
             yield other
 
 

@@ -11,12 +11,12 @@ from itertools import product
 from tercet.agents.answer import Answer
 from tercet.agents.local import LocalEngine
 from tercet.document import Cell, Document, Period, Report, Table
-from tercet.language.lexicon import in_language, period_words, section
-from tercet.language.question import KINDS
+from tercet.language.lexicon import in_language, period_words
 from tercet.library.comparing import Line, flags_of, gather
+from tercet.library.extent import Extent
 from tercet.library.finding import Finder
 from tercet.library.profiles import end_of
-from tercet.library.queries import Place, Query
+from tercet.library.queries import Place
 from tercet.library.series import Point
 from tercet.library.shelf import Shelf
 from tercet.library.store import Tables
@@ -24,65 +24,50 @@ from tercet.reasoning.confidence import DISPUTED
 
 REPORTS_EACH = 2
 """For one place and period: its own report, and one that may have revised it."""
-MAX_CELLS = 36
+MAX_CELLS = 60
 GATHERED = 0.9
 """The chance that every figure is of the indicator meant."""
-COMPARING = (
-    "more",
-    "less",
-    "greatest",
-    "least",
-    "faster",
-    "slower",
-    "fastest",
-    "slowest",
-    "difference",
-    "ratio",
-    "than",
-)
-OF_ONE_FIGURE = ("fastest", "slowest", "faster", "slower", "rise", "fall")
-"""Between places at one time, these cues name the figure: "which grew faster"."""
 
 
-def periods_of(query: Query) -> list[Period]:
-    spans = (span for span in query.question.moments if span.period.year and not span.period.last_year)
-    return sorted({span.period for span in spans}, key=end_of)
-
-
-def spans_reports(query: Query) -> bool:
-    return len(_distinct(query.places)) > 1 or len(periods_of(query)) > 1
-
-
-def answer_across(query: Query, finder: Finder, tables: Tables, shelf: Shelf) -> Answer | None:
-    """None where the question is no comparison of places, and no two reports hold its figures."""
-    places, periods = _distinct(query.places) or [None], periods_of(query)
-    if len(places) * max(len(periods), 1) > MAX_CELLS or not query.words:
-        return None
-    indicator = _indicator(query, is_over_time=len(periods) > 1)
-    gathered = (gather(tables, shelf, indicator, _reports(query, place, periods, finder)) for place in places)
+def answer_across(extent: Extent, finder: Finder, tables: Tables, shelf: Shelf) -> Answer | None:
+    """None where it is better left to one report: it compares no places, and no two reports hold its figures."""
+    if extent.compares_places and extent.unknown_places:
+        text = extent.query.question.text
+        return _refusal(f"no document is about {', '.join(text[w.start : w.end] for w in extent.unknown_places)}")
+    if not extent.indicator:
+        return _refusal("the question names nothing to compare; name an indicator") if extent.compares_places else None
+    places: Sequence[Place | None] = extent.places or (None,)
+    if len(places) * len(extent.needed) > MAX_CELLS:
+        return _refusal(f"the question takes more than {MAX_CELLS} figures from different reports")
+    gathered = (gather(tables, shelf, extent.indicator, _reports(extent, place, finder)) for place in places)
     lines = [own[0] if len(own) == 1 else {} for own in gathered]
-    answer = _answer(query, indicator, [place.text if place else indicator for place in places], lines)
-    if answer or len(places) < 2 or not query.question.has(*COMPARING):
+    names = [place.text if place else extent.indicator for place in places]
+    if answer := _answer(extent, names, lines):
         return answer
+    reports = {(own[-1].entry.id, own[-1].subject) for line in lines for own in line.values()}
+    if not (extent.compares_places or (len(reports) > 1 and len(extent.periods) > 1)):
+        return None
     lacking = [
-        place.text
-        for place, line in zip(places, lines, strict=True)
-        if place and not (line and set(periods) <= set(line))
+        f"{name} in {', '.join(_words(each, 'en') for each in absent)}" if absent else name
+        for name, line in zip(names, lines, strict=True)
+        if (absent := [each for each in extent.needed if each not in line]) or not line
     ]
-    when = "".join(f" in {_words(period, 'en')}" for period in periods[:1] if len(periods) == 1)
-    lack = f"no figure for “{indicator}”{when} was found for {', '.join(lacking)}"
-    reason = lack if lacking else f"the places' figures for “{indicator}” differ in period or unit"
+    if lacking:
+        return _refusal(f"no figure for “{extent.indicator}” was found for {'; '.join(lacking)}")
+    return _refusal(f"the figures for “{extent.indicator}” differ in period or unit, or do not answer the question")
+
+
+def _refusal(reason: str) -> Answer:
     return Answer(status="unanswerable", confidence=DISPUTED, reason=f"{reason}; `tercet compare` shows what there is")
 
 
-def _answer(query: Query, indicator: str, names: Sequence[str], lines: Sequence[Line]) -> Answer | None:
-    periods = periods_of(query)
+def _answer(extent: Extent, names: Sequence[str], lines: Sequence[Line]) -> Answer | None:
+    question = extent.query.question
     shared = sorted(set.intersection(*map(set, lines)), key=end_of)
-    if not shared or not set(periods) <= set(shared):
+    years = [each for each in shared if not each.month]
+    columns = extent.needed or (years if extent.takes_all_years else shared[-1:])
+    if not columns or not set(columns) <= set(shared):
         return None
-    # "Which year between 2016 and 2023" needs the years between; two places at no stated time, their latest.
-    columns = [each for each in shared if end_of(periods[0]) <= end_of(each) <= end_of(periods[-1])] if periods else []
-    columns = columns or shared[-1:]
     spots = {
         f"table1.r{row}c{column}": (line, period)
         for (row, line), (column, period) in product(enumerate(lines, 1), enumerate(columns, 1))
@@ -91,13 +76,16 @@ def _answer(query: Query, indicator: str, names: Sequence[str], lines: Sequence[
     reports = {(point.entry.id, point.subject) for point in points.values()}
     if len(reports) < 2 or len({point.kind for point in points.values()}) > 1:
         return None
-    table = _table(indicator, names, columns, list(points.values()), query.question.language)
-    answer = LocalEngine([table]).answer(query.question.text)
+    table = _table(extent.indicator, names, columns, list(points.values()), question.language)
+    answer = LocalEngine([table]).answer(extent.wording)
     used = [each.id for each in answer.evidence if each.id in points]
     if answer.status != "answered" or not used:
         return None
     caveats = [f"{points[key].printed}: {flag}." for key in used for flag in flags_of(*spots[key])]
-    caveats += [] if periods else [f"This is for {_words(columns[0], 'en')}, the latest period that all have."]
+    if not extent.needed:
+        caveats.append(
+            f"The question names no period; this covers {', '.join(_words(each, 'en') for each in columns)}."
+        )
     is_doubtful = any(points[key].narrower for key in used)
     return answer.model_copy(
         update={
@@ -112,31 +100,15 @@ def _answer(query: Query, indicator: str, names: Sequence[str], lines: Sequence[
     )
 
 
-def _distinct(places: Sequence[Place]) -> list[Place | None]:
-    return list({place.homes.tobytes(): place for place in places}.values())
-
-
-def _indicator(query: Query, is_over_time: bool) -> str:
-    """The question without its places, its periods, and the words that say what is to be done."""
-    question = query.question
-    kind = None if question.type_word is None else question.words[question.type_word]
-    kept = [(word.start, word.end) for word in query.words if not (word == kind and word.concepts & KINDS)]
-    inside = {at for start, end in kept for at in range(start, end)}
-    words = "".join(each if at in inside else " " for at, each in enumerate(question.text)).split()
-    with in_language(question.language):
-        is_rate = question.has("rate") or (not is_over_time and question.has(*OF_ONE_FIGURE))
-        return " ".join([*words, section("cues")["rate"][0].strip("*")] if is_rate else words)
-
-
-def _reports(query: Query, place: Place | None, periods: Sequence[Period], finder: Finder) -> list[int]:
+def _reports(extent: Extent, place: Place | None, finder: Finder) -> list[int]:
     """Those of one series that may have the periods."""
     numbers: list[int] = []
-    series = None
-    for own in [tuple(periods[at : at + 1]) for at in range(len(periods) or 1)]:
-        found = finder.rank(replace(query, places=(place,) if place else (), periods=own))
+    series, count = None, MAX_CELLS if extent.takes_all_years else REPORTS_EACH
+    for own in [tuple(extent.needed[at : at + 1]) for at in range(len(extent.needed) or 1)]:
+        found = finder.rank(replace(extent.query, places=(place,) if place else (), periods=own))
         found = [each for each in found if place is None or each.place == 1]
         series = series or next((each.profile.latest.series for each in found), None)
-        numbers += [each.number for each in found if each.profile.latest.series == series][:REPORTS_EACH]
+        numbers += [each.number for each in found if each.profile.latest.series == series][:count]
     return list(dict.fromkeys(numbers))
 
 

@@ -23,7 +23,9 @@ class Kind(StrEnum):
     WORD = "w"
     TITLE = "t"
     PLACE = "p"
+    SHORT_NAME = "s"
     ROMANISED = "r"
+    LANGUAGE = "l"
     OWN_PERIOD = "o"
     COVERED_PERIOD = "c"
 

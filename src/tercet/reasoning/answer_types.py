@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tercet.language.periods import parse_period
 from tercet.language.question import Question
 from tercet.reasoning.operators import Operator
-from tercet.reasoning.results import Number, Result
+from tercet.reasoning.results import Number, Result, Words
 
 ASKING_FOR_TIME = ("which_year", "which_month", "which_time")
 ASKING_FOR_WORDS = (*ASKING_FOR_TIME, "which", "which_several", "who", "how", "why", "yes_no", "either", "trend")
@@ -27,10 +27,13 @@ def ruled_out(question: Question) -> Iterator[Operator]:
 
 
 def is_no_time(question: Question, result: Result) -> bool:
-    """Whether a figure is offered for a plain "when?". A cell or a sentence may hold a year as its number."""
-    if not isinstance(result, Number) or not question.has(*ASKING_FOR_TIME) or question.has("amount", "what", "both"):
+    """A figure for a plain "when?", or a name for "which year?". A cell may hold a year as its number."""
+    if not question.has(*ASKING_FOR_TIME) or question.has("amount", "what", "both"):
         return False
     opens = min(cue.start for cue in question.cues_for(*ASKING_FOR_TIME)) <= MAX_LEAD_IN
+    if not isinstance(result, Number):
+        is_name = isinstance(result, Words) and not any(map(str.isdigit, result.say("en")))
+        return opens and is_name and question.has("which_year") and question.has(*SUPERLATIVE)
     return opens and bool(result.unit or result.places or result.value > MONTHS) and not parse_period(result.say("en"))
 
 

@@ -73,11 +73,17 @@ def read_mention(clause: str, numbers: list[Mention], index: int, listed: bool) 
         and unit_kind(quantity) not in ("item", PERCENT)
     )
     if quantity.value > 0 and (is_loss or (moves and "fall" in keys and "rate" not in keys)):
-        quantity = quantity.model_copy(update={"value": -quantity.value, "text": f"-{quantity.text}"})
+        quantity = with_sign(quantity, -1)
     if _is_proportion(clause):
         return with_unit(quantity, "%"), "share"
     quantity = with_unit(quantity, numbers[-1].span.quantity.unit) if listed else quantity
     return quantity, role_of(quantity, moves, "share" in keys)
+
+
+def with_sign(quantity: Quantity, sign: int) -> Quantity:
+    if sign > 0 or quantity.value <= 0:
+        return quantity
+    return quantity.model_copy(update={"value": -quantity.value, "text": f"-{quantity.text}"})
 
 
 def listed_subjects(clause: str, numbers: list[Mention], earlier: tuple[str, ...]) -> list[str]:

@@ -137,12 +137,23 @@ def _of_period(links: Links, best: Candidate) -> Iterator[str]:
         return
     if best.linked.traits.get("window"):
         yield from _of_stretch(links, best)
+    elif period and _is_part_of_the_year(links, best):
+        yield f"This figure is for {in_words(period)}, not for the whole year."
     elif best.linked.explains[question.places(*question.periods)].min(initial=1) > MATCHED:
         return
     elif any(span.period.year for span in question.periods) and not (period and period.year):
         yield "The document does not say which year this figure is for."
     elif period and links.clashes[number, CLASHES.index("moment")] > OTHER_PERIOD:
         yield f"This figure is for {in_words(period)}, which is not quite the period asked about."
+
+
+def _is_part_of_the_year(links: Links, best: Candidate) -> bool:
+    """Only in a monthly release: in company accounts, the month is where the year ends."""
+    fact, asked = links.index.facts[best.linked.facts[0]], [span.period for span in links.question.periods]
+    own, report = fact.period, fact.origin.report_period
+    is_part = bool(own and own.month and (own.month, own.last_month) != (1, 12) and report and report.month)
+    is_undated = fact.origin.modality == "text" or not fact.period_text
+    return is_part and is_undated and best.operator == Operator.VALUE and all(p.year and not p.month for p in asked)
 
 
 def _of_stretch(links: Links, best: Candidate) -> Iterator[str]:

@@ -8,10 +8,11 @@ from tercet.document import Paragraph, Period
 from tercet.language.lexicon import phrase_pattern
 from tercet.language.periods import find_periods
 from tercet.language.text import THAI, fold, is_unspaced
+from tercet.language.units import PERCENT
 from tercet.language.words import cues_of
 from tercet.reasoning.facts import Baseline, Fact, Label, Membership, Origin, Tie
 from tercet.reasoning.headers import BASELINES, FOOTNOTE_MARK, MOVING, naming_words, unit_kind
-from tercet.reasoning.mentions import Mention, find_mentions, is_base, listed_subjects, read_mention
+from tercet.reasoning.mentions import Mention, find_mentions, is_base, listed_subjects, read_mention, with_sign
 
 THAI_SENTENCE, THAI_CLAUSE = 30, 12
 """Letters without a space, before and after a space that is taken to end a sentence."""
@@ -34,6 +35,8 @@ class _Topic:
     baseline: Baseline | None = None
     subject: str = ""
     """Of the number before."""
+    direction: int = 0
+    """1 or -1, if that was a rate of growth."""
     subjects: tuple[str, ...] = ()
     """Of a "respectively" list before."""
     whole_list: str = ""
@@ -140,6 +143,9 @@ def _clause_facts(clause: str, numbers: list[Mention], topic: _Topic, passage: F
     forecast = phrase_pattern("prose", "forecast").search(fold(passage.words))
     for index, number in enumerate(numbers):
         quantity, role = read_mention(clause, numbers, index, bool(listed))
+        if topic.direction and _shares_the_verb(clause, number):
+            quantity, role = with_sign(quantity, topic.direction), "growth"
+        topic.direction = (-1 if quantity.value < 0 else 1) if role == "growth" else 0
         subject, whole_list = (listed[index], topic.whole_list) if listed else (number.subject, "")
         name, labels = _labels(subject, whole_list, (role, unit_kind(quantity)), topic)
         moves = role in ("growth", "change")
@@ -159,6 +165,12 @@ def _clause_facts(clause: str, numbers: list[Mention], topic: _Topic, passage: F
             memberships=_memberships(passage, name, topic, bool(listed), clause),
         )
     topic.subjects = tuple(listed) or (topic.subjects if not numbers else ())
+
+
+def _shares_the_verb(clause: str, number: Mention) -> bool:
+    """As the second figure of "rose 3.9% year on year and 0.1% month on month" does."""
+    is_bare = not (number.before.strip() or number.subject) and unit_kind(number.span.quantity) == PERCENT
+    return is_bare and _baseline(clause) is not None and not any(cue.key in MOVING for cue in cues_of(clause))
 
 
 def _period(
