@@ -115,6 +115,11 @@ def test_a_converter_that_hangs_is_stopped(read, tmp_path, monkeypatch):
         read(r"{\rtf1 Slow.}")
 
 
+def test_very_deep_inline_markup_is_refused_before_it_is_walked(read):
+    with pytest.raises(tercet.ReadError, match="TERCET_MAX_NESTING"):
+        read("<html>" + "<span>" * 100_000 + "Some text.")
+
+
 def test_a_limit_that_is_no_number_is_wrong_usage(read, monkeypatch):
     monkeypatch.setenv("TERCET_MAX_FILE_MB", "lots")
     with pytest.raises(tercet.UsageError, match="TERCET_MAX_FILE_MB is “lots”"):

@@ -213,7 +213,9 @@ def _units_asked(folded: str, cues: list[Cue]) -> Iterator[re.Match[str] | None]
         gap = re.compile(f" ?(?:{joint} ?)?").match(folded, cue.end)
         yield gap and unit_pattern().match(folded, gap.end())
         if in_force()[0].head.get("noun_first"):
-            yield from (unit for unit in unit_pattern().finditer(folded) if 0 <= cue.start - unit.end() <= 1)
+            before = (unit for unit in unit_pattern().finditer(folded) if 0 <= cue.start - unit.end() <= 1)
+            # A unit after a number is that number's.
+            yield from (unit for unit in before if not folded[: unit.start()].rstrip()[-1:].isdigit())
     for _, unit in units_after(re.compile(rf"{intro} |\("), folded):
         yield None if any(map(str.isalnum, folded[unit.end() :])) else unit
 

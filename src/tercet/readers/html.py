@@ -61,7 +61,11 @@ def read(source: Source) -> Contents:
 
 def parse(markup: str) -> LexborHTMLParser:
     sizes.check_markup(markup)
-    return LexborHTMLParser(markup)
+    tree, deepest = LexborHTMLParser(markup), limits.NESTING.most
+    # Each later pass would take the square of the depth. The three more levels are html, body and the one too many.
+    if markup.count("<") > deepest and tree.css_first(">".join("*" * (deepest + 3))):
+        raise limits.NESTING.refusal()
+    return tree
 
 
 def read_tree(tree: LexborHTMLParser, source: Source) -> list[Draft]:

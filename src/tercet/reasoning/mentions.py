@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tercet.document import Quantity
-from tercet.language.lexicon import listed_pattern, per_language, phrase_pattern, section
+from tercet.language.lexicon import in_force, listed_pattern, per_language, phrase_pattern, section
 from tercet.language.numbers import QuantitySpan, find_quantities, with_unit
 from tercet.language.periods import PeriodSpan, find_periods
 from tercet.language.text import fold, is_unspaced
@@ -59,13 +59,13 @@ def read_mention(clause: str, numbers: list[Mention], index: int, listed: bool) 
     number, quantity = numbers[index], numbers[index].span.quantity
     shares_verb = listed or (index and not _joints().sub("", fold(number.before)).strip())
     before = numbers[0].before if shares_verb else number.before
-    after = clause[number.span.end :] if quantity.unit == "%" and number is numbers[-1] else ""
+    after = _after(clause, numbers, index)
     keys = [cue.key for cue in cues_of(before + after)]
     flat = not re.search(r"\d", clause[number.span.start : number.span.end])
     moves = (
         flat
-        or _moves(before, quantity)
-        or (bool(after) and "reached" not in keys and _is_trailing_move(clause, number))
+        or (_moves(before, quantity) and not (index and _after(clause, numbers, index - 1)))
+        or (bool(after) and _is_trailing_move(after, keys))
     )
     is_loss = (
         not moves
@@ -170,9 +170,26 @@ def _moves(before: str, quantity: Quantity) -> bool:
     return unit_kind(quantity) in (PERCENT, POINTS) or not (naming_words(rest) or _pattern("modifier").match(rest))
 
 
-def _is_trailing_move(clause: str, number: Mention) -> bool:
-    """As in "a 5% rise" and "3% lower"."""
-    return any(cue.key in MOVING and cue.start <= 1 for cue in cues_of(clause[number.span.end :]))
+def _after(clause: str, numbers: list[Mention], index: int) -> str:
+    """The words after a number that may hold its verb. Where the verb comes last, any amount may have them."""
+    number, end = numbers[index], numbers[index + 1].span.start if index + 1 < len(numbers) else None
+    after = clause[number.span.end : end]
+    if _is_verb_last():
+        return after if _is_trailing_move(after, []) or (end is None and number.span.quantity.unit == "%") else ""
+    return after if end is None and number.span.quantity.unit == "%" else ""
+
+
+def _is_trailing_move(after: str, keys: list[str]) -> bool:
+    """As in "a 5% rise", "3% lower" and 500億円増加して."""
+    opening = [cue for cue in cues_of(after) if cue.start <= 1]
+    if _is_verb_last():
+        # "Rose to" between two numbers, with nothing else, makes the first the rise.
+        return any(cue.key in MOVING or (cue.key == "reached" and after[cue.end :] == " ") for cue in opening)
+    return any(cue.key in MOVING for cue in opening) and "reached" not in keys
+
+
+def _is_verb_last() -> bool:
+    return bool(in_force()[0].head.get("postpositions"))
 
 
 @per_language()
