@@ -10,7 +10,7 @@ DISTRICTS = (
 )
 ROUTES = "Route,Trips\nNorth,120\nSouth,240\nEast,\nWest,45\n"
 PRICES = "Prices fell 3.9% year on year and 0.1% month on month."
-KESSAN = "# 2023年の決算\n\n売上高は86億円減少して1670億円になりました。"
+KESSAN = "# 2023年の決算\n\n売上高は2022年に比べ、86億円減少して1670億円になりました。"
 REVIEW = "# Annual Report 2023\n\n"
 BULLETIN = "# 2023年国民经济和社会发展统计公报\n\n"
 FILING = "<p>(In thousands)</p><table><tr><td></td><td colspan=3>2023</td></tr>{}</table>"
@@ -31,7 +31,7 @@ CASES = [
     ("Route,2022,2023\nNorth,120,130\nEast,88,n/a\nWest,45,50\n", "What was the value for East in 2023?", None),
     (REVIEW + PRICES, "What was the change in prices?", "-3.9%"),
     (REVIEW + PRICES, "What was the month-on-month change in prices?", "-0.1%"),
-    (KESSAN, "売上高はどれくらい減少しましたか？", "86億円"),
+    (KESSAN, "2023年の売上高はどれくらい減少しましたか？", "86億円"),
     (KESSAN, "売上高はいくらでしたか？", "1670億円"),
     ("ปี,รายได้ (พันบาท)\n2021,120\n2022,340\n2023,560\n", "รายได้เกิน 300 พันบาทกี่ปี?", "2"),
     (REVIEW + "Exports fell 3% to $910 million.", "What were exports?", "$910 million"),

@@ -114,6 +114,7 @@ def is_base(clause: str, span: PeriodSpan) -> bool:
     articles = phrase_pattern("prose", "article").finditer(folded, 0, span.start) if span.year_offset else ()
     start = next((found.start() for found in articles if found.end() + 1 == span.start), span.start)
     compared = any(cue.start <= start <= cue.end + 1 for cue in cues)
+    compared |= _is_verb_last() and any(cue.key == "than" and 0 <= cue.start - span.end <= 1 for cue in cues)
     return compared or bool(_pattern("before_base_period").search(folded[:start]))
 
 
