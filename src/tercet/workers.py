@@ -17,8 +17,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing, suppress
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -87,6 +87,30 @@ class Workers:
             yield from ((index, piece) for piece in pace.timed(_pieces(work, item)))
         if waiting:
             yield from _spread(_Processes(min(count, len(waiting))), work, waiting, None)
+
+
+@contextmanager
+def aside(work: Callable[[Item], Result], keep: Callable[[Result], None]) -> Iterator[Callable[[Item], None]]:
+    """Gives a function that hands an item to one more process. `keep` gets each result, from another thread.
+
+    An item that fails there has no result, so the caller must be able to make up for it.
+    """
+
+    def finished(future: Future[bytes]) -> None:
+        with suppress(CancelledError, TercetError):
+            for piece in pickle.loads(reply)[0] if (reply := future.result()) else ():
+                if not isinstance(piece, Exception):
+                    keep(piece)
+
+    futures: list[Future[bytes]] = []
+
+    def hand_over(item: Item) -> None:
+        futures[:] = [pool.submit(pickle.dumps(partial(_once, work, item)))]
+        futures[0].add_done_callback(finished)
+
+    with closing(_Processes(1)) as pool:
+        yield hand_over
+        wait(futures)
 
 
 def cores() -> int:

@@ -122,6 +122,15 @@ def test_a_rejected_key_stops_the_run_and_fails_no_row(scripted, direct, scores,
     assert (scripted.count, scores()["outcomes"]["failed"]) == (15, 0)
 
 
+def test_a_large_run_saves_the_same_verdicts_from_another_process(direct, tmp_path, monkeypatch):
+    direct()
+    here = sorted((tmp_path / "run/verdicts.jsonl").read_text().splitlines())
+    shutil.rmtree(tmp_path / "run")
+    monkeypatch.setattr("tercet.evaluation.runs.runner.MANY_ROWS", 1)
+    direct("--workers", 2)
+    assert sorted((tmp_path / "run/verdicts.jsonl").read_text().splitlines()) == here
+
+
 def test_a_killed_run_repeats_only_the_requests_in_flight(bench, scripted, direct, scores, tmp_path, evaluate):
     all_stalled, stalls = threading.Event(), iter(range(4))
 

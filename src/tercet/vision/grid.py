@@ -69,16 +69,13 @@ def _find_cells(phrases: Sequence[Phrase], rules: Rules) -> list[GridCell]:
 
 def _without_underlines(rules: Rules, phrases: Sequence[Phrase], height: float) -> Rules:
     reach = UNDERLINE_REACH * height
-    across = [
+    underlines = {
         rule
-        for rule in rules.across
-        if not any(
-            box.top - reach / 2 < rule.center_y < box.bottom + reach / 2
-            and box.left - reach < rule.left
-            and rule.right < box.right + reach
-            for box in (phrase.box for phrase in phrases)
-        )
-    ]
+        for box in (phrase.box for phrase in phrases)
+        for rule in rules.between(box.top - reach / 2, box.bottom + reach / 2)
+        if box.left - reach < rule.left and rule.right < box.right + reach and rule.center_y < box.bottom + reach / 2
+    }
+    across = [rule for rule in rules.across if rule not in underlines]
     return Rules(across, rules.down)
 
 

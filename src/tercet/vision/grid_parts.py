@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tercet.document import Box
 from tercet.language.layout import is_missing
@@ -68,7 +69,14 @@ class Rules:
         return Rules(_joined(self.across, slack), [transpose(rule) for rule in down])
 
     def between(self, upper: float, lower: float) -> list[Box]:
-        return [rule for rule in self.across if upper < rule.center_y <= lower]
+        rules, levels = self._from_the_top
+        return rules[bisect(levels, upper) : bisect(levels, lower)]
+
+    @cached_property
+    def _from_the_top(self) -> tuple[list[Box], list[float]]:
+        """A table over many pages has thousands."""
+        rules = sorted(self.across, key=lambda rule: rule.center_y)
+        return rules, [rule.center_y for rule in rules]
 
     def between_rows(self, upper: float, lower: float, x: float) -> bool:
         return any(rule.left <= x <= rule.right for rule in self.between(upper, lower))

@@ -190,8 +190,8 @@ def _span_between_rules(cells: list[GridCell], levels: list[float], frame: Frame
         stops = [at + 1 for at, own in enumerate(between) if not own or any(r.left <= x <= r.right for r in own)]
         in_column = [cell for cell in cells if column in cell.columns and cell.phrases]
         for first, stop in pairwise([0, *stops, len(levels)]):
-            own = [cell for cell in in_column if first <= cell.row < stop]
-            if stop - first > 1 and own and own[0].column == column and _are_one(own, stop - first, frame):
+            own = [cell for cell in in_column if first <= cell.row < stop] if stop - first > 1 else []
+            if own and own[0].column == column and _are_one(own, stop - first, frame):
                 for other in own[1:]:
                     own[0].phrases, other.phrases = own[0].phrases + other.phrases, []
                 _stretch(own[0], range(first, stop), cells)

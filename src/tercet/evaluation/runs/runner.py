@@ -1,7 +1,7 @@
 """Makes or resumes a run: predict, grade, judge. Whatever is finished is saved at once, and never done twice."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,9 @@ from tercet.evaluation.runs.tally import Tally, Watch
 from tercet.evaluation.scores.summary import Summary, summarize
 from tercet.evaluation.systems import System, system_for
 from tercet.models.llm import LLMError, Settings, connect
-from tercet.workers import Workers
+from tercet.workers import Workers, aside, cores
+
+MANY_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,17 @@ def _graded(row: Row, prediction: Prediction) -> Graded:
     return Graded(id=row.id, verdicts=grading.grade(row, prediction))
 
 
+def _graded_pair(pair: tuple[Row, Prediction]) -> Graded:
+    return _graded(*pair)
+
+
+def _grader(folder: RunFolder, is_apart: bool) -> AbstractContextManager[Callable[[tuple[Row, Prediction]], None]]:
+    """Grading in 24 languages would hold up the requests, so a large run leaves it to another process."""
+    if is_apart:
+        return aside(_graded_pair, folder.verdicts.append)
+    return nullcontext(lambda pair: folder.verdicts.append(_graded_pair(pair)))
+
+
 def _import(folder: RunFolder, rows: Sequence[Row], made: Mapping[str, Prediction]) -> None:
     answered = [row for row in rows if row.id in made]
     folder.predictions.replace(made[row.id] for row in answered)
@@ -160,9 +173,13 @@ def _predict(folder: RunFolder, rows: Sequence[Row], system: System, plan: Plan)
     for each in done.values():
         tally.add(each.status == "failed", each.usage, is_fresh=False)
     plan.watch(tally)
-    with closing(system.answer([row.task for row in pending], plan.workers, keep)) as predictions:
+    is_large = len(pending) >= MANY_ROWS and system.settings.engine != "local" and (plan.workers.count or cores()) > 1
+    with (
+        _grader(folder, is_large) as grade,
+        closing(system.answer([row.task for row in pending], plan.workers, keep)) as predictions,
+    ):
         for prediction in predictions:
-            folder.verdicts.append(_graded(by_id[prediction.id], prediction))
+            grade((by_id[prediction.id], prediction))
             tally.add(prediction.status == "failed", prediction.usage)
             plan.watch(tally)
 
