@@ -27,6 +27,22 @@ def test_a_bad_row_or_document_fails_only_itself(run, tmp_path):
     ]
 
 
+def test_an_answer_does_not_depend_on_the_questions_before_it(run, tmp_path, examples):
+    questions = [
+        "Which partner bought the most goods?",
+        "How large were the goods that Japan sold here?",
+        "Wie stark wuchs der Export?",
+    ]
+    rows = [{"id": each, "document": str(examples / "report-en.md"), "question": each} for each in questions]
+    answers = []
+    for order in (rows, rows[::-1]):
+        (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, order)))
+        run("batch", "in.jsonl", "-o", "out.jsonl")
+        made = map(json.loads, (tmp_path / "out.jsonl").read_text("utf-8").splitlines())
+        answers.append({row["id"]: row | {"seconds": 0} for row in made})
+    assert answers[0] == answers[1]
+
+
 def test_the_questions_are_never_overwritten(run, tmp_path):
     (tmp_path / "questions.jsonl").write_text("{}\n")
     assert run("batch", "questions.jsonl", "-o", "./questions.jsonl").returncode == 2

@@ -42,12 +42,14 @@ class Embedder:
         self._remembered: dict[str, Vectors] = {}
 
     def embed_words(self, words: Sequence[str]) -> Vectors:
-        """As `embed`, remembering each: questions have most of their words in common."""
+        """As `embed`, remembering each: questions have most of their words in common.
+
+        A batch is quantised as a whole, so each goes alone, or an answer would depend on the questions before it.
+        """
         if len(self._remembered) > WORDS_REMEMBERED:
             self._remembered = {}
         known = self._remembered
-        if new := [word for word in dict.fromkeys(words) if word not in known]:
-            known |= dict(zip(new, self.embed(new), strict=True))
+        known |= {word: self.embed([word])[0] for word in set(words) if word not in known}
         return np.array([known[word] for word in words])
 
     def embed(self, texts: Sequence[str]) -> Vectors:

@@ -34,9 +34,9 @@ class Gists:
         by_label = np.maximum.reduceat(alike[index.words.codes], index.label_starts) @ weights
         rough = by_label[[index.label_numbers[index.facts[number].words] for number in self._passages]]
         chosen = np.argsort(-rough, kind="stable")[:SENTENCES_EMBEDDED].tolist()
-        if new := [at for at in chosen if at not in self._vectors]:
-            vectors = self._embedder.embed([index.facts[self._passages[at]].words for at in new])
-            self._vectors |= dict(zip(new, vectors, strict=True))
+        # One at a time, so that no vector depends on which others an earlier question left to do.
+        for at in set(chosen) - self._vectors.keys():
+            self._vectors[at] = self._embedder.embed([index.facts[self._passages[at]].words])[0]
         cosines = np.zeros(len(self._passages), np.float32)
         cosines[chosen] = np.array([self._vectors[at] for at in chosen]) @ self._embedder.embed([question.text])[0]
         columns[:, 0] = cosines[self._owners]
