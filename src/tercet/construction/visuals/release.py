@@ -11,6 +11,7 @@ from typing import Any
 
 from tercet import progress, storage
 from tercet.construction import taxonomy
+from tercet.construction.release_layout import CANONICAL, MANIFEST, SCHEMA
 from tercet.construction.visuals.card import card_of
 from tercet.construction.visuals.images import sha256
 from tercet.construction.visuals.records import Audited
@@ -18,10 +19,8 @@ from tercet.construction.visuals.rows import SPLIT, Row
 from tercet.errors import TercetError
 
 FOLDER = "release"
-SCHEMA = "mstructqa-hf-v1"
 TOP = "mstructqa-current"
 ARCHIVE = f"artifacts/{TOP}.tar.gz"
-CANONICAL = "validation_release/val.candidates.jsonl"
 OWN_NOTES = b"<!-- What you add below this line is kept when the benchmark is built again. -->"
 SHARD_ROWS, GROUP_ROWS = 400, 100
 TEXT_COLUMNS = (
@@ -57,7 +56,7 @@ def write_release(cases: Sequence[Audited], rows: Sequence[Row], folder: Path, l
     added = card.read_bytes().partition(OWN_NOTES)[2] if card.exists() else b""
     storage.write_atomically(card, card_of(cases, rows, left_out).encode() + b"\n" + OWN_NOTES + (added or b"\n"))
     files = {name: storage.file_sha256(target / name) for name in (ARCHIVE, *shards)}
-    storage.write_atomically(target / "release.json", _json(summary | {"files": files}))
+    storage.write_atomically(target / MANIFEST, _json(summary | {"files": files}))
 
 
 def _parquet(rows: Sequence[Row], folder: Path) -> bytes:

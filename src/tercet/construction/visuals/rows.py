@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from tercet.construction.release_layout import CONTEXT_POLICY
 from tercet.construction.stages import digest
 from tercet.construction.taxonomy import family_of
 from tercet.construction.visuals.asking import phrases
@@ -11,7 +12,6 @@ from tercet.construction.visuals.templates import PLAIN_NUMBER, fill
 
 SPLIT = "validation"
 CROSS = ("zh", "en")
-CONTEXT_POLICY = "source_context_in_query_language_v1"
 UNSCREENED_ANSWERS = ("list", "structured", "long_text")
 
 Row = dict[str, Any]

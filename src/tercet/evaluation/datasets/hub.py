@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from tercet import storage
+from tercet.construction.release_layout import MANIFEST
 from tercet.errors import ReadError, UsageError
 from tercet.evaluation.datasets import mstructbench
-from tercet.evaluation.datasets.release import MANIFEST, read_release
+from tercet.evaluation.datasets.release import read_release
 from tercet.evaluation.rows import Dataset
 
 PREFIX = "hf:"

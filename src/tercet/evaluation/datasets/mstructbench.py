@@ -12,15 +12,15 @@ from typing import Any
 from pydantic import BaseModel
 
 from tercet import storage
+from tercet.construction.release_layout import CANONICAL, CONTEXT_POLICY, MANIFEST
 from tercet.errors import ReadError
 from tercet.evaluation import files
 from tercet.evaluation.datasets import release as releases
-from tercet.evaluation.datasets.release import AGAIN, CANONICAL, MANIFEST, Release, check_hash
+from tercet.evaluation.datasets.release import AGAIN, Release, check_hash
 from tercet.evaluation.rows import Dataset, Row
 from tercet.language import cldr
 from tercet.language.text import fold
 
-CONTEXT_POLICY = "source_context_in_query_language_v1"
 REPEATED_COLUMNS = (
     "id", "base_id", "case_id", "query", "answer", "source", "configuration", "visual_kind", "visual_family",
     "query_language", "image_language", "answer_language", "image_sha256",

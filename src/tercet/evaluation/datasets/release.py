@@ -9,14 +9,12 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from tercet import storage
+from tercet.construction.release_layout import CANONICAL, MANIFEST, SCHEMA
 from tercet.errors import ReadError
 from tercet.evaluation import files
 from tercet.extras import require
 
-MANIFEST = "release.json"
-SCHEMA = "mstructqa-hf-v1"
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz")
-CANONICAL = "validation_release/val.candidates.jsonl"
 MAX_MEMBER = 512 * 2**20
 """Bytes of one file in the archive."""
 ROWS_AT_ONCE = 64
