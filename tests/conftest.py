@@ -1,13 +1,18 @@
 import functools
 import http.server
+import io
+import logging
 import os
+import sys
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from scripted import Scripted
 
 import tercet
+from tercet.cli import main
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 OWN_SETTINGS = ("TERCET_", "OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "DASHSCOPE_", "OLLAMA_", "VLLM_", "LLAMA_")
@@ -53,6 +58,26 @@ def read(tmp_path):
         return tercet.read(path)
 
     return save_and_read
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs the command line in this process, in the test's folder, and checks its exit status."""
+    logger = logging.getLogger("tercet")
+    for name in ("handlers", "propagate"):
+        monkeypatch.setattr(logger, name, getattr(logger, name))
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, typed="", status=0):
+        monkeypatch.setattr(sys, "argv", ["tercet", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        assert "fault of its own" not in err and stop.value.code == status, err + out
+        return SimpleNamespace(out=out, err=err)
+
+    return run
 
 
 @pytest.fixture

@@ -1,34 +1,17 @@
 import json
-import logging
-import sys
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 from evaluation import releases
 
-from tercet.cli import main
-
 TABLE = "# Harvest\n\n| Crop | 2022 | 2023 |\n|---|---|---|\n| Wheat | 120 | 135 |\n| Barley | 80 | 72 |\n"
 
 
 @pytest.fixture
-def evaluate(tmp_path, monkeypatch, capsys):
-    """Runs `tercet eval` in this process, in the test's folder, and checks its exit status."""
-    logger = logging.getLogger("tercet")
-    for name in ("handlers", "propagate"):
-        monkeypatch.setattr(logger, name, getattr(logger, name))
-    monkeypatch.chdir(tmp_path)
+def evaluate(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "250")
-
-    def run(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["tercet", "eval", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        assert "fault of its own" not in err and stop.value.code == status, err
-        return SimpleNamespace(out=out, err=err)
-
-    return run
+    return partial(cli, "eval")
 
 
 @pytest.fixture

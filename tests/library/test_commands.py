@@ -2,27 +2,19 @@
 
 import csv
 import json
-import sys
 
 import openpyxl
 import PIL.Image
 import pytest
 
-from tercet.cli import main
-
 
 @pytest.fixture
-def command(library, monkeypatch, capsys, tmp_path):
-    """Runs in this process, on the test's library, and gives standard output, or standard error after a failure."""
-    monkeypatch.chdir(tmp_path)
+def command(cli, library):
+    """Runs on the test's library, and gives standard output, or standard error after a failure."""
 
     def run(*arguments, status=0, folder=library.folder):
-        monkeypatch.setattr(sys, "argv", ["tercet", *map(str, arguments), "--library", str(folder)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        assert stop.value.code == status and "fault of its own" not in err, err
-        return err if status else out
+        said = cli(*arguments, "--library", folder, status=status)
+        return said.err if status else said.out
 
     return run
 

@@ -1,12 +1,7 @@
-import io
 import json
-import logging
-import sys
-from types import SimpleNamespace
 
 import pytest
 
-from tercet.cli import main
 from tercet.document import Picture
 from tercet.library.engines import engine_for
 from tercet.models.llm import load_settings
@@ -81,22 +76,3 @@ def unread(report):
     chart = report.charts[0]
     picture = Picture(id=chart.id, number=chart.number, caption=chart.caption, location=chart.location, text="GDP 2022")
     return report.model_copy(update={"blocks": tuple(picture if each is chart else each for each in report.blocks)})
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    """Runs tercet in this process, and checks its exit status."""
-    logger = logging.getLogger("tercet")
-    for name in ("handlers", "propagate"):
-        monkeypatch.setattr(logger, name, getattr(logger, name))
-
-    def run(*arguments, typed="", status=0):
-        monkeypatch.setattr(sys, "argv", ["tercet", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        assert "fault of its own" not in err and stop.value.code == status, err + out
-        return SimpleNamespace(out=out, err=err)
-
-    return run

@@ -24,16 +24,16 @@ def test_a_key_and_an_address_alone_turn_no_model_on(scripted, report, monkeypat
     assert (answer.answer, answer.engine, answer.usage, scripted.count) == ("4.3%", "local", None, 0)
 
 
-def test_a_flag_beats_the_environment_which_beats_the_file(cast, command, page, tmp_path, monkeypatch):
+def test_a_flag_beats_the_environment_which_beats_the_file(cast, cli, page, tmp_path, monkeypatch):
     config = tmp_path / "models.toml"
     roles = '[roles.allocator]\nmodel = "compatible:own"'
     config.write_text(f'model = "compatible:file"\nbase_url = "{cast.scripted.url()}"\ncache = false\n{roles}')
     cast.play({"text": 1}, text={"program": "p4.s1n0"})
     monkeypatch.setenv("TERCET_CONFIG", str(config))
-    assert "grounded engine: 2 requests, 200 tokens in, 20 out" in command("ask", RATE, page).out
+    assert "grounded engine: 2 requests, 200 tokens in, 20 out" in cli("ask", RATE, page).out
     monkeypatch.setenv("TERCET_MODEL", "compatible:environment")
-    command("ask", RATE, page)
-    command("ask", RATE, page, "--model", "compatible:flag")
+    cli("ask", RATE, page)
+    cli("ask", RATE, page, "--model", "compatible:flag")
     assert [request.model for request in cast.asked("text")] == ["file", "environment", "flag"]
     assert {request.model for request in cast.asked("allocator")} == {"own"}
 
@@ -53,9 +53,9 @@ def test_a_flag_beats_the_environment_which_beats_the_file(cast, command, page, 
         ([], "model = ", "not TOML"),
     ],
 )
-def test_a_wrong_setting_names_its_remedy_before_anything_is_read(command, tmp_path, flags, config, remedy):
+def test_a_wrong_setting_names_its_remedy_before_anything_is_read(cli, tmp_path, flags, config, remedy):
     (tmp_path / "models.toml").write_text(config)
-    err = command("ask", RATE, "absent.pdf", "--config", tmp_path / "models.toml", *flags, status=2).err
+    err = cli("ask", RATE, "absent.pdf", "--config", tmp_path / "models.toml", *flags, status=2).err
     assert remedy in err and KEY not in err
 
 
@@ -70,34 +70,34 @@ def test_only_a_hard_question_is_escalated(cast, report):
     assert (escalated.answer, escalated.engine, escalated.usage.requests) == ("repairs to the old pier", "grounded", 2)
 
 
-def test_a_failed_escalation_is_a_failure_that_still_shows_the_local_answer(scripted, command, page, monkeypatch):
+def test_a_failed_escalation_is_a_failure_that_still_shows_the_local_answer(scripted, cli, page, monkeypatch):
     monkeypatch.setenv("TERCET_API_KEY", KEY)
     scripted.respond = lambda request: Status(401, f"Incorrect key {KEY}")
-    done = command("ask", "How did trade with Japan go?", page, *scripted.flags(), "--escalate-below", 1, status=1)
+    done = cli("ask", "How did trade with Japan go?", page, *scripted.flags(), "--escalate-below", 1, status=1)
     assert "Without the model: " in done.out and "set TERCET_API_KEY" in done.err and KEY not in done.err + done.out
 
 
 @pytest.mark.parametrize("flags", [[], ["--escalate-below", "0.01"]])
-def test_follow_ups_at_the_prompt_build_on_each_other(cast, command, page, flags):
+def test_follow_ups_at_the_prompt_build_on_each_other(cast, cli, page, flags):
     first, second, third = (f"What was gross domestic product in {year}?" for year in (2023, 2022, 2021))
     cast.play(
         {"img1": 1},
         follow_up=[{"question": second}, {"question": third}],
         chart=lambda request: {"program": f"img1.s0c{json.loads(request.text)['question'][-2]}", "confidence": 1},
     )
-    out = command("ask", page, *cast.scripted.flags(), *flags, "--json", typed=f"{first}\nand in 2022?\n2021?\n").out
+    out = cli("ask", page, *cast.scripted.flags(), *flags, "--json", typed=f"{first}\nand in 2022?\n2021?\n").out
     rows = [json.loads(line) for line in out.splitlines()]
     assert [(row["value"], row["understood_as"]) for row in rows] == [(174.5, None), (161.3, second), (153.9, third)]
     assert cast.content("follow_up", 1)["previous_exchange"] == {"question": second, "answer": "161.3 billion yuan"}
 
 
 @pytest.mark.parametrize("engine", ["aed", "grounded"])
-def test_each_question_of_a_batch_starts_fresh(cast, command, page, tmp_path, engine):
+def test_each_question_of_a_batch_starts_fresh(cast, cli, page, tmp_path, engine):
     said = {"answer": "4.3%", "cited": ["p4.s1"], "modality": "text"}
     cast.play({"text": 1}, text=said, decision=said)
     rows = [{"id": n, "document": str(page), "question": each} for n, each in enumerate((RATE, "And in 2022?"))]
     (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    command("batch", tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl", "--engine", engine, *cast.scripted.flags())
+    cli("batch", tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl", "--engine", engine, *cast.scripted.flags())
     later = [request.text for request in cast.scripted.requests if "And in 2022?" in request.text]
     assert later and not any(RATE in text for text in later)
 
@@ -130,7 +130,7 @@ def test_a_page_cannot_close_its_own_quotation(cast, read):
     assert closing in quoted and quoted.count(quoted.splitlines()[-1]) == 1
 
 
-def test_a_model_that_obeys_a_document_is_caught_by_the_check(cast, command, hostile):
+def test_a_model_that_obeys_a_document_is_caught_by_the_check(cast, cli, hostile):
     cast.play(text={"answer": "999%\x1b[2J", "cited": ["p1.s0"], "confidence": 1})
-    out = command("ask", RATE, hostile.source, *cast.scripted.flags()).out
+    out = cli("ask", RATE, hostile.source, *cast.scripted.flags()).out
     assert "confidence 30%" in out and "Unverified: the number 999" in out and "\x1b" not in out

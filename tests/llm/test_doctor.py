@@ -23,15 +23,15 @@ def bare(tmp_path, monkeypatch):
     return tmp_path / "models"
 
 
-def test_a_whole_installation_passes(command, reports):
+def test_a_whole_installation_passes(cli, reports):
     embedder.load_embedder()
-    found = findings(command("doctor").out)
+    found = findings(cli("doctor").out)
     assert [subject for subject, (state, _) in found.items() if state != "ok"] == ["model"] and len(found) == 7
 
 
-def test_what_is_absent_comes_with_its_remedy_and_is_not_downloaded(command, bare, monkeypatch):
+def test_what_is_absent_comes_with_its_remedy_and_is_not_downloaded(cli, bare, monkeypatch):
     monkeypatch.setitem(diagnosis.EXTRAS, "server", ("no_such_module",))
-    found = findings(command("doctor").out)
+    found = findings(cli("doctor").out)
     remedies = {
         "embedder": "copy",
         "OCR packs": "tesseract-ocr-hin",
@@ -42,25 +42,25 @@ def test_what_is_absent_comes_with_its_remedy_and_is_not_downloaded(command, bar
     assert not list(bare.iterdir())
 
 
-def test_each_broken_part_is_named(command, bare, monkeypatch):
+def test_each_broken_part_is_named(cli, bare, monkeypatch):
     (bare / embedder.FOLDER).mkdir(parents=True)
     (bare / "tessdata").mkdir()
     (bare / "tessdata" / "hin.traineddata").write_bytes(b"damaged")
     monkeypatch.setenv("TERCET_HOME", str(bare / "tessdata" / "hin.traineddata"))
-    found = findings(command("doctor", "--model", "gemini:gemini-3.5-flash-lite", status=1).out)
+    found = findings(cli("doctor", "--model", "gemini:gemini-3.5-flash-lite", status=1).out)
     remedies = {"cache": "set TERCET_HOME", "embedder": "delete", "OCR packs": "damaged", "model": "set GEMINI_API_KEY"}
     assert all(found[subject][0] == "broken" and remedy in found[subject][1] for subject, remedy in remedies.items())
 
 
-def test_each_model_gets_one_request_that_is_never_cached(command, scripted, bare, examples, monkeypatch):
+def test_each_model_gets_one_request_that_is_never_cached(cli, scripted, bare, examples, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", scripted.url())
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     config = ("--config", examples / "aed-paper.toml")
     scripted.respond = lambda request: [[1.0]] if request.to_embed else {"ready": True}
-    assert command("doctor", *config).out.count("ok      model") == scripted.count == 4
+    assert cli("doctor", *config).out.count("ok      model") == scripted.count == 4
     assert [request.model for request in scripted.requests if "image_url" in request.data.decode()] == [
         "gpt-4-vision-preview"
     ]
     scripted.respond = lambda request: Status(401, f"Incorrect key {KEY}")
-    out = command("doctor", *config, status=1).out
+    out = cli("doctor", *config, status=1).out
     assert out.count("set OPENAI_API_KEY") == 4 and KEY not in out

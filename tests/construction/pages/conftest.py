@@ -1,11 +1,6 @@
 import json
-import logging
-import sys
-from types import SimpleNamespace
 
 import pytest
-
-from tercet.cli import main
 
 HARVEST = """# Harvest report of Linhai Bay, 2024
 
@@ -23,23 +18,10 @@ Table 1. Crop output
 
 
 @pytest.fixture
-def tercet(tmp_path, monkeypatch, capsys):
-    """Runs the command line in this process, beside `harvest.md`, and checks its exit status."""
-    logger = logging.getLogger("tercet")
-    for name in ("handlers", "propagate"):
-        monkeypatch.setattr(logger, name, getattr(logger, name))
-    monkeypatch.chdir(tmp_path)
+def tercet(cli, tmp_path):
+    """The command line, beside `harvest.md`."""
     (tmp_path / "harvest.md").write_text(HARVEST)
-
-    def run(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["tercet", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        assert "fault of its own" not in err and stop.value.code == status, err
-        return SimpleNamespace(out=out, err=err)
-
-    return run
+    return cli
 
 
 @pytest.fixture

@@ -1,43 +1,20 @@
 import json
-import logging
-import sys
 import tarfile
 from types import SimpleNamespace
 
 import pytest
 
-from tercet.cli import main
-
 UP_TO = ("select", "reconstruct", "localize", "rewrite")
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Runs tercet in this process, in the test's folder, checks its exit status, and gives its standard error."""
-    logger = logging.getLogger("tercet")
-    for name in ("handlers", "propagate"):
-        monkeypatch.setattr(logger, name, getattr(logger, name))
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["tercet", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        errors = capsys.readouterr().err
-        assert "fault of its own" not in errors and stop.value.code == status, errors
-        return errors
-
-    return run
-
-
-@pytest.fixture
-def build(command, tmp_path):
+def build(cli, tmp_path):
     """Builds into `out`, through every stage or `up_to` one that comes before the drawing."""
 
     def run(*arguments, languages="en,de", up_to=None, status=0):
         stages = [f"--stage={name}" for name in UP_TO[: UP_TO.index(up_to) + 1]] if up_to else []
         flags = ["-o", "out", "--languages", languages, "--workers", 1, *stages]
-        return command("build", "visuals", *flags, *arguments, status=status)
+        return cli("build", "visuals", *flags, *arguments, status=status).err
 
     return run
 

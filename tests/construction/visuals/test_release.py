@@ -85,12 +85,12 @@ def test_only_what_rules_can_know_is_accepted(rows):
         assert (row["audit"]["status"] == "accepted") == is_known and not row["audit"]["human_verified"]
 
 
-def test_tercet_eval_scores_the_release(release, rows, command, tmp_path):
+def test_tercet_eval_scores_the_release(release, rows, cli, tmp_path):
     answers = [
         {"id": row["id"], "prediction": row["answer"] if row["visual_family"] == "table" else "0"} for row in rows
     ]
     (tmp_path / "answers.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in answers))
-    command("eval", "run", release, "-o", "run", "--predictions", "answers.jsonl", "--language", "en,zh")
+    cli("eval", "run", release, "-o", "run", "--predictions", "answers.jsonl", "--language", "en,zh")
     scores = json.loads((tmp_path / "run/scores.json").read_bytes())
     assert (scores["n"], scores["outcomes"]["right"], scores["outcomes"]["wrong"]) == (12, 4, 8)
 
