@@ -117,11 +117,6 @@ class Answer(Value):
     """In a library: those that the question may mean as well."""
     explanation: Explanation | None = None
 
-    @property
-    def is_fatal(self) -> bool:
-        """Whether it failed as every further question would: a wrong key, no quota, no server."""
-        return self.cause in FATAL
-
     def to_dict(self, explain: bool = False) -> dict[str, Any]:
         """The row that `ask --json` and `batch` write."""
         return self.model_dump(mode="json", exclude=None if explain else {"explanation"})
@@ -138,3 +133,8 @@ class Exchange(Value):
 
     question: str
     answer: str | None
+
+
+def is_fatal(answer: Answer) -> bool:
+    """Whether it failed as every further question would: a wrong key, no quota, no server."""
+    return answer.cause in FATAL

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tercet import progress
-from tercet.agents.answer import Answer
+from tercet.agents.answer import Answer, is_fatal
 from tercet.errors import UsageError
 from tercet.library.answering import Query, answer_all
 from tercet.library.engines import check_engine
@@ -44,9 +44,9 @@ def run_batch(
         nonlocal stopped
         answer = ready.pop(row.line)
         print(json.dumps({"id": row.id, **answer.to_dict()}, ensure_ascii=False), file=file, flush=True)
-        if answer.status == "failed" and not (stopped and answer.is_fatal):
-            on_failure(f"line {row.line}: {answer.reason}" + "; no more questions are sent" * answer.is_fatal)
-        stopped |= answer.is_fatal
+        if answer.status == "failed" and not (stopped and is_fatal(answer)):
+            on_failure(f"line {row.line}: {answer.reason}" + "; no more questions are sent" * is_fatal(answer))
+        stopped |= is_fatal(answer)
         totals.statuses[answer.status] += 1
         totals.usage += answer.usage or Usage()
 
@@ -79,7 +79,7 @@ def _answering(
     def keep(index: int, answer: Answer) -> None:
         ready[asked[index].line] = answer
         unanswered.remove(asked[index].line)
-        if answer.is_fatal:
+        if is_fatal(answer):
             fatal.append(answer.model_copy(update={"usage": Usage(), "seconds": 0.0}))
             raise _Halted
 

@@ -36,6 +36,13 @@ DESCRIPTION = (
 
 
 def create_app(library: Library, settings: Settings, options: Options) -> ASGIApp:
+    app = create_api(library, settings, options)
+    _add_web(app)
+    return Guard(Limits(app, options.max_upload), options)
+
+
+def create_api(library: Library, settings: Settings, options: Options) -> FastAPI:
+    """The routes alone, unguarded."""
     readings = Readings(library.folder, Reach(options.fetches_urls, options.max_upload))
 
     @asynccontextmanager
@@ -65,8 +72,7 @@ def create_app(library: Library, settings: Settings, options: Options) -> ASGIAp
             dependencies=[Security(HTTPBearer(auto_error=False))] if options.token else [],
             responses={"default": {"model": Problem, "description": "A failure"}},
         )
-    _add_web(app)
-    return Guard(Limits(app, options.max_upload), options)
+    return app
 
 
 def _add_web(app: FastAPI) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tercet import progress, storage
-from tercet.agents.answer import Answer
+from tercet.agents.answer import Answer, is_fatal
 from tercet.agents.threads import as_finished
 from tercet.errors import ReadError, TercetError
 from tercet.evaluation.datasets import load_dataset
@@ -163,7 +163,7 @@ def _predict(folder: RunFolder, rows: Sequence[Row], system: System, plan: Plan)
 
     def keep(index: int, answer: Answer, replies: Sequence[str]) -> Prediction:
         prediction = of_answer(pending[index].id, answer, replies)
-        if answer.is_fatal:  # It says nothing of this row, and would befall every other.
+        if is_fatal(answer):  # It says nothing of this row, and would befall every other.
             folder.attempts.append(Attempt(id=prediction.id, of="system", reason=answer.reason, usage=prediction.usage))
             raise LLMError(str(answer.reason))
         folder.predictions.append(prediction)
