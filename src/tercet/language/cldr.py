@@ -28,7 +28,8 @@ PLURALS = (1, 2, 5, 100)
 """Counts that bring out each plural form."""
 OWN_KEYS = {"US": "usa", "GB": "uk", "JP": "japan", "KR": "korea", "HK": "hong_kong", "EU": "eu", "001": "world"}
 """Places that the glossaries have further words for."""
-NAMED = ("place_", "city_")
+COUNTRY = "place_"
+NAMED = (COUNTRY, "city_")
 """How the keys of proper names open."""
 NOT_PLACES = ("ZZ", "XA", "XB", "QO")
 SPOKEN = "en zh ja ko fr de es pt ru ar hi it nl pl tr vi id th sw fa ur bn ta te".split()  # noqa: SIM905
@@ -47,7 +48,7 @@ def locale_of(code: str) -> "Locale":
 @cache
 def places(code: str) -> Lists:
     names = locale_of(code).territories
-    return {OWN_KEYS.get(key, f"place_{key}"): [name] for key, name in names.items() if key not in NOT_PLACES}
+    return {OWN_KEYS.get(key, COUNTRY + key): [name] for key, name in names.items() if key not in NOT_PLACES}
 
 
 def glossary(code: str) -> Lists:

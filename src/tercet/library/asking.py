@@ -18,6 +18,7 @@ from tercet.library.series import period_of
 from tercet.library.shelf import Opened, Shelf
 from tercet.library.spanning import answer_across
 from tercet.library.store import Tables
+from tercet.library.surveying import over_places
 from tercet.models.llm import Settings
 from tercet.reasoning.confidence import DISPUTED
 from tercet.reasoning.facts import Tie
@@ -59,7 +60,7 @@ class Asker:
         best = max(self._attempts(question, ranked), key=lambda attempt: attempt.worth)
         extent = Extent(query)
         is_open = extent.spans_reports and not _settles(extent, best)
-        if is_open and (across := answer_across(extent, self._finder, self._tables, self._shelf)):
+        if across := self._across(extent, best, is_open):
             used = [self._shelf.open(self._tables, self._tables.number(each.id)) for each in across.documents]
             return self._by_engine(question, previous, across, used)
         opened, answer = revised(query, best.opened, best.answer, ranked, self._tables, self._shelf)
@@ -73,6 +74,12 @@ class Asker:
         others = tuple(entry.in_brief() for entry in rivals if entry.id != opened.entry.id)
         confidence = min(answer.confidence, DISPUTED if others or (is_open and not extent.takes_all_years) else 1)
         return answer.model_copy(update={"other_documents": others, "confidence": confidence})
+
+    def _across(self, extent: Extent, best: Attempt, is_open: bool) -> Answer | None:
+        parts = (self._finder, self._tables, self._shelf)
+        if extent.surveyed and (answer := over_places(extent, best.opened, best.answer, *parts)):
+            return answer
+        return answer_across(extent, *parts) if is_open else None
 
     def _by_engine(self, question: str, previous: Exchange | None, local: Answer, used: Sequence[Opened]) -> Answer:
         """The local engine chooses the documents. A model, where one is set, then answers from those."""

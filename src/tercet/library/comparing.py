@@ -7,7 +7,7 @@ from tercet.document import Period
 from tercet.language.lexicon import in_language, phrase_pattern
 from tercet.language.text import fold
 from tercet.language.words import with_minor_words, words_of
-from tercet.library.finding import Finder
+from tercet.library.finding import Finder, Found
 from tercet.library.profiles import end_of, filled, without_periods
 from tercet.library.queries import Query, parse_query
 from tercet.library.records import Column, Comparison, Figure
@@ -32,8 +32,7 @@ def compare(tables: Tables, shelf: Shelf, indicators: Sequence[str], among: Sequ
         found = [
             each.number
             for each in finder.rank(query, MAX_DOCUMENTS + 1)
-            if (each.words >= MIN_WORDS or each.meaning >= MIN_MEANING or among)
-            and (each.place == 1 or not query.places)
+            if (may_have(each) or among) and (each.place == 1 or not query.places)
         ]
         if len(found) > MAX_DOCUMENTS:
             notes.append(f"More than {MAX_DOCUMENTS} documents may have “{text}”; name a place, or choose documents.")
@@ -45,17 +44,22 @@ def compare(tables: Tables, shelf: Shelf, indicators: Sequence[str], among: Sequ
         notes += _across(name, own)
     periods = filled({period for _, line in lines for period in line})
     columns = [
-        Column(indicator=name, place=_place(line), unit=_latest(line).quantity.unit, figures=_figures(line, periods))
+        Column(indicator=name, place=_place(line), unit=latest_of(line).quantity.unit, figures=_figures(line, periods))
         for name, line in lines
     ]
     return Comparison(periods=tuple(map(str, periods)), columns=tuple(columns), notes=tuple(notes))
 
 
-def gather(tables: Tables, shelf: Shelf, indicator: str, numbers: Sequence[int]) -> list[Line]:
+def may_have(found: Found) -> bool:
+    return found.words >= MIN_WORDS or found.meaning >= MIN_MEANING
+
+
+def gather(tables: Tables, shelf: Shelf, indicator: str, numbers: Sequence[int], language: str = "") -> list[Line]:
     points: list[Point] = []
     for number in progress.track("Comparing", sorted(numbers)):
         opened = shelf.open(tables, number)
-        points += [each for at in range(len(opened.profile.subjects)) for each in points_of(indicator, opened, at)]
+        for at in range(len(opened.profile.subjects)):
+            points += points_of(indicator, language, opened, at)
     lines: dict[str, Line] = {}
     # Of two copies of one report, the one that the user corrected counts.
     for point in sorted(points, key=lambda p: (not p.narrower, p.subject.ends, p.source.corrected_from is not None)):
@@ -71,7 +75,7 @@ def flags_of(line: Line, period: Period) -> Iterator[str]:
     for other in {each.printed: each for each in rivals}.values():
         verb = "revised from" if other.subject.ends < point.subject.ends else "another copy has"
         yield f"{verb} {other.printed} ({other.where})"
-    latest = _latest(line)
+    latest = latest_of(line)
     if point.quantity.unit != latest.quantity.unit and (change := _change(point, latest)):
         outcome = "converted" if change == "scale" else "not converted"
         yield f"another {'unit' if change == 'scale' else change}: printed as {point.printed}; {outcome}"
@@ -89,7 +93,7 @@ def flags_of(line: Line, period: Period) -> Iterator[str]:
 
 
 def _figures(line: Line, periods: Sequence[Period]) -> tuple[Figure | None, ...]:
-    latest = _latest(line)
+    latest = latest_of(line)
 
     def figure(period: Period) -> Figure:
         point = line[period][-1]
@@ -125,7 +129,7 @@ def _bases(point: Point) -> tuple[str, str]:
 
 
 def _across(name: str, lines: Sequence[Line]) -> list[str]:
-    units = {(_latest(line).kind, _latest(line).quantity.scale): _latest(line).quantity.unit for line in lines}
+    units = {(latest_of(line).kind, latest_of(line).quantity.scale): latest_of(line).quantity.unit for line in lines}
     listed = ", ".join(unit or "none" for unit in units.values())
     return [f"The columns of “{name}” differ in unit or currency: {listed}."] if len(units) > 1 else []
 
@@ -155,12 +159,12 @@ def _within(line: Line, query: Query) -> Line:
     return {p: own for p, own in line.items() if not runs or any(a <= (p.year or 0) <= b for a, b in runs)}
 
 
-def _latest(line: Line) -> Point:
+def latest_of(line: Line) -> Point:
     return line[max(line, key=end_of)][-1]
 
 
 def _place(line: Line) -> str:
-    point = _latest(line)
+    point = latest_of(line)
     return (
         point.subject.place
         or " ".join(without_periods(point.subject.title).split()).strip(" ,")

@@ -7,6 +7,7 @@ from tercet.document import Period
 from tercet.language.lexicon import in_language, section
 from tercet.language.question import KINDS
 from tercet.language.words import Word
+from tercet.library.places import PLACE_KINDS
 from tercet.library.profiles import end_of, filled
 from tercet.library.queries import Place, Query
 
@@ -15,6 +16,8 @@ OVER_ALL = ("greatest", "least", "fastest", "slowest", "every", "any", "trend", 
 SUMMING = ("sum", "altogether", "mean", "median")
 COMPARING = (*SPEED, *SUMMING, "more", "less", "greatest", "least", "difference", "ratio", "than")
 MOVING = ("difference", "change", "rise", "fall", "more", "less", "than", "ratio", "rate", "compound")
+RANKING = (*SPEED, "greatest", "least", "more", "less", "at_least", "at_most")
+BEFORE_A_KIND = ("which", "which_several", "amount")
 JOINING = ("either", "both", "than")
 MAX_JOINT = 16
 """Characters between two places that are set against each other: " than that of "."""
@@ -62,17 +65,50 @@ class Extent:
         return len(self.places) > 1 or len(self.periods) > 1 or self.takes_all_years or self.compares_places
 
     @cached_property
+    def surveyed(self) -> frozenset[str]:
+        """The kind of place that it ranks or counts without naming any: "which city", "how many countries"."""
+        question = self.query.question
+        is_over_many = question.has(*RANKING) and not self.places
+        return self._kind.concepts & PLACE_KINDS if self._kind and is_over_many else frozenset()
+
+    @property
+    def heading(self) -> str:
+        """For the places of a survey: the question's own word."""
+        return self.query.question.text[self._kind.start : self._kind.end] if self._kind and self.surveyed else ""
+
+    @cached_property
+    def _kind(self) -> Word | None:
+        """The noun of "which two cities" or "how many cities"."""
+        question = self.query.question
+        if question.type_word is not None and question.words[question.type_word].concepts & KINDS:
+            return question.words[question.type_word]
+        nouns = (
+            next((word for word in self.query.words if word.start >= cue.end and word not in self._bounds), None)
+            for cue in question.cues_for(*BEFORE_A_KIND)
+        )
+        return next((noun for noun in nouns if noun and noun.concepts & KINDS), None)
+
+    @cached_property
+    def _bounds(self) -> list[Word]:
+        """The words of "80 billion euros" and of "two"."""
+        question = self.query.question
+        return [question.words[at] for at in question.places(*question.quantities, *question.numerals)]
+
+    @cached_property
     def unknown_places(self) -> list[Word]:
         """Names that no report is about, in a list or a comparison with one that some report is about."""
         return [word for word in self.query.strangers if any(self._joined(word, place) for place in self.places)]
 
     @cached_property
+    def indicator_words(self) -> tuple[Word, ...]:
+        others = [self._kind, *(self._bounds if self.surveyed else ())]
+        return tuple(word for word in self.query.words if word not in others)
+
+    @cached_property
     def indicator(self) -> str:
         """The question without its places, its periods, and the words that say what is to be done."""
         question = self.query.question
-        kind = None if question.type_word is None else question.words[question.type_word]
-        kept = [word for word in self.query.words if not (word == kind and word.concepts & KINDS)]
-        inside = {at for word in kept for at in range(word.start, word.end)}
+        inside = {at for word in self.indicator_words for at in range(word.start, word.end)}
         words = "".join(each if at in inside else " " for at, each in enumerate(question.text)).split()
         # At one time, "which grew more" is about a rate. Over time, it is about the levels.
         is_rate = question.has("rate", *SPEED) or (len(self.periods) < 2 and question.has("rise", "fall"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from tercet.language.cldr import NAMED
+from tercet.language.cldr import COUNTRY, NAMED, OWN_KEYS
 from tercet.language.lexicon import in_force, listed_pattern, meanings, phrase_pattern
 from tercet.language.periods import find_periods
 from tercet.language.segmenting import phrases_in
@@ -18,6 +18,8 @@ MIN_NAME = 2
 """Characters."""
 PROVINCE = "+"
 """Marks the key of a province, which may share its name with a city: 吉林省 and 吉林市."""
+PLACE_KINDS = frozenset(("country", "region", "province", "district", "city"))
+"""Concepts of the glossary."""
 _NOT_LETTERS = re.compile(r"[\s\x00-/:-@\[-`{-\x7f]")
 
 
@@ -44,10 +46,18 @@ def place_in(title: str, prose: str) -> str:
 def place_key(name: str) -> str:
     """The same for 成都市 and 成都, and for a country in any language."""
     folded = fold(name).strip()
-    whole = [match for match in phrases_in("glossary", folded) if match.end - match.start == len(folded)]
-    if concept := meanings("home").get(folded) or next((m.main[1] for m in whole if m.main[1].startswith(NAMED)), ""):
+    if concept := next((key for key in _concepts(name) if key.startswith(NAMED)), ""):
         return f"={concept}"
     return _bare(folded) + PROVINCE * bool(listed_pattern("places", "province").search(folded))
+
+
+def kinds_of(name: str) -> frozenset[str]:
+    """What this place may be. Only a country's name, or an ending such as 省, tells."""
+    if any(key.startswith(COUNTRY) or key in OWN_KEYS.values() for key in _concepts(name)):
+        return frozenset({"country"})
+    if place_key(name).endswith(PROVINCE):
+        return frozenset({"province", "region"})
+    return PLACE_KINDS - {"country", "province" if is_unspaced(name) else ""}
 
 
 def place_terms(name: str) -> set[str]:
@@ -67,6 +77,13 @@ def sought_terms(name: str) -> list[str]:
 
 def is_place(word: Word) -> bool:
     return (word.tag == PLACE_TAG and word.is_name) or any(concept.startswith(NAMED) for concept in word.concepts)
+
+
+def _concepts(name: str) -> list[str]:
+    """Those that the whole name stands for."""
+    folded = fold(name).strip()
+    whole = [match.main[1] for match in phrases_in("glossary", folded) if match.end - match.start == len(folded)]
+    return [*filter(None, [meanings("home").get(folded)]), *whole]
 
 
 def _bare(folded: str) -> str:

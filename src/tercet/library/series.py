@@ -56,13 +56,16 @@ class Point:
         return f"{self.entry.name}, {self.fact.id}"
 
 
-def points_of(indicator: str, opened: Opened, report: int) -> list[Point]:
-    """The figure that answers the indicator as a question, and the series that it or its repeats stand in."""
+def points_of(indicator: str, language: str, opened: Opened, report: int) -> list[Point]:
+    """The figure that answers the indicator as a question, and the series that it or its repeats stand in.
+
+    `language` is that of the question that the indicator was taken from, if any.
+    """
     reasoner, subject = opened.engine(report).reasoner, opened.profile.subjects[report]
     if reasoner is None:
         return []
     with reasoning, in_language(*reasoner.index.languages):
-        links, outcomes = reasoner.solve(_as_question(indicator, reasoner.index.languages[0]))
+        links, outcomes = reasoner.solve(_as_question(indicator, language or reasoner.index.languages[0]))
         if (best := _best_figure(links, outcomes)) is None:
             return []
         chosen = _fact_of(best)

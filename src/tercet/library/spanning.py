@@ -27,22 +27,25 @@ REPORTS_EACH = 2
 MAX_CELLS = 60
 GATHERED = 0.9
 """The chance that every figure is of the indicator meant."""
+NO_INDICATOR = "the question names nothing to compare; name an indicator"
+TOO_MANY = f"the question takes more than {MAX_CELLS} figures from different reports"
 
 
 def answer_across(extent: Extent, finder: Finder, tables: Tables, shelf: Shelf) -> Answer | None:
     """None where it is better left to one report: it compares no places, and no two reports hold its figures."""
     if extent.compares_places and extent.unknown_places:
         text = extent.query.question.text
-        return _refusal(f"no document is about {', '.join(text[w.start : w.end] for w in extent.unknown_places)}")
+        return refusal(f"no document is about {', '.join(text[w.start : w.end] for w in extent.unknown_places)}")
     if not extent.indicator:
-        return _refusal("the question names nothing to compare; name an indicator") if extent.compares_places else None
+        return refusal(NO_INDICATOR) if extent.compares_places else None
     places: Sequence[Place | None] = extent.places or (None,)
     if len(places) * len(extent.needed) > MAX_CELLS:
-        return _refusal(f"the question takes more than {MAX_CELLS} figures from different reports")
-    gathered = (gather(tables, shelf, extent.indicator, _reports(extent, place, finder)) for place in places)
+        return refusal(TOO_MANY)
+    language = extent.query.question.language
+    gathered = (gather(tables, shelf, extent.indicator, _reports(extent, place, finder), language) for place in places)
     lines = [own[0] if len(own) == 1 else {} for own in gathered]
     names = [place.text if place else extent.indicator for place in places]
-    if answer := _answer(extent, names, lines):
+    if answer := answer_from(extent, names, lines):
         return answer
     reports = {(own[-1].entry.id, own[-1].subject) for line in lines for own in line.values()}
     if not (extent.compares_places or (len(reports) > 1 and len(extent.periods) > 1)):
@@ -53,16 +56,16 @@ def answer_across(extent: Extent, finder: Finder, tables: Tables, shelf: Shelf) 
         if (absent := [each for each in extent.needed if each not in line]) or not line
     ]
     if lacking:
-        return _refusal(f"no figure for “{extent.indicator}” was found for {'; '.join(lacking)}")
-    return _refusal(f"the figures for “{extent.indicator}” differ in period or unit, or do not answer the question")
+        return refusal(f"no figure for “{extent.indicator}” was found for {'; '.join(lacking)}")
+    return refusal(f"the figures for “{extent.indicator}” differ in period or unit, or do not answer the question")
 
 
-def _refusal(reason: str) -> Answer:
+def refusal(reason: str) -> Answer:
     return Answer(status="unanswerable", confidence=DISPUTED, reason=f"{reason}; `tercet compare` shows what there is")
 
 
-def _answer(extent: Extent, names: Sequence[str], lines: Sequence[Line]) -> Answer | None:
-    question = extent.query.question
+def answer_from(extent: Extent, names: Sequence[str], lines: Sequence[Line]) -> Answer | None:
+    """Puts the question to a table with a row for each line."""
     shared = sorted(set.intersection(*map(set, lines)), key=end_of)
     years = [each for each in shared if not each.month]
     columns = extent.needed or (years if extent.takes_all_years else shared[-1:])
@@ -76,7 +79,7 @@ def _answer(extent: Extent, names: Sequence[str], lines: Sequence[Line]) -> Answ
     reports = {(point.entry.id, point.subject) for point in points.values()}
     if len(reports) < 2 or len({point.kind for point in points.values()}) > 1:
         return None
-    table = _table(extent.indicator, names, columns, list(points.values()), question.language)
+    table = _table(extent, names, columns, list(points.values()))
     answer = LocalEngine([table]).answer(extent.wording)
     used = [each.id for each in answer.evidence if each.id in points]
     if answer.status != "answered" or not used:
@@ -117,10 +120,10 @@ def _words(period: Period, language: str) -> str:
         return period_words(period, language, with_year=True)
 
 
-def _table(
-    indicator: str, names: Sequence[str], periods: Sequence[Period], points: list[Point], language: str
-) -> Document:
-    header = [Cell(row=0, column=at, text=_words(period, language)) for at, period in enumerate(periods, 1)]
+def _table(extent: Extent, names: Sequence[str], periods: Sequence[Period], points: list[Point]) -> Document:
+    indicator, language = extent.indicator, extent.query.question.language
+    headings = (extent.heading, *(_words(period, language) for period in periods))
+    header = [Cell(row=0, column=at, text=text) for at, text in enumerate(headings) if text]
     stubs = [Cell(row=at, column=0, text=name) for at, name in enumerate(names, 1)]
     spots = product(range(1, len(names) + 1), range(1, len(periods) + 1))
     figures = [
