@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -32,6 +34,8 @@ app.add_typer(build.app, name="build")
 
 def main() -> None:
     console.prepare()
+    # Python's last collections walk all that was loaded, which took a fifth of a question's time.
+    atexit.register(gc.freeze)
     try:
         app(prog_name="tercet")
     except Exception as error:
