@@ -55,6 +55,8 @@ def within(period: Period | None, question: Question, report: Period | None) -> 
     if question.has("before") and len(spans) == 1:
         return end < min(starts)
     open_ended = question.has("since") and len(spans) == 1
+    if open_ended and question.says("prose", "after"):
+        return start > max(ends)
     return min(starts) <= start and (end <= max(ends) or open_ended)
 
 

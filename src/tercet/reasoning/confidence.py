@@ -18,7 +18,10 @@ DECISIVE = 2
 def confidence_of(links: Links, outcome: Outcome) -> float:
     leaves = outcome.best.program.leaves()[:DECISIVE] if outcome.candidates else ()
     reading = min((min(leaf.confidence, MEASURED if leaf.reading == "measured" else 1) for leaf in leaves), default=1)
+    index = links.index
+    # A list's headings, like a report's words, say all that it holds.
+    tells_all = index.is_report or any(leaf.origin in index.records for leaf in leaves)
     disputed = outcome.candidates and (
-        conflicting_with(links, outcome) or (links.index.is_report and any(mismatches(links, outcome.best)))
+        conflicting_with(links, outcome) or (tells_all and any(mismatches(links, outcome.best)))
     )
     return min(CEILING * outcome.chance * reading, DISPUTED if disputed else 1)

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tercet.document import Box, Location, Period, Quantity, Reading
+
+if TYPE_CHECKING:
+    from tercet.reasoning.records.lists import Records
 
 Modality = Literal["text", "table", "chart"]
 Role = Literal["level", "growth", "change", "share"]
@@ -119,6 +122,8 @@ class Fact:
     is_note: bool = False
     """For a passage: whether it stands in a footnote or an endnote."""
     colour: str = ""
+    records: "Records | None" = None
+    """On the first fact of a table that is a list of records."""
 
     @property
     def is_passage(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from tercet.document import Period, Quantity
+from tercet.language.dates import month_of
 from tercet.language.layout import split_part_marker
 from tercet.language.lexicon import per_language, phrase_pattern
 from tercet.language.periods import find_periods
@@ -19,6 +20,7 @@ _NOT_NAMING = (*MOVING, *BASELINES, "share", "reached", "than")
 _INDEX_BASE = re.compile(r"[^\s(,/]*\s*=\s*100\)?")
 _NUMBERING = re.compile(r"^(?:\(?\d{1,2}\)|\d{1,2}[.、](?!\d)|\(?[一二三四五六七八九十]+[)、])\s*")
 _BILINGUAL = re.compile(rf"[{UNSPACED}] ?[A-Z][a-z/][^{UNSPACED}]*$")
+_SHORT_YEAR = re.compile(r"(?<=/)\d\d(?= |$)")
 FOOTNOTE_MARK = re.compile(r"\[(\d{1,3})\]")
 
 
@@ -70,6 +72,15 @@ def read_header(text: str) -> Header:
         counts_move="rate" not in keys and bool(phrase_pattern("prose", "counted_move").search(fold(name))),
         base_period=next((span.period for span in base_spans if span.period.year), None),
     )
+
+
+def dated_header(text: str, day_first: bool | None) -> Header:
+    month = month_of(text, day_first)
+    if month is None:
+        return read_header(text)
+    # A question writes the year in full.
+    dated = _SHORT_YEAR.sub(str(month.year), text)
+    return replace(read_header(dated), period=month, period_text=dated)
 
 
 @per_language(65536)

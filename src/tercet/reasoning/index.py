@@ -59,6 +59,7 @@ class FactIndex:
         self.numbers = {(fact.origin, fact.id): number for number, fact in enumerate(self.facts)}
         self.places = {(fact.origin, fact.place): number for number, fact in enumerate(self.facts) if fact.place}
         self.origins = Coded(fact.origin for fact in self.facts)
+        self.records = {fact.origin: fact.records for fact in self.facts if fact.records}
         self.is_number = np.array([fact.quantity is not None for fact in self.facts], bool)
         self.is_passage = np.array([fact.is_passage for fact in self.facts], bool)
         self.sizes = np.array([abs(f.quantity.value) if f.quantity else np.nan for f in self.facts])
@@ -137,6 +138,9 @@ class FactIndex:
     def is_report(self) -> bool:
         """A lone table or chart seldom says all that it is about, so only a report's silence tells anything."""
         return bool(self.is_passage.sum() >= MIN_SENTENCES)
+
+    def of_origin(self, origin: Origin) -> NDArray[np.bool_]:
+        return np.asarray(self.origins.codes == self.origins.values.index(origin))
 
     def of_modality(self, modality: Modality) -> NDArray[np.bool_]:
         return self.origins.map(lambda origin: origin.modality == modality) > 0

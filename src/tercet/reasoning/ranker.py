@@ -62,6 +62,12 @@ def rank(net: Network, links: Links, candidates: Sequence[Candidate]) -> list[Sc
     return [Scored(candidates[at], float(scores[at] - scores[-NULLS])) for at in order]
 
 
+def with_chance(net: Network, links: Links, candidate: Candidate, chance: float) -> Scored:
+    """For a program that the ranker has not learnt to judge: the score that gives it this chance without rivals."""
+    absent, elsewhere = score_rows(net, feature_rows(links, [])).mean(axis=1)
+    return Scored(candidate, float(np.log(chance / (1 - chance)) + np.logaddexp(0, elsewhere - absent)))
+
+
 def outcomes(net: Network, links: Links, scored: Sequence[Scored]) -> list[Outcome]:
     """Likeliest first. The chances fall short of 1 by the chance that the right program was not found."""
     absent, elsewhere = score_rows(net, feature_rows(links, [])).mean(axis=1)

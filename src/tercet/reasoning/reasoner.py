@@ -8,7 +8,8 @@ from tercet.reasoning.facts import Modality
 from tercet.reasoning.index import FactIndex
 from tercet.reasoning.linking import Links
 from tercet.reasoning.networks import load_network, on_one_thread
-from tercet.reasoning.ranker import Outcome, Scored, outcomes, rank
+from tercet.reasoning.ranker import Outcome, Scored, outcomes, rank, with_chance
+from tercet.reasoning.records.querying import queried
 from tercet.reasoning.search import search
 from tercet.reasoning.similarity import Matcher
 
@@ -27,7 +28,12 @@ class Reasoner:
 
     @on_one_thread()
     def candidates(self, links: Links, modality: Modality) -> list[Scored]:
-        return rank(self._ranker, links, search(links, self.index.of_modality(modality)))
+        allowed = self.index.of_modality(modality)
+        if (query := queried(links, allowed)) is None:
+            return rank(self._ranker, links, search(links, allowed))
+        allowed &= ~self.index.of_origin(query.table)
+        others = rank(self._ranker, links, search(links, allowed)) if allowed.any() else []
+        return [with_chance(self._ranker, links, query.candidate, query.chance), *others] if query.candidate else others
 
     @on_one_thread()
     def outcomes(self, links: Links, scored: Sequence[Scored]) -> list[Outcome]:

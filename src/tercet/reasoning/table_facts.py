@@ -7,13 +7,12 @@ from functools import cached_property
 from itertools import islice
 
 from tercet.document import Cell, Table
-from tercet.language.dates import month_of
 from tercet.language.layout import is_missing, is_total
 from tercet.reasoning.facts import Fact, FamilyKind, Label, Membership, Origin, Tie
-from tercet.reasoning.headers import Header, read_header
+from tercet.reasoning.headers import Header, dated_header, read_header
 from tercet.reasoning.meanings import meaning_of, spaced_unit, with_implied_unit
+from tercet.reasoning.records.lists import records_of
 
-_SHORT_YEAR = re.compile(r"(?<=/)\d\d(?= |$)")
 MAX_ROWS_ACROSS = 200
 """A longer table is a list of records: its rows are compared, not the cells within one."""
 MIN_NUMBERS = 8
@@ -43,8 +42,9 @@ class _Row:
 
 
 def table_facts(table: Table, origin: Origin, context: tuple[Label, ...]) -> Iterator[Fact]:
-    for labelling, columns in _panels(table):
-        yield from _Panel(table, origin, context, labelling, columns).facts()
+    facts = (fact for own in _panels(table) for fact in _Panel(table, origin, context, *own).facts())
+    yield from (replace(first, records=records_of(table)) for first in islice(facts, 1))
+    yield from facts
 
 
 class _Panel:
@@ -120,7 +120,7 @@ class _Panel:
         if all(cell.text.isdecimal() and not read_header(cell.text).period for cell in cells):
             # A row that opens with a serial number is named by its words, wherever they stand.
             cells += [cell for column in self._columns if (cell := line[column]) and _words(cell)][:1]
-        own = tuple(_dated_header(self._table, cell.text) for cell in cells)
+        own = tuple(dated_header(cell.text, self._table.day_first) for cell in cells)
         above = self._table.row_path(index)[: -len(own) or None] if self._labelling[:1] == [0] else ()
         # Of several labels in a row, such as a code and a name, any one identifies it.
         names = [header.name for header in own if header.names_something] or [header.name for header in own]
@@ -193,15 +193,6 @@ class _Panel:
             yield from _varying([header.name for header in path], (self._origin, row.index, *names), "across")
 
 
-def _dated_header(table: Table, text: str) -> Header:
-    month = month_of(text, table.day_first)
-    if month is None:
-        return read_header(text)
-    # A question writes the year in full.
-    dated = _SHORT_YEAR.sub(str(month.year), text)
-    return replace(read_header(dated), period=month, period_text=dated)
-
-
 def _varying(names: Sequence[str], rest: tuple[object, ...], kind: FamilyKind) -> Iterator[Membership]:
     """For each level of a path: the family in which only that level differs."""
     for level, name in enumerate(names):
@@ -247,7 +238,7 @@ def _column_headers(table: Table) -> list[tuple[Header, ...]]:
     """A column headed only "growth" or "share" speaks of the column before it."""
     paths: list[tuple[Header, ...]] = []
     for column in range(table.width):
-        path = tuple(_dated_header(table, text) for text in table.column_path(column))
+        path = tuple(dated_header(text, table.day_first) for text in table.column_path(column))
         derived = path and (path[-1].moves or path[-1].is_share) and not path[-1].names_something
         before = paths[-1] if column > table.header_columns else ()
         if derived and before and before[: len(path) - 1] == path[:-1]:

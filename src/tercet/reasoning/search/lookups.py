@@ -6,8 +6,10 @@ from itertools import combinations, islice, takewhile
 import numpy as np
 
 from tercet.language.layout import split_list
+from tercet.language.lexicon import phrase_pattern
 from tercet.language.numbers import parse_quantity
 from tercet.language.question import Question
+from tercet.language.text import fold
 from tercet.language.units import PERCENT, parse_unit
 from tercet.reasoning.agreement import asks_movement
 from tercet.reasoning.candidates import Linked, Other, Traits
@@ -20,7 +22,7 @@ from tercet.reasoning.programs import Each, IndexGrowth, Program, Quote, Select,
 from tercet.reasoning.search.groups import MOVES, TELLS_APART, is_dated_by, whole_group
 from tercet.reasoning.search.operands import GROUPS_NESTED, as_asked, plain, positions
 from tercet.reasoning.search.scope import Found, Scope
-from tercet.reasoning.spans import guess_spans
+from tercet.reasoning.spans import SpanGuess, guess_spans
 
 NAMED_FACTS = 6
 PAIRED_FACTS = 6
@@ -227,6 +229,13 @@ def _is_a_figure(links: Links, passage: int, text: str) -> bool:
     return all(quantity and abs(quantity.value) in own for quantity in listed)
 
 
+def _is_a_names_number(sentence: str, guess: SpanGuess) -> bool:
+    """The 3 of "see Figure 3" is no amount."""
+    before = fold(sentence[: guess.start]).rstrip(" .")
+    is_named = any(found.end() == len(before) for found in phrase_pattern("layout", "table", "figure").finditer(before))
+    return is_named and sentence[guess.start : guess.end].isdecimal()
+
+
 def spans(scope: Scope) -> Found:
     links = scope.links
     if not scope.allows(Operator.SPAN, Operator.NAME, Operator.NAMES):
@@ -238,9 +247,8 @@ def spans(scope: Scope) -> Found:
         for rank, guess in enumerate(guess_spans(scope.question.text, fact.words, links.embedder)):
             traits = {"span_chance": guess.chance, "span_odds": np.log(guess.chance + 1e-4) / 3, "span_first": not rank}
             quote = Quote(fact, (fact.words[guess.start : guess.end],))
-            if _is_a_figure(links, number, quote.items[0]) or (
-                scope.question.has("amount") and parse_unit(quote.items[0])
-            ):
+            is_unit = scope.question.has("amount") and parse_unit(quote.items[0])
+            if is_unit or _is_a_figure(links, number, quote.items[0]) or _is_a_names_number(fact.words, guess):
                 continue
             yield Operator.SPAN, Linked(quote, [number], links.explains[number], traits)
             if len(items := split_list(quote.items[0])) > 1 and scope.allows(Operator.NAMES):

@@ -1,0 +1,118 @@
+"""Tables with a row for each record, where any column may be the test or the answer."""
+
+from random import Random
+
+import pytest
+
+import tercet
+
+LISTS = {
+    "orders": """Order,Customer,City,Product,Date,Quantity,Price
+1001,Brightwell Ltd,Leeds,Desk,2023-11-05,4,220
+1002,Corvid Labs,Bristol,Chair,2023-12-19,12,85
+1003,Hallam & Sons,Leeds,Lamp,2024-01-02,7,30
+1004,Northgate School,York,Desk,2024-02-14,20,210
+1005,Pennine Foods,Bristol,Shelf,2024-02-20,3,140
+1006,Quarry Books,Leeds,Chair,2024-03-21,6,90
+Total,,,,,52,
+""",
+    "panel": """Country,Year,Exports
+France,2019,571
+France,2020,488
+France,2021,585
+Spain,2019,334
+Spain,2020,508
+Spain,2021,384
+""",
+    "de": """Name;Abteilung;Standort;Gehalt
+Anna Weber;Vertrieb;Köln;52000
+Jonas Beck;Einkauf;Bonn;47000
+Mia Kraus;Vertrieb;Bonn;58000
+Timo Roth;Technik;Köln;63000
+""",
+    "zh": """序号,项目名称,建设单位,所在区,总投资（万元）
+1,滨江大桥,市交通局,江北区,52000
+2,第三水厂,市水务集团,高新区,18000
+3,科技馆新馆,市科协,高新区,26500
+4,北山隧道,市交通局,北山区,73000
+""",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "question", "expected"),
+    [
+        ("orders", "Which product did Northgate School order?", "Desk"),
+        ("orders", "Who placed order 1003?", "Hallam & Sons"),
+        ("orders", "What is the order number of Quarry Books?", "1006"),
+        ("orders", "What are the city and product of Brightwell?", "Leeds | Desk"),
+        ("orders", "Which customers are in Bristol?", "Corvid Labs | Pennine Foods"),
+        ("orders", "What is the price of a desk?", "220 | 210"),
+        ("orders", "How many orders are there?", "6"),
+        ("orders", "How many cities are there?", "3"),
+        ("orders", "How many orders came from Leeds?", "3"),
+        ("orders", "How many orders came from outside Leeds?", "3"),
+        ("orders", "How many orders of lamps came from York?", "0"),
+        ("orders", "How many orders were there after January 2024?", "3"),
+        ("orders", "How many orders had a quantity over 5 and a price under 100?", "3"),
+        ("orders", "How many chairs were ordered in total?", "18"),
+        ("orders", "What is the total quantity ordered in Leeds in 2024?", "13"),
+        ("orders", "What is the average price, excluding Leeds?", "145"),
+        ("orders", "What percentage of orders came from Leeds?", "50%"),
+        ("orders", "Which customer in Bristol ordered the largest quantity?", "Corvid Labs"),
+        ("orders", "Which city has the most orders?", "Leeds"),
+        ("orders", "Which product has the highest total quantity?", "Desk"),
+        ("orders", "Is Corvid Labs in York?", "no"),
+        ("panel", "Which country had the highest exports in 2020?", "Spain"),
+        ("panel", "In which year were France's exports lowest?", "2020"),
+        ("panel", "What were the total exports in 2019?", "905"),
+        ("panel", "How much did Spain's exports rise from 2019 to 2020?", "174"),
+        ("panel", "Which country had the highest exports in 2015?", None),
+        ("de", "Wer hat das höchste Gehalt in Bonn?", "Mia Kraus"),
+        ("de", "What is the average salary in Bonn?", "52500"),
+        ("zh", "高新区有几个项目？", "2"),
+        ("zh", "北山隧道在哪个区？", "北山区"),
+        ("zh", "市交通局的项目总投资合计多少？", "125000万元"),
+        ("zh", "高新区总投资最高的项目是哪个？", "科技馆新馆"),
+    ],
+)
+def test_any_column_is_the_test_or_the_answer(read, name, question, expected):
+    assert tercet.ask(question, read(LISTS[name], "list.csv")).answer == expected
+
+
+def test_the_calculation_names_the_tests_and_each_counted_row_is_cited(read):
+    answer = tercet.ask("How many orders came from Bristol?", read(LISTS["orders"], "list.csv"))
+    assert answer.calculation == "count of 2 rows, where City is “Bristol”"
+    assert [(each.id, each.text) for each in answer.evidence] == [
+        ("table1.r2c2", "Corvid Labs / City: Bristol"),
+        ("table1.r5c2", "Pennine Foods / City: Bristol"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["How many orders came from Glasgow?", "What is the discount of Corvid Labs?", "How many men ordered in Leeds?"],
+)
+def test_what_a_list_does_not_hold_is_never_confident(read, question):
+    answer = tercet.ask(question, read(LISTS["orders"], "list.csv"))
+    assert answer.status == "unanswerable" or answer.confidence < 0.8
+
+
+def test_a_long_list_agrees_with_plain_python(read):
+    random, cities = Random(0), ("Fresno", "Oakland", "Irvine", "Chico")
+    firsts = "Acme Boreal Cinder Ember Fjord Garnet Helix Juniper Kestrel Lumen Mistral Nadir Onyx Pylon Quill".split()  # noqa: SIM905
+    rows = [(f"{a} {b}ton Inc.", random.choice(cities), random.randint(1, 900)) for a in firsts for b in firsts]
+    document = read("Company,City,Score\n" + "".join(f"{a},{b},{c}\n" for a, b, c in rows), "long.csv")
+    for city in cities:
+        scores = [score for _, own, score in rows if own == city]
+        assert tercet.ask(f"How many companies are in {city}?", document).value == len(scores)
+        assert tercet.ask(f"What is the total score in {city}?", document).value == sum(scores)
+    for at in random.sample(range(len(rows)), 5):
+        answer = tercet.ask(f"Which city is {rows[at][0].removesuffix(' Inc.')} in?", document)
+        assert (answer.answer, answer.evidence[0].id) == (rows[at][1], f"table1.r{at + 1}c1")
+
+
+def test_the_number_of_a_figure_is_no_answer(read):
+    text = "# Cyclists\n\nSee Figure 3 for the trips by age group. Table 2 lists the routes. Most trips were short."
+    for question in ("How many routes are there?", "How many trips were made by age group?"):
+        assert tercet.ask(question, read(text)).answer not in ("2", "3")
