@@ -24,6 +24,23 @@ Spain,2019,334
 Spain,2020,508
 Spain,2021,384
 """,
+    "tickets": """Ticket,Queue,Owner,Grade,Urgent,Hours
+T1,Billing,Ann,A,Yes,3
+T2,Billing,,C,No,4
+T3,Network,Bob,C,Yes,5
+T4,Network,Ann,B,No,TBC
+T5,Network,Ann,A,Yes,7
+All queues,,,,,19
+""",
+    "quarters": """Region,Year,Quarter,Visitors
+Coast,2022,Q1,1200
+Coast,2022,Q2,1800
+Coast,2023,Q1,2350
+Coast,2023,Q2,100
+Lakes,2022,Q1,400
+Lakes,2023,Q1,450
+""",
+    "firms": "Company,Sector,Revenue\nTotal,Energy,200\nShell,Energy,180\nTarget,Retail,100\n",
     "de": """Name;Abteilung;Standort;Gehalt
 Anna Weber;Vertrieb;Köln;52000
 Jonas Beck;Einkauf;Bonn;47000
@@ -68,6 +85,17 @@ Timo Roth;Technik;Köln;63000
         ("panel", "What were the total exports in 2019?", "905"),
         ("panel", "How much did Spain's exports rise from 2019 to 2020?", "174"),
         ("panel", "Which country had the highest exports in 2015?", None),
+        ("tickets", "How many tickets are urgent?", "3"),
+        ("tickets", "Which tickets in Network have a grade of C?", "T3"),
+        ("tickets", "Which tickets have no owner?", "T2"),
+        ("tickets", "Who is the owner of T2?", None),
+        ("tickets", "How many tickets are there?", "5"),
+        ("tickets", "How many tickets are in Network, not Billing?", "3"),
+        ("tickets", "Which owner has never had a ticket in Billing?", "Bob"),
+        ("tickets", "Which queue has the most owners?", "Network"),
+        ("quarters", "In which year did Coast have the most visitors?", "2022"),
+        ("quarters", "What was the total of visitors in Q1 2023?", "2800"),
+        ("firms", "Which company in Energy has the highest revenue?", "Total"),
         ("de", "Wer hat das höchste Gehalt in Bonn?", "Mia Kraus"),
         ("de", "What is the average salary in Bonn?", "52500"),
         ("zh", "高新区有几个项目？", "2"),
@@ -91,11 +119,30 @@ def test_the_calculation_names_the_tests_and_each_counted_row_is_cited(read):
 
 @pytest.mark.parametrize(
     "question",
-    ["How many orders came from Glasgow?", "What is the discount of Corvid Labs?", "How many men ordered in Leeds?"],
+    [
+        "How many orders came from Glasgow?",
+        "What is the discount of Corvid Labs?",
+        "How many orders from Leeds were cancelled?",
+        "What is the average price by product in Leeds?",
+        "Which cities have a total quantity over 16?",
+        "What is the price of the order with the highest quantity in Leeds?",
+        "How many orders had a price under 50 or over 200?",
+        "How many orders were there by January 2024?",
+    ],
 )
-def test_what_a_list_does_not_hold_is_never_confident(read, question):
+def test_what_is_not_covered_is_never_confident(read, question):
     answer = tercet.ask(question, read(LISTS["orders"], "list.csv"))
-    assert answer.status == "unanswerable" or answer.confidence < 0.8
+    assert answer.status == "unanswerable" or answer.confidence < 0.7
+
+
+def test_a_sum_says_which_rows_had_no_number(read):
+    answer = tercet.ask("What are the total hours in Network?", read(LISTS["tickets"], "list.csv"))
+    assert answer.value == 12 and "1 of 3 rows have none" in answer.calculation
+
+
+def test_after_leaves_out_the_year_that_it_names(read):
+    document = read("Year,Exports\n2019,10\n2020,90\n2021,30\n2022,40\n", "years.csv")
+    assert tercet.ask("In which year after 2020 were exports highest?", document).answer == "2022"
 
 
 def test_a_long_list_agrees_with_plain_python(read):

@@ -61,9 +61,16 @@ def test_what_cannot_be_compared_is_refused(cities, write_bulletin):
     assert "differ in unit" in cities.ask("Which city had the highest GDP in 2023?").reason
 
 
-def test_a_province_is_not_ranked_among_cities(tmp_path):
+def test_a_province_or_a_county_is_not_ranked_among_cities(tmp_path):
     library = tercet.Library(tmp_path)
-    for place, gdp in (("临海市", 912.4), ("永康市", 755.9), ("浙江省", 8255.3)):
+    for place, gdp in (("临海市", 912.4), ("永康市", 755.9), ("浙江省", 8255.3), ("长兴县", 999.1)):
         text = f"# 2023年{place}国民经济和社会发展统计公报\n\n全年实现地区生产总值{gdp}亿元，比上年增长5.0%。"
         library.add_bytes(f"{place}.md", text.encode())
     assert library.ask("2023年哪个城市的地区生产总值最高？").answer == "临海市"
+
+
+def test_a_districts_figure_is_not_passed_off_as_its_citys(library):
+    table = "| District | GDP (billion euros) |\n|---|---|\n| Eastmoor | 140 |\n| Westfen | 150 |"
+    library.add_bytes("d.md", f"# Statistical Bulletin of Dunmarrow, 2023\n\n{table}\n".encode())
+    answer = library.ask("Which city had the highest GDP in 2023?")
+    assert answer.confidence < 0.7 and "Dunmarrow" in " ".join(answer.caveats)

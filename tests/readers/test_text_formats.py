@@ -91,3 +91,9 @@ def test_any_table_markup_keeps_its_numbers_and_can_be_asked(read, rows):
         cells
     ).count("1.5")
     assert tercet.ask("Which a was highest in 2020?", document).status != "failed"
+
+
+def test_a_blank_label_beside_a_new_name_stays_blank(read):
+    text = "Project,Lead,Country,Budget\nWells,Amara,Kenya,120\nClinic,,Uganda,200\n,Boris,Ghana,50\n"
+    table = read(text, "projects.csv").tables[0]
+    assert [table.row_path(row) for row in (2, 3)] == [("Clinic", "Uganda"), ("Clinic", "Boris", "Ghana")]

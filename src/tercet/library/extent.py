@@ -68,7 +68,7 @@ class Extent:
     def surveyed(self) -> frozenset[str]:
         """The kind of place that it ranks or counts without naming any: "which city", "how many countries"."""
         question = self.query.question
-        is_over_many = question.has(*RANKING) and not self.places
+        is_over_many = question.has(*RANKING) and not (self.places or question.has("not"))
         return self._kind.concepts & PLACE_KINDS if self._kind and is_over_many else frozenset()
 
     @property

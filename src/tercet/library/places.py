@@ -57,7 +57,9 @@ def kinds_of(name: str) -> frozenset[str]:
         return frozenset({"country"})
     if place_key(name).endswith(PROVINCE):
         return frozenset({"province", "region"})
-    return PLACE_KINDS - {"country", "province" if is_unspaced(name) else ""}
+    if listed_pattern("places", "district").search(fold(name)):
+        return frozenset({"district", "region"})
+    return PLACE_KINDS - {"country", *(("province", "district") if is_unspaced(name) else ())}
 
 
 def place_terms(name: str) -> set[str]:

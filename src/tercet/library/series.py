@@ -1,6 +1,6 @@
 """An indicator's figures in one report, for every period that the report has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 from tercet.agents.answer import Evidence
@@ -16,7 +16,7 @@ from tercet.library.profiles import Subject
 from tercet.library.records import Entry
 from tercet.library.shelf import Opened
 from tercet.reasoning.echoes import GENERIC, agreeing_with
-from tercet.reasoning.facts import OWN, Fact
+from tercet.reasoning.facts import OWN, Fact, Tie
 from tercet.reasoning.headers import naming_words, unit_kind
 from tercet.reasoning.linking import MATCHED, Links
 from tercet.reasoning.meanings import spaced_unit
@@ -148,15 +148,28 @@ def _is_named(links: Links, fact: Fact) -> bool:
 
 
 def _says_more(links: Links, fact: Fact) -> bool:
-    """Whether its name has a term of the glossary that the indicator lacks."""
+    """Whether its name has a term of the glossary that the indicator lacks, or is one part of a breakdown."""
     asked = {each for word in links.question.words for each in (word.stem, *word.concepts)} | GENERIC | OF_CUES
-    return any(
+    return _is_one_part(fact, asked) or any(
         word.concepts and not asked & {word.stem, *word.concepts} and not min(word.concepts).startswith(NAMED)
         for label in fact.labels
         if label.tie in OWN
         for word in naming_words(phrase_pattern("prose", "basis").sub("", fold(label.text)))
         if word.weight > TELLING and not word.is_name
     )
+
+
+def _is_one_part(fact: Fact, asked: Set[str]) -> bool:
+    """The column is the indicator, and the row something that neither it nor the report's title names: a district."""
+
+    def words(tie: Tie) -> list[set[str]]:
+        own = (word for label in fact.labels if label.tie == tie for word in naming_words(label.text))
+        return [{word.stem, *word.concepts} for word in own if word.weight > TELLING]
+
+    titled = {word.stem for word in naming_words(fact.origin.report_title)}
+    is_listed = any(each.kind == "siblings" for each in fact.memberships) and fact.origin.modality != "text"
+    is_other = words(Tie.NAME) and not any(each & asked or each & titled for each in words(Tie.NAME))
+    return bool(is_listed and is_other and any(each & asked for each in words(Tie.SERIES)))
 
 
 def _repeats(links: Links, fact: Fact) -> Iterator[Fact]:

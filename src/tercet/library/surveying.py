@@ -22,6 +22,7 @@ from tercet.library.spanning import MAX_CELLS, NO_INDICATOR, REPORTS_EACH, TOO_M
 from tercet.library.store import Tables
 from tercet.reasoning.confidence import DISPUTED
 from tercet.reasoning.facts import PATH, Fact, Tie
+from tercet.reasoning.headers import unit_kind
 from tercet.reasoning.mismatches import in_words
 
 
@@ -60,10 +61,11 @@ def _lists_places(extent: Extent, opened: Opened, answer: Answer) -> bool:
 def _is_of_a_place(fact: Fact, own: Sequence[str], kinds: frozenset[str]) -> bool:
     """Its label is a known place's name, or stands under a heading such as "District"."""
     labels = [label for label in fact.labels if not any(place in label.text for place in own)]
-    names = [word for label in labels if label.tie in PATH for word in words_of(label.text)]
+    names = [label.text for label in labels if label.tie in PATH and kinds_of(label.text) & kinds]
     headings = (word for label in labels if label.tie <= Tie.TITLE for word in words_of(label.text))
     is_listed = fact.origin.modality != "text" and any(word.concepts & kinds for word in headings)
-    return any(map(is_place, names)) or (is_listed and fact.name != fact.period_text)
+    is_known = any(is_place(word) for name in names for word in words_of(name))
+    return is_known or (is_listed and fact.name != fact.period_text)
 
 
 def _survey(extent: Extent, finder: Finder, tables: Tables, shelf: Shelf) -> Answer:
@@ -85,8 +87,15 @@ def _survey(extent: Extent, finder: Finder, tables: Tables, shelf: Shelf) -> Ans
     caveats = [f"Among the places that the library has reports on: {', '.join(kept)}."]
     if lacking := [name for name in lines if name not in kept]:
         caveats.append(f"Left out, as no figure was found: {', '.join(lacking)}.")
-    confidence = min(answer.confidence, DISPUTED if lacking else 1)
+    confidence = min(answer.confidence, DISPUTED if lacking or _asks_otherwise(extent, [*kept.values()]) else 1)
     return answer.model_copy(update={"caveats": (*caveats, *answer.caveats), "confidence": confidence})
+
+
+def _asks_otherwise(extent: Extent, lines: Sequence[Line]) -> bool:
+    """For a month of no year, or with a number in another unit than the figures have."""
+    question, kind = extent.query.question, latest_of(lines[0]).kind
+    units = {unit_kind(span.quantity) for span in question.quantities} - {"", kind}
+    return bool(units or any(not period.year for period in extent.query.periods))
 
 
 def _places(extent: Extent, finder: Finder, tables: Tables) -> tuple[dict[str, str], list[int]]:
@@ -94,7 +103,9 @@ def _places(extent: Extent, finder: Finder, tables: Tables) -> tuple[dict[str, s
     query = replace(extent.query, words=extent.indicator_words)
     names: dict[str, str] = {}
     reports: defaultdict[str, list[int]] = defaultdict(list)
-    for found in filter(may_have, finder.rank(query, MAX_DOCUMENTS)):
+    ranked = finder.rank(query, MAX_DOCUMENTS)
+    # In a small library a place without the indicator is named as left out. In a large one it is not even opened.
+    for found in ranked if len(ranked) <= MAX_CELLS else filter(may_have, ranked):
         with in_language(tables.entry(found.number).language):
             for subject in found.profile.subjects:
                 if subject.place and kinds_of(subject.place) & extent.surveyed:

@@ -221,6 +221,7 @@ def _spread_over_blanks(rows: list[list[CellDraft]], header_rows: int, header_co
         for row in range(cell.row, cell.row + cell.row_span)
         for column in range(cell.column, cell.column + cell.column_span)
     }
+    texts = {(cell.row, cell.column): cell.text for cell in cells if cell.column < header_columns}
     unmerged = all(cell.column_span == 1 for cell in cells if cell.row < header_rows)
     if unmerged:
         _spread_over_periods(rows[:header_rows], header_columns)
@@ -232,6 +233,10 @@ def _spread_over_blanks(rows: list[list[CellDraft]], header_rows: int, header_co
                 cell.column_span += 1
         elif cell.row >= header_rows and cell.column < header_columns - 1 and not _is_entry(cell):
             while (end := cell.row + cell.row_span, cell.column) not in taken and (end, cell.column + 1) in taken:
+                # A new name further left begins a record of its own, whose blank is a blank.
+                lefts = ((texts.get((cell.row, at)), texts.get((end, at), "")) for at in range(cell.column))
+                if any(own not in ("", above) for above, own in lefts):
+                    break
                 cell.row_span += 1
 
 

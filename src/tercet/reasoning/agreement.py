@@ -55,9 +55,24 @@ def within(period: Period | None, question: Question, report: Period | None) -> 
     if question.has("before") and len(spans) == 1:
         return end < min(starts)
     open_ended = question.has("since") and len(spans) == 1
-    if open_ended and question.says("prose", "after"):
-        return start > max(ends)
     return min(starts) <= start and (end <= max(ends) or open_ended)
+
+
+def strictly_within(period: Period | None, question: Question, report: Period | None) -> bool:
+    """As `within`, but "after 2020" leaves 2020 out. The linker must still see that 2020 is named."""
+    if period and is_after(question):
+        named = question.periods[0].period
+        end = (named.last_year or named.year or period.year or 0, named.last_month or named.month or 12)
+        return (period.year or end[0], period.month or 1) > end
+    return within(period, question, report)
+
+
+def is_after(question: Question) -> bool:
+    """Beside its one period, unlike that of "poverty after housing costs in 2020"."""
+    spans = [span for span in question.periods if span.year_offset is None]
+    if len(spans) != 1 or len(question.periods) != 1 or not question.says("prose", "after"):
+        return False
+    return any(max(spans[0].start - cue.end, cue.start - spans[0].end) <= 1 for cue in question.cues_for("since"))
 
 
 def asks_movement(question: Question) -> bool:

@@ -9,12 +9,12 @@ from tercet.language.units import parse_unit
 from tercet.language.words import Cue, Word, with_minor_words, words_of
 from tercet.reasoning.candidates import Candidate
 from tercet.reasoning.facts import OWN, PATH, Tie
-from tercet.reasoning.headers import naming_words, read_header
+from tercet.reasoning.headers import naming_words
 from tercet.reasoning.index import FIRST_SLOT, MONEY, SLOT_TIES
 from tercet.reasoning.link_inputs import CLASHES
 from tercet.reasoning.linking import MATCHED, Links
 from tercet.reasoning.operators import Operator
-from tercet.reasoning.records.naming import heading_in
+from tercet.reasoning.records.checking import left_out
 from tercet.reasoning.results import Number
 
 TELLING = 0.5
@@ -41,7 +41,7 @@ def mismatches(links: Links, best: Candidate) -> Iterator[str]:
         )
     yield from _of_period(links, best)
     yield from _of_unit(links, best)
-    yield from _of_column(links, best)
+    yield from left_out(links, best)
 
 
 def lacking_spans(links: Links) -> list[tuple[int, int]]:
@@ -185,16 +185,6 @@ def _of_unit(links: Links, best: Candidate) -> Iterator[str]:
     is_said = listed_pattern("prose_patterns", "per_one").search(fold(said))
     if found and best.operator == Operator.VALUE and not is_said and not (is_linked and links.is_foreign):
         yield f"Nothing says that this figure is “{question.text[found.start() : found.end()]}”."
-
-
-def _of_column(links: Links, best: Candidate) -> Iterator[str]:
-    """The embedder takes "discount" for "price", so a column that only it chose is named."""
-    leaves = best.program.leaves() if best.operator == Operator.VALUE else ()
-    records = links.index.records.get(leaves[0].origin) if leaves else None
-    place = leaves[0].place if leaves else None
-    column = next((each for each in records.columns if each.index == place[1]), None) if records and place else None
-    if column and column.heading and not read_header(column.heading).period and not heading_in(links.question, column):
-        yield f"This is from the column “{column.heading}”, which the question does not name."
 
 
 def in_words(period: Period) -> str:

@@ -2,19 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tercet.language.cldr import NAMED
 from tercet.language.question import Question
 from tercet.language.text import fold, is_unspaced
 from tercet.language.words import Cue, Word
 from tercet.reasoning.headers import label_words, read_header
-from tercet.reasoning.records.lists import Column, Records
+from tercet.reasoning.records.lists import LABELS, Column, Records, verdict_of
 
 TEXTS_COMPARED = 200
 """Of a column with more, those that hold the most of the question's words."""
 MOST = 0.6
 """Of a text's words, those that name it in any case."""
+BY_MEANING = 0.9
+"""What a synonym counts for, so that of two headings with one meaning the one that is named wins."""
+BESIDE = 3
+"""Words between a heading and a slight text."""
+FEW_TEXTS = 4
 SHORT = 2
 """Characters. A text such as "A" or "No" counts only beside its heading."""
 
@@ -33,13 +38,17 @@ class Naming:
 def namings(question: Question, records: Records, is_foreign: bool) -> list[Naming] | None:
     """Each word goes to the fullest name that it is part of. None if two names fit the same words alike."""
     headings = [each for column in records.columns if (each := heading_in(question, column))]
-    named = {each.column for each in headings}
+    named = {each.column: each for each in headings}
     texts = [
         each
-        for column in records.of_kind("words", "time", "code")
+        for column in records.of_kind(*LABELS)
         for each in _texts(question, column, is_foreign)
-        if column in named or not _is_slight(each.text)
+        if not _is_slight(each) or _stands_out(question, each, named.get(column))
     ]
+    # "Remote employees" are those whose Remote is yes.
+    tested = {each.column for each in texts}
+    flags = {column: _yes_of(column) for column in records.of_kind("flag") if column not in tested}
+    headings = [replace(each, text=flags.get(each.column, "")) for each in headings]
 
     def standing(each: Naming) -> tuple[float, ...]:
         # "Sales" may be a heading and a department, and "Leeds" an origin and a destination.
@@ -71,16 +80,17 @@ def heading_in(question: Question, column: Column) -> Naming | None:
         if len(word.text) > 1 or (at == question.type_word and name.endswith(word.text))
     }
     places = frozenset(at for at in places if question.words[at].weight) | inside
-    return Naming(column, places, share or 1 / len(name)) if places else None
+    is_synonym = share > _by_words(question.words, name, by_meaning=False)[1]
+    return Naming(column, places, (BY_MEANING if is_synonym else 1) * (share or 1 / len(name))) if places else None
 
 
 def _texts(question: Question, column: Column, is_foreign: bool) -> Iterator[Naming]:
     for text in _likely(question, column):
         if places := _verbatim(question, text):
             # A year is tested as a period, since the question may ask for the time before or after it.
-            if column.kind != "time" or _has_day(column, text):
+            if column.kind != "time" or (_has_day(column, text) and not question.has("since", "before")):
                 yield Naming(column, places, 1.0, text)
-        elif column.kind == "words":
+        elif column.kind == "words" and len(text) > SHORT - is_unspaced(text):
             places, share = _by_words(question.words, text, is_foreign)
             words = [question.words[at] for at in places]
             # "Brightwell" will do for "Brightwell Ltd", but "school" is no name for "Northgate School".
@@ -90,7 +100,7 @@ def _texts(question: Question, column: Column, is_foreign: bool) -> Iterator[Nam
 
 
 def _has_day(column: Column, text: str) -> bool:
-    period = column.periods[text]
+    period = column.periods.get(column.rows_of[text][0])
     return period is None or (bool(period.month) and sum(map(str.isdigit, text)) > len(f"{period.year}") + SHORT)
 
 
@@ -104,9 +114,11 @@ def _likely(question: Question, column: Column) -> Sequence[str]:
 
 
 def _verbatim(question: Question, text: str) -> frozenset[int]:
-    own = fold(text).strip(" .")
-    asked, start = fold(question.text), -1
-    while own and (start := asked.find(own, start + 1)) >= 0:
+    """A short text must be in its own case."""
+    is_short = len(text) <= SHORT and text.isascii()
+    own, asked = (text, question.text) if is_short else (fold(text).strip(" ."), fold(question.text))
+    start = len(asked)
+    while own and (start := asked.rfind(own, 0, start + len(own) - 1)) >= 0:
         end = start + len(own)
         sides = ((asked[start - 1 : start], own[0]), (asked[end : end + 1], own[-1]))
         if not any(a.isalnum() and b.isalnum() and not is_unspaced(a) and not is_unspaced(b) for a, b in sides):
@@ -131,6 +143,21 @@ def _is_same(asked: Word, word: Word, by_meaning: bool) -> bool:
     return not asked.entry.is_stop and (is_form or any(by_meaning or each.startswith(NAMED) for each in shared))
 
 
-def _is_slight(text: str) -> bool:
-    is_short = len(text) <= (1 if is_unspaced(text) else SHORT)
-    return is_short or not any(word.weight and not word.text.isdigit() for word in label_words(text))
+def _is_slight(named: Naming) -> bool:
+    is_short = len(named.text) <= (1 if is_unspaced(named.text) else SHORT) and named.text.isalpha()
+    is_plain = not any(word.weight and not word.text.isdigit() for word in label_words(named.text))
+    return is_short or is_plain or named.column.kind == "flag"
+
+
+def _stands_out(question: Question, named: Naming, heading: Naming | None) -> bool:
+    """The C of "a grade of C" does, and its "a" does not. So does the 女 of 女员工, in a column of few texts."""
+    word = question.words[min(named.places)]
+    if is_unspaced(named.text) and word.weight and named.column.kind == "words":
+        return heading is not None or len(named.column.rows_of) <= FEW_TEXTS
+    if named.column.kind == "time":
+        return True
+    return heading is not None and 0 < min(named.places) - max(heading.places) <= BESIDE
+
+
+def _yes_of(column: Column) -> str:
+    return next((text for text in column.rows_of if verdict_of(text) == "yes"), "")

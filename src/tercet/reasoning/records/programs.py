@@ -74,6 +74,8 @@ class Where(Program):
 
     program: Program
     tests: tuple[str, ...]
+    ignored: tuple[str, ...]
+    """The question's words that it gives no use."""
 
     def run(self) -> Result:
         return self.program.run()

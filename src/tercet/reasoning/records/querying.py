@@ -1,22 +1,26 @@
 """A request to its program: what is taken from the rows that pass its tests."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.language.text import is_unspaced
+from tercet.language.units import PERCENT
 from tercet.reasoning.candidates import Candidate, Linked
 from tercet.reasoning.facts import Origin
-from tercet.reasoning.linking import Links
-from tercet.reasoning.member_programs import Member, Rank, ValueAt
+from tercet.reasoning.headers import read_header, unit_kind
+from tercet.reasoning.index import MONEY
+from tercet.reasoning.linking import MATCHED, Links
+from tercet.reasoning.member_programs import ValueAt
 from tercet.reasoning.operators import Operator
 from tercet.reasoning.programs import Arithmetic, Each, Function, IllTyped, Numeric, Program
 from tercet.reasoning.records.lists import Column
 from tercet.reasoning.records.naming import namings
-from tercet.reasoning.records.programs import NoRow, Passes, Tally, Texts, Where
-from tercet.reasoning.records.request import ENDS, SUMMING, Request
+from tercet.reasoning.records.programs import NoRow, Passes, Texts, Where
+from tercet.reasoning.records.ranking import ranks
+from tercet.reasoning.records.request import AVERAGING, Request
 from tercet.reasoning.records.rows import Rows
 from tercet.reasoning.search.operands import as_asked
 
@@ -34,7 +38,7 @@ Made = tuple[Operator, Program] | None
 class Queried(NamedTuple):
     table: Origin
     candidate: Candidate | None
-    """None if the list lacks the period that is asked about."""
+    """None if the list lacks the period or the cell that is asked for."""
     chance: float
 
 
@@ -44,31 +48,41 @@ def queried(links: Links, allowed: NDArray[np.bool_]) -> Queried | None:
     facts = {table: best[0] for table in index.records if (best := links.best(allowed & index.of_origin(table), 1))}
     for table in sorted(facts, key=lambda table: -links.scores[facts[table]])[:TABLES_TRIED]:
         is_near = links.scores[facts[table]] > links.scores.max() - BEHIND
-        if is_near and (named := namings(links.question, index.records[table], links.is_foreign)):
+        if is_near and (named := namings(links.question, index.records[table], links.is_foreign)) is not None:
             request = Request(links.question, index.records[table], table, named)
             with suppress(IllTyped, OverflowError):
-                found += [_Query(links, request).answer(facts[table])] if request.is_understood else []
+                found += [_Query(links, request).answer(facts[table])] if not any(request.obstacles()) else []
     return max(filter(None, found), key=lambda each: each.chance, default=None)
+
+
+class _EmptyCell(Exception):
+    pass
 
 
 class _Query:
     def __init__(self, links: Links, request: Request) -> None:
         self._links, self._request, self._rows = links, request, Rows(links.index, request)
         self._doubts = len(request.stray)
+        self._notes: list[str] = []
 
     def answer(self, likeliest: int) -> Queried | None:
         request, links = self._request, self._links
         if not self._rows.in_time:
             # The title's period may be what the question means, and the column's something else, such as a founding.
             return None if request.repeats_the_title else Queried(request.origin, None, 0)
-        if (made := self._made()) is None:
+        try:
+            made = self._made()
+        except _EmptyCell:
+            return Queried(request.origin, None, 0)
+        if made is None:
             return None
         operator, program = made
         linked = Linked(program, [likeliest], np.ones_like(links.weights))
         if isinstance(program, Numeric):
             program = next(as_asked(links, linked.into(program)), linked).program
         program.run()
-        candidate = Candidate(operator, linked.into(Where(program, tuple(self._rows.tests))))
+        ignored = tuple(links.question.text[word.start : word.end] for word in request.stray_words)
+        candidate = Candidate(operator, linked.into(Where(program, (*self._rows.tests, *self._notes), ignored)))
         return Queried(request.origin, candidate, SURE * DOUBT**self._doubts)
 
     def _made(self) -> Made:
@@ -77,123 +91,141 @@ class _Query:
             return self._checked()
         if request.has("share", "percent"):
             return self._shared()
-        if request.has(*ENDS):
-            return self._ranked()
-        if request.has("mean", "median", *SUMMING) or (request.has("count") and not request.names_a_row):
-            return self._totalled(request.measure) if request.measure else self._counted()
-        return self._figures() if request.measures or request.has("amount") else self._labels()
+        if request.end:
+            # The greatest loss is the least profit, which the learned searches know.
+            return None if self._links.speaks_of_loss else self._ranked()
+        if request.has(*AVERAGING) or request.adds_up or request.has("amount", "count"):
+            if (measure := self._named_measure()) is None and self._is_count():
+                return self._counted()
+            if measure := measure or (self._implied_measure() if not request.names_a_row else None):
+                return self._totalled(measure)
+            return self._labels() if not request.has("amount", *AVERAGING) and not request.adds_up else None
+        return self._figures(request.measures[0]) if request.measures else self._labels()
 
     def _labels(self) -> Made:
         request, rows, column = self._request, self._rows, self._request.answer_column
-        is_telling = request.texts or request.timed or column is not request.records.key
+        is_telling = request.texts or request.timed or request.empty or column is not request.records.key
         if column is None or not is_telling or (not rows.tests and (request.stray or request.has("who"))):
             return None
-        if not rows.chosen:
+        if not (chosen := rows.never_negated(column) if request.negated else rows.chosen):
             return self._no_row(is_count=False)
+        # "Who is the pilot of NB7?" may ask for a column that is not there.
+        self._doubts += request.names_a_row and not request.asked
         columns = request.asked_together or [column]
-        texts = Texts(tuple(cell for row in rows.chosen for own in columns for cell in rows.cells(own, [row])))
-        return (Operator.NAMES, texts) if 0 < len(texts.run().items) <= MAX_LISTED else None
+        texts = Texts(tuple(cell for row in chosen for own in columns for cell in rows.cells(own, [row])))
+        if not texts.cells:
+            raise _EmptyCell
+        return (Operator.NAMES, texts) if len(texts.run().items) <= MAX_LISTED else None
 
-    def _figures(self) -> Made:
+    def _figures(self, measure: Column) -> Made:
         """Of rows that are told by another label than their name. Of several, none may stand for all."""
         request, rows = self._request, self._rows
-        is_plain = request.names_a_row or request.timed or rows.span_years or request.asked or not request.texts
-        if is_plain or not rows.chosen or (measure := request.measure or self._only_measure()) is None:
+        is_plain = request.names_a_row or rows.span_years or request.asks_for_a_label or not request.texts
+        if is_plain or not 0 < len(values := rows.operands(measure, rows.chosen)) <= MAX_LISTED:
             return None
-        values = tuple(rows.values(measure, rows.chosen).values())
         if len(values) == 1:
-            return Operator.VALUE, values[0]
+            return None if request.timed else (Operator.VALUE, values[0])
         self._doubts += 1
-        return (Operator.SEVERAL, Each(values)) if 0 < len(values) <= MAX_LISTED else None
+        return Operator.SEVERAL, Each(values)
 
     def _checked(self) -> Made:
         """Whether a named record has a label: "is Lena Vogt in Research?"."""
-        request, key = self._request, self._request.records.key
-        own, others = ([each for each in request.texts if (each.column is key) == is_key] for is_key in (True, False))
-        is_simple = len(own) == len(others) == 1 and not (request.measures or request.bounds or len(request.stray) > 1)
-        if not (request.names_a_row and is_simple) or request.has(*ENDS, "either"):
+        request = self._request
+        if len(request.texts) != 2 or request.measures or request.bounds or request.end or request.has("either"):
             return None
-        cells = self._rows.cells(others[0].column, key.rows_of[own[0].text])
-        return (Operator.VERDICT, Passes(cells, bool(self._rows.chosen))) if cells else None
+        key = request.records.key
+        own, other = sorted(request.texts, key=lambda each: (each.column.repeats, each.column is not key))
+        cells = self._rows.cells(other.column, own.column.rows_of[own.text])
+        is_simple = cells and not own.column.repeats and own.column is not other.column and len(request.stray) < 2
+        return (Operator.VERDICT, Passes(cells, bool(self._rows.chosen))) if is_simple else None
 
     def _shared(self) -> Made:
         """Of all rows in the period. With two tests, either might be the whole."""
-        request, rows = self._request, self._rows
-        is_other = request.has(*ENDS, "mean", "median", "who", "which_several") or request.names_a_row
-        if is_other or len(rows.tests) - bool(request.timed) != 1 or not rows.chosen:
+        request, rows, measure = self._request, self._rows, self._named_measure()
+        is_other = request.end or request.has(*AVERAGING, "who", "which_several") or request.names_a_row
+        if is_other or len(rows.tests) - bool(request.timed) != 1 or not rows.chosen or request.grouped_by:
             return None
-        if request.measure is None:
-            return Operator.SHARE, Arithmetic("share", (rows.tally(rows.chosen), rows.tally(rows.in_time)))
-        parts = [tuple(rows.values(request.measure, own).values()) for own in (rows.chosen, rows.in_time)]
-        if not parts[0] or parts[0][0].run().unit == "%" or rows.span_years:
+        if measure is None:
+            return Operator.SHARE, Arithmetic("share", (rows.count(rows.chosen), rows.count(rows.in_time)))
+        parts = [rows.operands(measure, own) for own in (rows.chosen, rows.in_time)]
+        if not parts[0] or unit_kind(parts[0][0].fact.quantity) == PERCENT or rows.span_years:
             return None
         return Operator.SHARE, Arithmetic("share", tuple(Arithmetic("sum", own) for own in parts))
 
     def _totalled(self, measure: Column) -> Made:
         request, rows = self._request, self._rows
-        if not (request.texts or request.timed or (request.measures and request.bounds)) or len(rows.chosen) == 1:
+        is_said = request.has(*AVERAGING) or request.adds_up
+        if not rows.tests or (request.grouped_by and not request.negated):
             return None
+        if not is_said and (len(rows.chosen) == 1 or not request.has("count") or not request.texts or rows.span_years):
+            return self._figures(measure)
         if not rows.chosen:
             return self._no_row(is_count=False)
-        if not request.has("mean", "median", *SUMMING):
-            if not request.texts or rows.span_years:
-                return None
+        if len(rows.chosen) == 1 or not (values := rows.operands(measure, rows.chosen)):
+            return None
+        self._doubts += not is_said
+        if lacking := len(rows.chosen) - len(rows.values(measure, rows.chosen)):
             self._doubts += 1
+            self._notes.append(f"{measure.heading} is a number ({lacking} of {len(rows.chosen)} rows have none)")
         function: Function = "mean" if request.has("mean") else "median" if request.has("median") else "sum"
-        values = tuple(rows.values(measure, rows.chosen).values())
-        return (Operator[function.upper()], Arithmetic(function, values)) if values else None
+        return Operator[function.upper()], Arithmetic(function, values)
+
+    def _is_count(self) -> bool:
+        """Chinese counts by a measure word, or by none: 有多少人, 男员工有多少."""
+        request, question = self._request, self._request.question
+        is_bare = is_unspaced(question.text[0]) and request.noun is None
+        by_unit = question.unit.kind not in (*MONEY, PERCENT) if question.unit else is_bare
+        return not (request.names_a_row or request.has(*AVERAGING)) and (request.has("count") or by_unit)
 
     def _counted(self) -> Made:
-        request, rows = self._request, self._rows
-        if request.names_a_row or request.has("mean", "median") or not request.has("count"):
-            return None
-        if not rows.chosen:
+        request, rows, column = self._request, self._rows, self._request.counted_column
+        if not (chosen := rows.never_negated(column) if column and request.negated else rows.chosen):
             return self._no_row(is_count=True)
-        if column := request.counted_column:
-            cells = {cell.words.casefold(): cell for cell in reversed(rows.cells(column, rows.chosen))}
-            return Operator.COUNT, Tally(tuple(cells.values())[::-1], f"different values of {column.heading}")
         # A report may count all sorts of things, so the noun must be the table's own.
-        if request.noun in request.stray and (self._links.index.is_report or not rows.tests):
+        is_foreign = request.noun in request.stray and (self._links.index.is_report or not rows.tests)
+        is_grouped = any(request.noun not in each.places for each in request.free if each.column.repeats)
+        if column is None and (is_foreign or is_grouped):
             return None
-        return Operator.COUNT, rows.tally(rows.chosen)
+        self._doubts += not request.has("count")
+        return Operator.COUNT, rows.count(chosen, column)
 
     def _ranked(self) -> Made:
-        request, column, place = self._request, self._request.answer_column, self._request.place
+        request, column = self._request, self._request.answer_column
+        measure = self._named_measure() or next((bound.column for bound in request.bounds), None)
         names = column or request.records.key
-        is_plain = names is request.records.key and not (names.repeats or self._rows.tests)
-        measure = request.measure or next((bound.column for bound in request.bounds), None)
-        if measure is None and not (column and column.repeats and request.names_what_is_counted):
-            measure = self._only_measure()
-            is_plain = is_plain or measure is None
-        if is_plain or len(self._rows.chosen) < 2:
+        after = {request.word_after(cue) for cue in request.cues if cue.key in ("greatest", "least")}
+        of_a_text = any(after & each.places for each in request.texts if each.column.kind == "words")
+        counts = names.repeats and column and request.said("most_of") and not (of_a_text and self._rows.span_years)
+        if measure is None and not counts and (measure := self._implied_measure()) is None:
             return None
-        members = tuple(self._members(names, measure))
-        rank = Rank(members, request.has("greatest"), place.value if place else 1, bool(place and not place.is_ordinal))
-        return (Operator.PICK, rank) if column else (Operator.EXTREME, ValueAt(rank))
+        found = ranks(request, self._rows, names, measure)
+        if not found or (column is None and request.has(*AVERAGING, "sum")):
+            return None
+        if column is None:
+            return (Operator.EXTREME, ValueAt(found[0])) if self._rows.tests and not found[0].leading else None
+        self._doubts += 2 * (not found[0].run().same_as(found[-1].run()))
+        return Operator.PICK, found[0]
 
-    def _members(self, names: Column, measure: Column | None) -> Iterator[Member]:
-        """A row each, or for "the most orders" and "the highest total" all rows of one name together."""
-        request, kept = self._request, set(self._rows.chosen)
-        values = self._rows.values(measure, self._rows.chosen) if measure else {}
-        groups = {text: own for text, rows in names.rows_of.items() if (own := [row for row in rows if row in kept])}
-        if measure is None:
-            yield from (Member(text, self._rows.tally(rows)) for text, rows in groups.items())
-        elif names.repeats and (request.has("mean", *SUMMING) or measure is request.counting_measure):
-            function: Function = "mean" if request.has("mean") else "sum"
-            parts = {text: tuple(values[row] for row in rows if row in values) for text, rows in groups.items()}
-            yield from (Member(text, Arithmetic(function, own)) for text, own in parts.items() if own)
-        else:
-            self._doubts += any(len(rows) > 1 for rows in groups.values())
-            yield from (Member(names.cells[row].text, value) for row, value in values.items() if row in names.cells)
+    def _named_measure(self) -> Column | None:
+        """By its heading, by what it counts, or by its unit."""
+        request, unit = self._request, self._request.question.unit
+        if named := next(iter(request.measures), request.counting_measure):
+            return named
+        firsts = {own: self._rows.operands(own, request.records.rows[:1]) for own in request.records.of_kind("measure")}
+        kinds = {own: unit_kind(first[0].fact.quantity) for own, first in firsts.items() if first}
+        alike = [own for own, kind in kinds.items() if unit and kind and kind == unit.kind]
+        return alike[0] if len(alike) == 1 else None
 
-    def _only_measure(self) -> Column | None:
-        """For "who earns the most?", where a verb stands for the heading."""
-        measures, words = self._request.records.of_kind("measure"), self._request.question.words
+    def _implied_measure(self) -> Column | None:
+        """For "who earns the most?": the only one, or the only one that the linker finds in the question."""
+        links, measures = self._links, self._request.records.of_kind("measure")
+        asked = links.asked[links.label_numbers([read_header(own.heading).name for own in measures])]
+        likely = [own for own, fit in zip(measures, asked, strict=True) if fit > MATCHED or len(measures) == 1]
         self._doubts += 1
-        return measures[0] if len(measures) == 1 and not any(words[at].concepts for at in self._request.stray) else None
+        return likely[0] if len(likely) == 1 else None
 
     def _no_row(self, is_count: bool) -> Made:
         self._doubts += 1
         passing = next(filter(None, self._rows.tests.values()), self._request.records.rows)
-        nearest = self._rows.tally([min(passing)]).cells
+        nearest = self._rows.count([min(passing)]).cells
         return (Operator.COUNT if is_count else Operator.FILTER, NoRow(is_count, nearest[0])) if nearest else None

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from tercet.reasoning.agreement import within
+from tercet.reasoning.agreement import is_after, strictly_within
 from tercet.reasoning.facts import Fact, Label, Tie
 from tercet.reasoning.index import FactIndex
 from tercet.reasoning.programs import Condition, IllTyped, Select
-from tercet.reasoning.records.lists import Column
+from tercet.reasoning.records.lists import LABELS, Column
 from tercet.reasoning.records.programs import Tally
 from tercet.reasoning.records.request import Request
 from tercet.reasoning.search.conditions import equality
@@ -33,54 +33,64 @@ class Rows:
     @cached_property
     def in_time(self) -> list[int]:
         """All, where no period is tested."""
-        request, column = self._request, self._request.timed
-        if column is None:
+        request = self._request
+        if not request.timed:
             return [*self._records.rows]
-        report = request.origin.report_period
-        texts = (text for text, period in column.periods.items() if period and within(period, request.question, report))
-        return sorted(row for text in texts for row in column.rows_of[text])
+        periods, report = self._records.joint_periods or request.timed[0].periods, request.origin.report_period
+        passing = {period for period in set(periods.values()) if strictly_within(period, request.question, report)}
+        return sorted(row for row, period in periods.items() if period in passing)
 
     @property
     def span_years(self) -> bool:
         """The figures of one thing in several years are no parts of a whole."""
-        periods = (
-            {column.periods.get(column.cells[row].text) for row in self.chosen if row in column.cells}
-            for column in self._records.of_kind("time")
-        )
+        periods = ({own.periods.get(row) for row in self.chosen} for own in self._records.of_kind("time"))
         return any(len(own) > 1 and not any(each and each.month for each in own) for own in periods)
+
+    def never_negated(self, column: Column) -> list[int]:
+        """Of the chosen rows. A customer who ordered a chair and a desk is not one who "never ordered a chair"."""
+        negated = (row for each in self._request.negated for row in each.column.rows_of[each.text])
+        tainted = {column.cells[row].text for row in negated if row in column.cells}
+        return [row for row in self.chosen if row in column.cells and column.cells[row].text not in tainted]
 
     def values(self, measure: Column, rows: Sequence[int]) -> dict[int, Select]:
         index = self._index
         numbers = {row: index.places.get((self._request.origin, (row, measure.index))) for row in rows}
         return {row: Select(index.facts[at]) for row, at in numbers.items() if at is not None and index.is_number[at]}
 
+    def operands(self, measure: Column, rows: Sequence[int]) -> tuple[Select, ...]:
+        """A merged cell counts once."""
+        return tuple({value.fact.id: value for value in self.values(measure, rows).values()}.values())
+
     def cells(self, column: Column, rows: Sequence[int]) -> tuple[Fact, ...]:
         return tuple(self._fact(column, row) for row in rows if row in column.cells)
 
-    def tally(self, rows: Sequence[int]) -> Tally:
-        """Each row is cited by the cell that was tested, if it has one."""
-        columns = [*(each.column for each in self._request.texts), *self._records.of_kind("words", "time", "code")]
+    def count(self, rows: Sequence[int], different: Column | None = None) -> Tally:
+        """Of the rows, each cited by the cell that was tested; or of their different texts in a column."""
+        if different:
+            cells = {cell.words.casefold(): cell for cell in reversed(self.cells(different, rows))}
+            return Tally(tuple(cells.values())[::-1], f"different values of {different.heading}")
+        columns = [*(each.column for each in self._request.texts), *self._records.of_kind(*LABELS)]
         cited = ((next((own for own in columns if row in own.cells), None), row) for row in rows)
         return Tally(tuple(self._fact(column, row) for column, row in cited if column))
 
     def _of_texts(self) -> Iterator[Test]:
-        request = self._request
+        request, every = self._request, set(self._records.rows)
         texts: defaultdict[tuple[Column, bool], list[str]] = defaultdict(list)
-        for each in sorted(request.texts, key=lambda each: min(each.places)):
-            is_negated = request.says_not or request.question.words[min(each.places)].is_excluded
-            texts[each.column, is_negated].append(each.text)
+        for each in request.texts:
+            texts[each.column, each in request.negated].append(each.text)
         for (column, is_negated), own in texts.items():
             rows = {row for text in own for row in column.rows_of[text]}
             wording = f"{column.heading} is {'not ' * is_negated}{' or '.join(f'“{text}”' for text in own)}"
-            yield wording.strip(), set(self._records.rows) - rows if is_negated else rows
+            yield wording.strip(), every - rows if is_negated else rows
+        yield from ((f"{column.heading} is empty", every - column.cells.keys()) for column in request.empty)
 
     def _of_time(self) -> Iterator[Test]:
         request, question = self._request, self._request.question
         if request.timed:
             said = question.text[question.periods[0].start : question.periods[-1].end]
             relation = next((key for key in ("before", "since") if request.has(key)), "in")
-            relation = "after" if relation == "since" and question.says("prose", "after") else relation
-            yield f"{request.timed.heading} is {relation} {said}", set(self.in_time)
+            relation = "after" if is_after(question) else relation
+            yield f"{' / '.join(own.heading for own in request.timed)} is {relation} {said}", set(self.in_time)
 
     def _of_bounds(self) -> Iterator[Test]:
         for bound in self._request.bounds:
@@ -94,8 +104,9 @@ class Rows:
     def _fact(self, column: Column, row: int) -> Fact:
         """The labels of a long table are no facts of the index, so it is made here."""
         origin, records, cell = self._request.origin, self._records, column.cells[row]
-        name = records.key.cells[row].text if row in records.key.cells else ""
-        path = (column.heading,) if column is records.key else (name, column.heading)
+        naming = next((own for own in (records.key, *records.of_kind("code")) if not own.repeats), records.key)
+        name = naming.cells[row].text if row in naming.cells else ""
+        path = (column.heading,) if column is naming else (name, column.heading)
         return Fact(
             id=f"{origin.block}.r{cell.row}c{cell.column}",
             origin=origin,

@@ -222,7 +222,7 @@ def _window(links: Links, whole: Group) -> list[int]:
     inside = [
         at
         for at, number in enumerate(whole.numbers)
-        if agreement.within(facts[number].period, question, facts[number].origin.report_period)
+        if agreement.strictly_within(facts[number].period, question, facts[number].origin.report_period)
     ]
     return inside[-question.recent :] if question.recent else inside
 
