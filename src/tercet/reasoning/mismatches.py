@@ -14,6 +14,7 @@ from tercet.reasoning.index import FIRST_SLOT, MONEY, SLOT_TIES
 from tercet.reasoning.link_inputs import CLASHES
 from tercet.reasoning.linking import MATCHED, Links
 from tercet.reasoning.operators import Operator
+from tercet.reasoning.qualifiers import near_misses
 from tercet.reasoning.records.checking import left_out
 from tercet.reasoning.results import Number
 
@@ -41,6 +42,7 @@ def mismatches(links: Links, best: Candidate) -> Iterator[str]:
         )
     yield from _of_period(links, best)
     yield from _of_unit(links, best)
+    yield from near_misses(links, best)
     yield from left_out(links, best)
 
 

@@ -23,7 +23,9 @@ _SENTENCE_END = re.compile(
     rf"|(?<=[{THAI}]{{{THAI_SENTENCE}}})(?= [{THAI}]{{{THAI_CLAUSE}}})"
 )
 # Brackets make a clause of their own where they hold a figure; otherwise they are part of a name.
-_CLAUSE_END = re.compile(r"[，；;،؛]|,(?!\d)|(?<!\d)[:：]|[:：](?!\d)|[（(](?=[^)）]*\d)(?=[^)）]*[%：:]|[^)）]{7})")
+_ASIDE = re.compile(r"[（(](?=[^)）]*\d)(?=[^)）]*[%：:]|[^)）]{7})([^)）]*)[)）]?")
+_LONE_FIGURE = re.compile(r"[-+−]?[\d.,]+ ?%")
+_CLAUSE_END = re.compile(r"[，；;،؛]|,(?!\d)|(?<!\d)[:：]|[:：](?!\d)")
 
 
 @dataclass
@@ -59,6 +61,7 @@ def prose_facts(
     paragraph: Paragraph, origin: Origin, context: tuple[Label, ...], decimal_mark: str, footnotes: dict[str, str]
 ) -> Iterator[Fact]:
     topic = _Topic(origin.report_period, baseline=_baseline(" ".join(label.text for label in context)))
+    opening: Fact | None = None
     for index, (start, end) in enumerate(sentences(paragraph.text)):
         sentence = paragraph.text[start:end]
         passage = Fact(
@@ -74,9 +77,13 @@ def prose_facts(
         yield passage
         for count, fact in enumerate(_sentence_facts(passage, topic, decimal_mark)):
             marks = FOOTNOTE_MARK.findall(fact.name)
+            opening = fact if index == count == 0 else opening
             yield replace(
                 fact, id=f"{passage.id}n{count}", notes=(*fact.notes, *(footnotes[m] for m in marks if m in footnotes))
             )
+        # "Sales were 14 million in 2024" sets the paragraph's year, whenever the report was published.
+        stated = opening.period if opening and opening.period_text and not (index or topic.period_text) else None
+        topic.period = stated if stated and stated.year else topic.period
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:
@@ -96,22 +103,45 @@ def _sentence_facts(passage: Fact, topic: _Topic, decimal_mark: str) -> Iterator
     paragraph_period = (topic.period, topic.period_text)
     for segment in re.split("[；;]", sentence.rstrip("。.")):
         topic.segment_lead, topic.segment_scope = "", []
-        for clause in _clauses(segment):
-            numbers = find_mentions(clause, decimal_mark)
-            if topic.lead and phrase_pattern("prose", "among").match(fold(clause)):
-                topic.whole = topic.segment_lead or topic.lead
-            topic.baseline = _baseline(clause) or topic.baseline
-            _follow_period(clause, numbers, topic, passage.origin.report_period)
-            if not numbers:
-                (topic.segment_scope if topic.subject and topic.lead else topic.scope).append(clause)
-            yield from _clause_facts(clause, numbers, topic, passage)
+        for stretch, is_aside in _stretches(segment):
+            # What brackets say of the period holds only within them: "48,300 (2022: 45,900)".
+            outer = (topic.period, topic.period_text)
+            yield from _stretch_facts(stretch, is_aside, passage, topic, decimal_mark)
+            topic.period, topic.period_text = outer if is_aside else (topic.period, topic.period_text)
     if not passage.id.endswith(".s0") and not continues:
         topic.period, topic.period_text = paragraph_period
 
 
+def _stretches(segment: str) -> Iterator[tuple[str, bool]]:
+    """The text between and within brackets. In "theft (37%)" they hold the name's own figure, and part nothing."""
+    start = 0
+    for aside in () if _is_one_list(segment) else _ASIDE.finditer(segment):
+        before = [*_CLAUSE_END.split(segment[start : aside.start()])][-1].rpartition(")")[2]
+        if not _LONE_FIGURE.fullmatch(aside[1]) or re.search(r"\d", before):
+            yield from ((segment[start : aside.start()], False), (aside[1], True))
+            start = aside.end()
+    yield segment[start:], False
+
+
+def _stretch_facts(stretch: str, is_aside: bool, passage: Fact, topic: _Topic, decimal_mark: str) -> Iterator[Fact]:
+    for clause in _clauses(stretch):
+        numbers = find_mentions(clause, decimal_mark)
+        if topic.lead and phrase_pattern("prose", "among").match(fold(clause)):
+            topic.whole = topic.segment_lead or topic.lead
+        topic.baseline = _baseline(clause) or topic.baseline
+        _follow_period(clause, numbers, topic, passage.origin.report_period, is_aside)
+        if not numbers:
+            (topic.segment_scope if topic.subject and topic.lead else topic.scope).append(clause)
+        yield from _clause_facts(clause, numbers, topic, passage)
+
+
+def _is_one_list(segment: str) -> bool:
+    return not is_unspaced(segment) and bool(phrase_pattern("prose", "respectively").search(fold(segment)))
+
+
 def _clauses(segment: str) -> Iterator[str]:
     """A list before "respectively" stays whole; other clauses that each hold a number are parted."""
-    if not is_unspaced(segment) and phrase_pattern("prose", "respectively").search(fold(segment)):
+    if _is_one_list(segment):
         yield segment
         return
     for clause in _CLAUSE_END.split(segment):
@@ -128,12 +158,13 @@ def _baseline(text: str) -> Baseline | None:
     return next((BASELINES[cue.key] for cue in cues_of(text) if cue.key in BASELINES), None)
 
 
-def _follow_period(clause: str, numbers: list[Mention], topic: _Topic, report: Period | None) -> None:
-    """A period that opens a clause holds for the clauses after it."""
-    stated = [span for span in find_periods(clause) if not is_base(clause, span) and not span.year_offset]
+def _follow_period(clause: str, numbers: list[Mention], topic: _Topic, report: Period | None, is_aside: bool) -> None:
+    """A period that opens a clause holds for the clauses after it. "Last year" does so only in "(last year: 5)"."""
+    is_label = is_aside and not numbers
+    stated = [span for span in find_periods(clause) if is_label or not (is_base(clause, span) or span.year_offset)]
     if stated and (not numbers or (len(stated) == 1 and stated[0].start < numbers[0].span.start)):
         span = stated[0]
-        topic.period = span.resolve(report) if span.period != Period() else report
+        topic.period = span.resolve(report) if span.period != Period() or span.year_offset else report
         topic.period_text = clause[span.start : span.end] if span.year_offset is None else ""
 
 

@@ -61,6 +61,7 @@ class Records:
     """Without totals."""
     columns: tuple[Column, ...]
     location: Location
+    has_totals: bool
 
     def of_kind(self, *kinds: Kind) -> list[Column]:
         return [column for column in self.columns if column.kind in kinds]
@@ -102,7 +103,7 @@ def records_of(table: Table) -> Records | None:
         Column(at, headings[at], kind, cells(at) if at in labelling else {}, table.day_first)
         for at, kind in kinds.items()
     )
-    return Records(rows, tuple(columns), table.location) if rows else None
+    return Records(rows, tuple(columns), table.location, bool(totals)) if rows else None
 
 
 def verdict_of(text: str) -> str | None:

@@ -155,7 +155,7 @@ class _Query:
     def _totalled(self, measure: Column) -> Made:
         request, rows = self._request, self._rows
         is_said = request.has(*AVERAGING) or request.adds_up
-        if not rows.tests or (request.grouped_by and not request.negated):
+        if (request.grouped_by and not request.negated) or not (rows.tests or self._is_of_all(is_said)):
             return None
         if not is_said and (len(rows.chosen) == 1 or not request.has("count") or not request.texts or rows.span_years):
             return self._figures(measure)
@@ -169,6 +169,11 @@ class _Query:
             self._notes.append(f"{measure.heading} is a number ({lacking} of {len(rows.chosen)} rows have none)")
         function: Function = "mean" if request.has("mean") else "median" if request.has("median") else "sum"
         return Operator[function.upper()], Arithmetic(function, values)
+
+    def _is_of_all(self, is_said: bool) -> bool:
+        """A printed total is better than a sum."""
+        request = self._request
+        return is_said and bool(request.measures) and not (request.records.has_totals or self._rows.span_years)
 
     def _is_count(self) -> bool:
         """Chinese counts by a measure word, or by none: 有多少人, 男员工有多少."""
