@@ -163,3 +163,11 @@ def test_a_model_answers_from_the_document_that_was_found(library, scripted):
 
 def test_an_empty_library_says_so(tmp_path):
     assert "tercet add" in tercet.Library(tmp_path).ask("What was GDP?").reason
+
+
+def test_a_province_that_a_sentence_only_mentions_does_not_get_the_citys_figure(tmp_path):
+    library = tercet.Library(tmp_path)
+    text = "# 2023年台州市统计公报\n\n经浙江省统计局核定，2023年台州实现地区生产总值912.4亿元，比上年增长5.0%。"
+    library.add_bytes("a.md", text.encode())
+    assert library.ask("2023年浙江省的地区生产总值是多少？").status == "unanswerable"
+    assert library.ask("2023年台州的地区生产总值是多少？").value == 912.4

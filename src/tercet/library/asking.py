@@ -123,7 +123,10 @@ def _other_place(query: Query, opened: Opened, answer: Answer) -> str:
     is_same_language = query.question.language == opened.document.language
     if query.places or not (opened.entry.place and answer.value is not None and is_same_language):
         return ""
-    said = fold(" ".join(f"{each.title} {each.text}" for each in answer.evidence))
+    # A clause that names the report's own place is about that, whatever else its sentence names.
+    own = opened.entry.place[:MIN_NAME]
+    texts = (each.context if each.modality == "text" and own in each.context else each.text for each in answer.evidence)
+    said = fold(" ".join((*(each.title for each in answer.evidence), *texts)))
     places = (word for word in query.strangers if is_place(word) and word.text[:MIN_NAME] not in said)
     return next((query.question.text[word.start : word.end] for word in places), "")
 

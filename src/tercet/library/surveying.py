@@ -26,6 +26,10 @@ from tercet.reasoning.headers import unit_kind
 from tercet.reasoning.mismatches import in_words
 
 
+MIN_RANKED = 3
+"""Operands that show an answer to be the best of a list, even if its name repeats the indicator."""
+
+
 def over_places(
     extent: Extent, opened: Opened, own: Answer, finder: Finder, tables: Tables, shelf: Shelf
 ) -> Answer | None:
@@ -46,7 +50,8 @@ def _may_be_of_places(extent: Extent, opened: Opened, answer: Answer) -> bool:
         return len(answer.evidence) > 1 and not extent.query.question.has("which", "which_several")
     asked = {each for word in extent.query.words for each in word.concepts} - PLACE_KINDS
     with in_language(opened.document.language, extent.query.question.language):
-        is_other = find_periods(answer.answer) or any(word.concepts & asked for word in words_of(answer.answer))
+        said = {each for word in words_of(answer.answer) for each in word.concepts}
+        is_other = find_periods(answer.answer) or (said & asked and len(answer.evidence) < MIN_RANKED)
     return not is_other and not any(each.place and each.place in answer.answer for each in opened.profile.subjects)
 
 
