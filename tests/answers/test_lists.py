@@ -40,6 +40,7 @@ Coast,2023,Q2,100
 Lakes,2022,Q1,400
 Lakes,2023,Q1,450
 """,
+    "farms": "Farm,Crop,Hectares\nEastmoor,Barley,28\nEastmoor,Oats,91\nWestfen,Barley,37\nWestfen,Oats,12\n",
     "firms": "Company,Sector,Revenue\nTotal,Energy,200\nShell,Energy,180\nTarget,Retail,100\n",
     "de": """Name;Abteilung;Standort;Gehalt
 Anna Weber;Vertrieb;Köln;52000
@@ -95,6 +96,7 @@ Timo Roth;Technik;Köln;63000
         ("tickets", "Which queue has the most owners?", "Network"),
         ("quarters", "In which year did Coast have the most visitors?", "2022"),
         ("quarters", "What was the total of visitors in Q1 2023?", "2800"),
+        ("farms", "Which farm harvested the most barley?", "Westfen"),
         ("firms", "Which company in Energy has the highest revenue?", "Total"),
         ("de", "Wer hat das höchste Gehalt in Bonn?", "Mia Kraus"),
         ("de", "What is the average salary in Bonn?", "52500"),

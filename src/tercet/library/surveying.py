@@ -25,7 +25,6 @@ from tercet.reasoning.facts import PATH, Fact, Tie
 from tercet.reasoning.headers import unit_kind
 from tercet.reasoning.mismatches import in_words
 
-
 MIN_RANKED = 3
 """Operands that show an answer to be the best of a list, even if its name repeats the indicator."""
 

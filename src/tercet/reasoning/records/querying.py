@@ -200,7 +200,9 @@ class _Query:
         names = column or request.records.key
         after = {request.word_after(cue) for cue in request.cues if cue.key in ("greatest", "least")}
         of_a_text = any(after & each.places for each in request.texts if each.column.kind == "words")
-        counts = names.repeats and column and request.said("most_of") and not (of_a_text and self._rows.span_years)
+        # With one row for each name there is nothing to count: "which farm harvested the most barley?".
+        repeats = len(self._rows.count(self._rows.chosen, names).cells) < len(self._rows.chosen)
+        counts = repeats and column and request.said("most_of") and not (of_a_text and self._rows.span_years)
         if measure is None and not counts and (measure := self._implied_measure()) is None:
             return None
         found = ranks(request, self._rows, names, measure)
