@@ -161,6 +161,22 @@ class Count(_OfSelection, Numeric):
 
 
 @dataclass(frozen=True)
+class Tally(Numeric):
+    cells: tuple[Fact, ...]
+    """One for each thing that is counted."""
+    noun: str = "rows"
+
+    def run(self) -> Number:
+        return Number(len(self.cells), places=0)
+
+    def explain(self) -> str:
+        return f"count of {len(self.cells)} {self.noun}"
+
+    def leaves(self) -> tuple[Fact, ...]:
+        return self.cells
+
+
+@dataclass(frozen=True)
 class IsChosen(_OfSelection, Program):
     who: Member | Literal["any", "every"]
 

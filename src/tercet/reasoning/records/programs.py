@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tercet.reasoning.facts import Fact
-from tercet.reasoning.programs import Numeric, Program
+from tercet.reasoning.programs import Program
 from tercet.reasoning.results import Number, Result, Verdict, Words
 
 
@@ -16,22 +16,6 @@ class Texts(Program):
 
     def explain(self) -> str:
         return " | ".join(f"“{item}”" for item in self.run().items)
-
-    def leaves(self) -> tuple[Fact, ...]:
-        return self.cells
-
-
-@dataclass(frozen=True)
-class Tally(Numeric):
-    cells: tuple[Fact, ...]
-    """One for each thing that is counted."""
-    noun: str = "rows"
-
-    def run(self) -> Number:
-        return Number(len(self.cells), places=0)
-
-    def explain(self) -> str:
-        return f"count of {len(self.cells)} {self.noun}"
 
     def leaves(self) -> tuple[Fact, ...]:
         return self.cells

@@ -7,9 +7,9 @@ from functools import cached_property
 from tercet.reasoning.agreement import is_after, strictly_within
 from tercet.reasoning.facts import Fact, Label, Tie
 from tercet.reasoning.index import FactIndex
+from tercet.reasoning.member_programs import Tally
 from tercet.reasoning.programs import Condition, IllTyped, Select
 from tercet.reasoning.records.lists import LABELS, Column
-from tercet.reasoning.records.programs import Tally
 from tercet.reasoning.records.request import Request
 from tercet.reasoning.search.conditions import equality
 from tercet.reasoning.search.operands import constant

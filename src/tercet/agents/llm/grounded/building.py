@@ -1,7 +1,7 @@
 """A model's formula to one of the reasoner's programs, whose leaves are the facts that it named."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import cast, get_args
 
 from tercet.agents.llm.grounded.formula import Call, parse_formula
@@ -9,8 +9,7 @@ from tercet.agents.llm.grounded.scope import Scope
 from tercet.document import Quantity
 from tercet.language.numbers import parse_quantity
 from tercet.language.units import parse_unit
-from tercet.reasoning.facts import Fact
-from tercet.reasoning.member_programs import Count, Filter, Member, NonePass, Rank, Selection, Trend, ValueAt
+from tercet.reasoning.member_programs import Count, Filter, Member, NonePass, Rank, Selection, Tally, Trend, ValueAt
 from tercet.reasoning.programs import (
     Arithmetic,
     CompoundGrowth,
@@ -39,22 +38,6 @@ _OF_TWO = ("difference", "ratio", "share", "growth", "product")
 _COMPARISONS: dict[str, Sign] = {"greater": ">", "less": "<", "equal": "="}
 _FILTERS: dict[str, Sign] = {"above": ">", "below": "<", "at_least": "≥", "at_most": "≤"}
 _DESCENDING = ("max", "argmax", "top", "nth_highest")
-
-
-@dataclass(frozen=True)
-class Tally(Numeric):
-    """How many cells or marks were named."""
-
-    facts: tuple[Fact, ...]
-
-    def run(self) -> Number:
-        return Number(len(self.facts), places=0)
-
-    def explain(self) -> str:
-        return f"count of the {len(self.facts)} cited"
-
-    def leaves(self) -> tuple[Fact, ...]:
-        return self.facts
 
 
 class Builder:
@@ -154,7 +137,7 @@ class Builder:
             return Count(programs[0])
         if any(isinstance(argument, Call) for argument in arguments):
             raise ValueError(f"{name} takes either ids, or one filter such as above(…)")
-        return Tally(tuple(dict.fromkeys(leaf for program in programs for leaf in program.leaves())))
+        return Tally(tuple(dict.fromkeys(leaf for program in programs for leaf in program.leaves())), "cited")
 
     def _compound(self, name: str, arguments: Arguments) -> Program:
         (end, start), years = self._numbers(name, arguments[:-1], 2), _whole_number(name, arguments[-1])
