@@ -61,7 +61,11 @@ def test_an_older_library_says_so_and_is_read_again_with_its_corrections(stored,
 
 
 def test_a_run_is_scored_again_to_the_same_figures(stored, cli):
-    then = json.loads((stored / "run/scores.json").read_text("utf-8"))
+    def without_interval(fields):
+        """The run has too few questions for one."""
+        return {key: each for key, each in fields.items() if key not in ("low", "high")}
+
+    then = json.loads((stored / "run/scores.json").read_text("utf-8"), object_hook=without_interval)
     cli("eval", "score", "run")
     assert is_within(then, json.loads((stored / "run/scores.json").read_text("utf-8")))
 

@@ -154,11 +154,26 @@ def test_any_text_gets_a_verdict_with_a_reason_and_matches_itself(reference, ans
 def test_rms_f1():
     true = [["Year", "Wheat", "Rye"], ["2020", "100", "50"], ["2021", "200", "60"]]
     assert rms.similarity([["", "2021", "2020"], ["Rye", "60", "50"], ["Wheat", "200", "100"]], true) == (1, 1, 1)
-    # Of four true entries, one is exact, one 5% off, one 20% off and one absent.
+    # Of four true entries, one is exact, one 5% off, one 20% off and one absent. As published, a blank is an entry.
     read = [["Year", "Wheat", "Rye"], ["2020", "100", "60"], ["2021", "210", ""]]
-    assert rms.similarity(read, true) == pytest.approx((2 * 1.95 / 7, 2 * 1.95 / 7, 2 / 7))
+    assert rms.similarity(read, true) == pytest.approx((2 * 1.95 / 8, 2 * 1.95 / 7, 2 / 7))
     lone = rms.similarity([["category", "value (t)"], ["2020", "5"]], [["Year", "Harvest in tonnes"], ["2020", "5"]])
     assert lone == (0, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("true", "read", "published", "bare"),
+    [
+        ("45%", "45", 0, 1),
+        ("45%", "0.45", 1, 0),
+        ("1,200", "1200", 0.8, 1),
+        ("$45", "45", 2 / 3, 1),
+        ("0", "0.0", 0, 1),
+    ],
+)
+def test_rms_f1_reads_values_as_its_authors_do(true, read, published, bare):
+    found = rms.similarity([["Crop", "Share"], ["Rye", read]], [["Crop", "Share"], ["Rye", true]])
+    assert (found.rms_f1, found.rms_f1_bare) == pytest.approx((published, bare))
 
 
 @pytest.mark.parametrize("shape", [(4, 4), (3, 5), (5, 2)])

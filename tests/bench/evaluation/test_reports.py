@@ -135,3 +135,41 @@ def test_the_page_is_one_file_that_shows_each_miss_on_its_visual(bench, scored, 
     first = data["misses"][0]
     assert (len(data["misses"]), first["answer"], first["picture"]) == (15, markup, [0, [[25, 50, 25, 50]]])
     assert len(data["pictures"]) == 2 and "4 pictures are left out" in page.css_first("#misses").text()
+
+
+@pytest.mark.parametrize(("count", "has_interval"), [(19, False), (20, True)])
+def test_too_few_base_questions_give_no_interval(gold, evaluate, lines, scores, count, has_interval):
+    folder = gold(*({"base_id": f"b{n % count}"} for n in range(40)))
+    made = lines("made.jsonl", [{"id": f"q{n}", "answer": "135" if n % 3 else "1"} for n in range(40)])
+    printed = evaluate("run", folder, "-o", "run", "--predictions", made).out
+    assert (scores()["scores"]["locale"]["low"] is not None) == has_interval == ("give no interval" not in printed)
+
+
+def test_answers_are_grouped_by_the_categories_of_ct2c_qa(gold, evaluate, lines):
+    answers = {
+        "-4.7%": "numeric",
+        "2021年": "numeric",
+        "批发和零售业": "industry category",
+        "第三产业": "economic classification",
+        "value added": "statistical term",
+        "下降": "data status",
+        "《林海年鉴》": "literature",
+        "Wheat | Barley": "production description",
+        "Oslo": "other",
+    }
+    folder = gold(*({"answers": [answer]} for answer in answers), {"answer_category": "ours"})
+    evaluate("run", folder, "-o", "run", "--predictions", lines("made.jsonl", [{"id": "q0", "answer": "1"}]))
+    assert [row["answer_category"] for row in lines("run/references.jsonl")][:-1] == list(answers.values())
+    cohorts = json.loads(evaluate("report", "run", "--format", "json").out)["runs"][0]["cohorts"]["answer_category"]
+    assert cohorts["numeric"]["n"] == 2 and cohorts["ours"]["n"] == 1
+
+
+def test_the_headline_of_a_built_set_minds_sign_and_scale(gold, evaluate, lines, scores):
+    built = {"assigned_to": "model", "checked_by": "nobody", "keywords": ["4.7"], "question_language": "zh"}
+    references = (["-4.7%"], ["4.7%", "-4.7%"], ["4.7亿元"], ["4.7%", "-4.7%"])
+    folder = gold(*(built | {"answers": answers} for answers in references))
+    said = ("增长4.7%", "增长4.7%", "4.7万元", "下降4.7%")
+    made = lines("made.jsonl", [{"id": f"q{n}", "answer": text} for n, text in enumerate(said)])
+    evaluate("run", folder, "-o", "run", "--predictions", made)
+    assert scores()["run"]["dataset"]["is_built"] and scores()["headline"] == "locale"
+    assert (scores()["scores"]["locale"]["value"], scores()["scores"]["km"]["value"]) == (25, 100)

@@ -25,7 +25,7 @@ def export_inputs(dataset: Dataset, rows: Sequence[Row], folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is not empty, and a filled-in sheet could be lost; give -o a new folder")
     check_documents(rows)
-    copied = cache(lambda document, chart: _copy(_image_of(document, chart) if chart else document, folder))
+    copied = cache(lambda document, chart: _copy(chart_image(document, chart) if chart else document, folder))
     inputs, sheet = [], []
     for row in progress.track("Exporting", rows):
         task = row.task
@@ -43,10 +43,11 @@ def export_inputs(dataset: Dataset, rows: Sequence[Row], folder: Path) -> None:
     files.write_lines(folder / INPUTS, inputs)
 
 
-def _image_of(document: str, chart: str) -> str:
+def chart_image(document: str, chart: str) -> str:
+    """Saves the picture of one of a document's charts, and returns its path."""
     if not (image := read_document(document).image_of(chart)):
         raise ReadError(
-            f'{document} has no picture “{chart}”; correct the row\'s "chart", or export without --single-chart'
+            f'{document} has no picture “{chart}”; correct the row\'s "chart", or run without --single-chart'
         )
     return str(files.keep(image.data, f".{image.media_type.partition('/')[2]}"))
 

@@ -16,7 +16,7 @@ from tercet import progress
 from tercet.bench.evaluation import files
 from tercet.bench.evaluation.datasets.selection import is_image
 from tercet.bench.evaluation.metrics import rms
-from tercet.bench.evaluation.scores.resampling import Estimate, Resampler, estimate
+from tercet.bench.evaluation.scores.resampling import Estimate, Resampler
 from tercet.bench.evaluation.teds import Rows, rows_of_cells, rows_of_html, teds
 from tercet.document import Box, Cell, Chart, Document, Table
 from tercet.errors import ReadError, UsageError, describe
@@ -122,19 +122,13 @@ def subsets_of(scored: Sequence[Scored]) -> list[Subset]:
     for at, each in enumerate(scored):
         members[each.subset].append(at)
     scores = np.array([[each.scores.get(metric, np.nan) for metric in TITLES] for each in scored])
-    means, drawn = Resampler([each.document for each in scored]).means(
-        scores, [np.array(own) for own in members.values()]
-    )
+    means = Resampler([each.document for each in scored]).means(scores, [np.array(own) for own in members.values()])
     return [
         Subset(
             name,
             len(own),
             sum(not scored[index].reason for index in own),
-            {
-                metric: estimate(means[at, column], drawn[:, at, column])
-                for column, metric in enumerate(TITLES)
-                if not np.isnan(means[at, column])
-            },
+            means.estimates(at, TITLES),
         )
         for at, (name, own) in enumerate(members.items())
     ]

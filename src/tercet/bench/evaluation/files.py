@@ -1,12 +1,13 @@
 """Reading, hashing and writing the JSON files of datasets and runs."""
 
+import ast
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, StringConstraints, ValidationError
 
 from tercet import cache, storage
 from tercet.errors import ReadError
@@ -14,6 +15,10 @@ from tercet.readers.fetch.decode import decode_text
 from tercet.readers.fetch.source import open_source
 
 Model = TypeVar("Model", bound=BaseModel)
+Text = Annotated[str, StringConstraints(pattern=r"\S")]
+
+MAX_LITERAL = 20_000
+"""Characters."""
 
 
 def digest(value: Any) -> str:
@@ -23,6 +28,29 @@ def digest(value: Any) -> str:
 
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def sha256_if_there(path: Path) -> str:
+    return storage.file_sha256(path) if path.is_file() else ""
+
+
+def data_file(path: Path, name: str) -> Path | None:
+    """Finds the file of this name, given the file itself, its folder, or the folder that holds it under `data`."""
+    return next(
+        (each for each in (path, path / name, path / "data" / name) if each.name == name and each.is_file()), None
+    )
+
+
+def python_list(text: str) -> list[Any]:
+    """Parses a list that is written as a Python literal, without running it. Anything else is a `ValueError`."""
+    text = text.strip()
+    try:
+        items = ast.literal_eval(text) if text.startswith("[") and len(text) <= MAX_LITERAL else None
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        items = None
+    if not isinstance(items, list):
+        raise ValueError("it is no list")
+    return items
 
 
 def read_text(path: Path) -> str:

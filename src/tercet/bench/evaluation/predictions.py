@@ -1,7 +1,7 @@
 """What a system said to a row, whether it ran here or elsewhere."""
 
 import logging
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,6 +18,10 @@ from tercet.models.llm import Usage
 EVIDENCE_KEPT = 12
 
 _SHAPE = 'write each row as {"id": …, "answer": …}'
+_TAKEN_AS_GIVEN = (
+    "confidence", "withheld", "modality", "woken", "calculation", "pages", "retrieved_pages", "reason", "reply",
+    "seconds",
+)  # fmt: skip
 
 log = logging.getLogger("tercet")
 
@@ -34,7 +38,13 @@ class Prediction(Value):
     """The modalities that the allocator put above its threshold; None for a system without one."""
     calculation: str | None = None
     evidence: tuple[Evidence, ...] = ()
+    pages: tuple[int, ...] = ()
+    """Those that it cites."""
+    retrieved_pages: tuple[int, ...] = ()
+    """Those of the passages that it shows beside its answer."""
     reason: str | None = None
+    reply: str | None = None
+    """All that it said, where the answer or the abstention was taken out of more words."""
     replies: tuple[str, ...] = ()
     """The model's own words, under MStructQA's protocol. A second is the plain-text fallback."""
     seconds: float = 0.0
@@ -57,6 +67,8 @@ def of_answer(row_id: str, answer: Answer, replies: Sequence[str] = ()) -> Predi
         woken=tuple(woken) if allocation else None,
         calculation=answer.calculation,
         evidence=answer.evidence[:EVIDENCE_KEPT],
+        pages=_sorted(each.page for each in answer.evidence),
+        retrieved_pages=_sorted(each.page for each in answer.passages),
         reason=None if is_guess else answer.reason,
         replies=tuple(replies),
         seconds=answer.seconds,
@@ -86,7 +98,7 @@ def load_predictions(path: Path, known: Collection[str], skip_unknown: bool = Fa
             raise ReadError(f"{where}: {problem}; use the ids that `tercet eval export` writes for this dataset")
         if row_id in predictions:
             raise ReadError(f"{where}: “{row_id}” is there twice; keep one answer for each id")
-        predictions[row_id] = _prediction(row_id, fields, where)
+        predictions[row_id] = of_record(row_id, fields, where)
     if not predictions:
         raise ReadError(f"{path}: it holds no answers to this dataset; check the path")
     if skipped:
@@ -100,7 +112,8 @@ def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     return files.objects_in(files.read_text(path), path)
 
 
-def _prediction(row_id: str, fields: dict[str, Any], where: str) -> Prediction:
+def of_record(row_id: str, fields: dict[str, Any], where: str) -> Prediction:
+    """Turns one record of another system into a prediction. `where` names the record in messages."""
     if fields.get("status") == "unanswerable" and fields.get("guess") not in (None, ""):
         guessed = {"answer": fields["guess"], "confidence": fields.get("guess_confidence"), "reason": None}
         fields = fields | guessed | {"status": "answered", "withheld": True}
@@ -113,11 +126,11 @@ def _prediction(row_id: str, fields: dict[str, Any], where: str) -> Prediction:
         bare = of_text(row_id, _text(fields.get("prediction", fields.get("answer")), where))
     else:
         raise ReadError(f"{where}: it has no answer; {_SHAPE}")
-    more = {
-        name: fields[name]
-        for name in ("confidence", "withheld", "modality", "woken", "calculation", "reason", "seconds")
-        if fields.get(name) is not None
+    more: dict[str, Any] = {
+        "pages": _pages_of(fields.get("evidence")),
+        "retrieved_pages": _pages_of(fields.get("passages")),
     }
+    more |= {name: fields[name] for name in _TAKEN_AS_GIVEN if fields.get(name) is not None}
     if isinstance(fields.get("evidence"), list):
         more["evidence"] = [each for each in fields["evidence"][:EVIDENCE_KEPT] if _is_evidence(each)]
     if isinstance(usage := fields.get("usage"), dict):
@@ -128,9 +141,17 @@ def _prediction(row_id: str, fields: dict[str, Any], where: str) -> Prediction:
 def _text(answer: Any, where: str) -> str:
     if isinstance(answer, dict):
         raise ReadError(f"{where}: the answer is an object; give it as text")
-    if isinstance(answer, list):
+    if isinstance(answer, list | tuple):
         return " | ".join(_text(item, where) for item in answer)
     return "" if answer is None else str(answer)
+
+
+def _pages_of(items: Any) -> tuple[int, ...]:
+    return _sorted(item.get("page") for item in items if isinstance(item, dict)) if isinstance(items, list) else ()
+
+
+def _sorted(pages: Iterable[object]) -> tuple[int, ...]:
+    return tuple(sorted({page for page in pages if isinstance(page, int)}))
 
 
 def _is_evidence(item: Any) -> bool:

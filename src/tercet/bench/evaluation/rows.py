@@ -17,7 +17,7 @@ LANGUAGES = (
 UNKNOWN = "und"
 MODALITIES = ("text", "table", "chart")
 
-Layout = Literal["gold", "ct2c", "mstructbench", "chartqa"]
+Layout = Literal["gold", "ct2c", "mstructbench", "chartqa", "mmlongbench", "financebench"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,15 @@ class Row(Value):
     scale: str = ""
     """A scale that the answers leave unsaid, such as `million`."""
     is_choice: bool = False
+    answer_format: str = ""
+    """MMLongBench-Doc's, which chooses the rule that scores the row."""
+    answer_category: str = ""
+    """CT2C-QA's, as told from the first answer."""
     modality: tuple[str, ...] = ()
+    pages: tuple[int, ...] = ()
+    """Those that hold the evidence, counted from 1."""
+    sources: tuple[str, ...] = ()
+    """Where a row can have several. A single one is the label `source`."""
     chart: str = ""
     """The chart that holds the answer: a block's id, or an image's path."""
     chart_alone: bool = False
@@ -86,8 +94,11 @@ class Row(Value):
         """Returns the row's values of a field by which rows are filtered or grouped."""
         if field == "modality":
             return self.modality or (() if self.answers else ("none",))
+        if field == "source" and self.sources:
+            return self.sources
         own = {"language": self.document_language, "question_language": self.question_language}
-        value = own.get(field) or (self.setting if field == "setting" else self.labels.get(field))
+        derived = {"answer_category": self.answer_category}
+        value = own.get(field) or (self.setting if field == "setting" else self.labels.get(field, derived.get(field)))
         return (value,) if value and value != UNKNOWN else ()
 
 
@@ -100,6 +111,8 @@ class Dataset:
     rows: tuple[Row, ...]
     revision: str = ""
     """The hub's commit."""
+    is_built: bool = False
+    """Whether `tercet build questions` made it."""
 
 
 def check_documents(rows: Sequence[Row]) -> None:

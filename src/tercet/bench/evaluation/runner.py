@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,10 @@ from tercet.agents.answer.model import Answer, is_fatal
 from tercet.agents.threads import as_finished
 from tercet.bench.evaluation.datasets.load import load_dataset
 from tercet.bench.evaluation.datasets.selection import Selection, select
+from tercet.bench.evaluation.function_system import FunctionSystem, load_function
 from tercet.bench.evaluation.metrics import grading
 from tercet.bench.evaluation.metrics.judge import Case, Judge, Judgment, case_for, judge
+from tercet.bench.evaluation.metrics.replies import shortened
 from tercet.bench.evaluation.predictions import Prediction, load_predictions, of_answer
 from tercet.bench.evaluation.rows import UNANSWERABLE, Dataset, Row, check_documents
 from tercet.bench.evaluation.runs.folder import SCORES, Attempt, Graded, Run, RunFolder
@@ -25,6 +28,8 @@ from tercet.models.llm import LLMError, Settings, connect
 from tercet.workers import Workers, aside, cores
 
 MANY_ROWS = 1000
+
+Reader = Callable[[Prediction, Row], Prediction]
 
 
 @dataclass(frozen=True)
@@ -47,13 +52,24 @@ def run_engine(plan: Plan, settings: Settings) -> Summary:
         settings = settings.with_min_confidence(0)
     rows, system = select(dataset.rows, plan.selection), system_for(settings, dataset.layout)
     check_documents(rows)
-    return _run(plan, dataset, rows, system.describe(), system.prompts, lambda at: _predict(at, rows, system, plan))
+    predict = partial(_predict, rows=rows, system=system, plan=plan, read=_reader(dataset))
+    return _run(plan, dataset, rows, system.describe(), system.prompts, predict)
+
+
+def run_function(plan: Plan, name: str) -> Summary:
+    """Runs and scores the Python function that `MODULE:FUNCTION` names."""
+    dataset = _dataset(plan)
+    rows = select(dataset.rows, plan.selection)
+    check_documents(rows)
+    system = load_function(name)
+    call = partial(_call, rows=rows, system=system, plan=plan, read=_reader(dataset))
+    return _run(plan, dataset, rows, system.describe(), {}, call)
 
 
 def run_predictions(plan: Plan, path: Path, skip_unknown: bool = False) -> Summary:
     """Scores predictions made elsewhere. A row without one is wrong, and those for unselected rows are ignored."""
     dataset = _dataset(plan)
-    made = load_predictions(path, {row.id for row in dataset.rows}, skip_unknown)
+    made = _load(path, dataset, skip_unknown)
     rows, system = select(dataset.rows, plan.selection), {"engine": "predictions", "sha256": storage.file_sha256(path)}
     return _run(plan, dataset, rows, system, {}, lambda at: _import(at, rows, made))
 
@@ -61,7 +77,7 @@ def run_predictions(plan: Plan, path: Path, skip_unknown: bool = False) -> Summa
 def run_people(plan: Plan, sheets: Sequence[Path]) -> Summary:
     """Measures human performance as CT2C-QA does: of three people, the second is scored against the other two."""
     dataset = _dataset(plan)
-    first, second, third = (load_predictions(path, {row.id for row in dataset.rows}) for path in sheets)
+    first, second, third = (_load(path, dataset) for path in sheets)
     asked = [row for row in dataset.rows if row.id in first or row.id in second or row.id in third]
     rows = [_with_references(row, first.get(row.id), third.get(row.id)) for row in select(asked, plan.selection)]
     system = {"engine": "human", "sheets": {str(n): storage.file_sha256(path) for n, path in enumerate(sheets, 1)}}
@@ -86,6 +102,16 @@ def _dataset(plan: Plan) -> Dataset:
     origin = folder.manifest().dataset if folder.exists else None
     follows_branch = origin is not None and plan.dataset.removesuffix("@main") == f"hf:{origin.name}"
     return load_dataset(plan.dataset, origin.revision if origin and follows_branch else "")
+
+
+def _reader(dataset: Dataset) -> Reader:
+    """MStructQA's protocol scores a reply as it stands."""
+    return (lambda prediction, row: prediction) if dataset.layout == "mstructbench" else shortened
+
+
+def _load(path: Path, dataset: Dataset, skip_unknown: bool = False) -> dict[str, Prediction]:
+    rows, read = {row.id: row for row in dataset.rows}, _reader(dataset)
+    return {key: read(each, rows[key]) for key, each in load_predictions(path, rows, skip_unknown).items()}
 
 
 def _run(
@@ -149,7 +175,8 @@ def _with_references(row: Row, *others: Prediction | None) -> Row:
     return row.model_copy(update={"answers": tuple(dict.fromkeys(answers)), "keywords": (), "scale": ""})
 
 
-def _predict(folder: RunFolder, rows: Sequence[Row], system: System, plan: Plan) -> None:
+def _resume(folder: RunFolder, rows: Sequence[Row], plan: Plan) -> tuple[list[Row], Tally]:
+    """Returns the rows that are still to be answered, and the count of those that are done."""
     by_id = {row.id: row for row in rows}
     done = {each.id: each for each in folder.predictions.read() if each.id in by_id}
     if plan.retry_failed:
@@ -162,21 +189,37 @@ def _predict(folder: RunFolder, rows: Sequence[Row], system: System, plan: Plan)
     folder.verdicts.replace([graded.get(row_id) or _graded(by_id[row_id], each) for row_id, each in done.items()])
     if folder.judgments.path.exists():
         folder.judgments.replace([each for each in folder.judgments.read() if each.id in done])
+    tally = Tally("Answering", len(rows))
+    for each in done.values():
+        tally.add(each.status == "failed", each.usage, is_fresh=False)
+    plan.watch(tally)
+    return [row for row in rows if row.id not in done], tally
 
-    pending = [row for row in rows if row.id not in done]
+
+def _call(folder: RunFolder, rows: Sequence[Row], system: FunctionSystem, plan: Plan, read: Reader) -> None:
+    pending, tally = _resume(folder, rows, plan)
+    for row in pending:
+        prediction = read(system.predict(row.id, row.task), row)
+        folder.predictions.append(prediction)
+        folder.verdicts.append(_graded(row, prediction))
+        tally.add(prediction.status == "failed", prediction.usage)
+        plan.watch(tally)
+
+
+def _predict(folder: RunFolder, rows: Sequence[Row], system: System, plan: Plan, read: Reader) -> None:
+    pending, tally = _resume(folder, rows, plan)
+    by_id = {row.id: row for row in pending}
 
     def keep(index: int, answer: Answer, replies: Sequence[str]) -> Prediction:
         prediction = of_answer(pending[index].id, answer, replies)
+        # The local engine quotes the document, whose "not available" is no abstention.
+        prediction = prediction if answer.engine == "local" else read(prediction, pending[index])
         if is_fatal(answer):  # It says nothing of this row, and would befall every other.
             folder.attempts.append(Attempt(id=prediction.id, of="system", reason=answer.reason, usage=prediction.usage))
             raise LLMError(str(answer.reason))
         folder.predictions.append(prediction)
         return prediction
 
-    tally = Tally("Answering", len(rows))
-    for each in done.values():
-        tally.add(each.status == "failed", each.usage, is_fresh=False)
-    plan.watch(tally)
     is_large = len(pending) >= MANY_ROWS and system.settings.engine != "local" and (plan.workers.count or cores()) > 1
     with (
         _grader(folder, is_large) as grade,

@@ -35,6 +35,9 @@ def run(
     predictions: Annotated[
         Path | None, typer.Option("--predictions", metavar="FILE", help="Score these answers, made elsewhere.")
     ] = None,
+    system: Annotated[
+        str | None, typer.Option("--system", metavar="MODULE:FUNCTION", help="Run this Python function instead.")
+    ] = None,
     skip_unknown: Annotated[
         bool, typer.Option("--skip-unknown", help="Pass over predictions whose id the dataset lacks.")
     ] = False,
@@ -57,16 +60,21 @@ def run(
     settings: "Settings",
 ) -> None:
     """Run a system on a dataset and score it. The same command resumes."""
-    from tercet.bench.evaluation.runner import Plan, run_engine, run_predictions
+    from tercet.bench.evaluation.runner import Plan, run_engine, run_function, run_predictions
     from tercet.workers import Workers
 
+    if predictions and system is not None:
+        raise UsageError("--predictions and --system each name what is scored; give only one")
     selection = options.selection_of(
         where, sample, seed, single_chart, language=language, setting=setting, source=source, kind=kind
     )
     judge = options.judge_of(settings, judge_model, judge_base_url, judge_keywords)
     with watching() as watch:
         plan = Plan(dataset, folder, selection, name, judge, retry_failed, watch, Workers(workers, scheduler))
-        summary = run_predictions(plan, predictions, skip_unknown) if predictions else run_engine(plan, settings)
+        if predictions:
+            summary = run_predictions(plan, predictions, skip_unknown)
+        else:
+            summary = run_engine(plan, settings) if system is None else run_function(plan, system)
     _show(summary)
     failures = [] if predictions else [each.prediction for each in summary.run.results if each.status == "failed"]
     reasons = [each.reason for each in failures if each]

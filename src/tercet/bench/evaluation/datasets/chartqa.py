@@ -27,7 +27,7 @@ def fits(path: Path) -> bool:
 
 
 def load(path: Path) -> Dataset:
-    hash_of = cache(lambda image: storage.file_sha256(image) if image.is_file() else "")
+    hash_of = cache(files.sha256_if_there)
     rows = []
     for file in _files(path):
         entries = files.read_json(file)

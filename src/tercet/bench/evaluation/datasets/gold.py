@@ -5,12 +5,14 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from tercet import storage
 from tercet.bench.evaluation import files
 from tercet.bench.evaluation.datasets import placeholders
-from tercet.bench.evaluation.rows import UNKNOWN, Dataset, Row
+from tercet.bench.evaluation.datasets.answer_categories import category_of
+from tercet.bench.evaluation.files import Text
+from tercet.bench.evaluation.rows import UNANSWERABLE, UNKNOWN, Dataset, Row
 from tercet.readers.fetch.source import is_url
 
 QUESTIONS = "questions.jsonl"
@@ -19,7 +21,6 @@ MAX_LABEL = 60
 """Characters. Longer fields are notes, not labels to filter by."""
 
 _IMAGE_ID = re.compile(r"img\d+")
-Text = Annotated[str, StringConstraints(pattern=r"\S")]
 _AsList = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 
 
@@ -57,6 +58,7 @@ def load(path: Path) -> Dataset:
         document, sha256, images = locate(line.document)
         has_pages |= images is not None
         chart = line.chart or _cited_image(line.evidence)
+        languages = _code(line.question_language), _code(line.document_language)
         rows.append(
             Row(
                 **line.model_dump(include={"id", "question", "answers", "keywords", "modality", "scale", "base_id"}),
@@ -64,13 +66,16 @@ def load(path: Path) -> Dataset:
                 document_sha256=sha256,
                 is_choice=bool(line.choices),
                 chart=_chart(chart, images, folder),
-                question_language=_code(line.question_language),
-                document_language=_code(line.document_language),
+                pages=_pages(line),
+                answer_category=_category(line.answers, languages),
+                question_language=languages[0],
+                document_language=languages[1],
                 labels=_labels(line.model_extra or {}),
             )
         )
     name = folder.name if path.name == QUESTIONS else f"{folder.name}/{path.stem}"
-    return Dataset(name, "ct2c" if has_pages else "gold", storage.file_sha256(path), tuple(rows))
+    is_built = all("assigned_to" in row.labels and "checked_by" in row.labels for row in rows)
+    return Dataset(name, "ct2c" if has_pages else "gold", storage.file_sha256(path), tuple(rows), is_built=is_built)
 
 
 def _locate(name: str, folder: Path) -> tuple[str, str, dict[str, Path] | None]:
@@ -83,6 +88,20 @@ def _locate(name: str, folder: Path) -> tuple[str, str, dict[str, Path] | None]:
     if placeholders.index_of(path).is_file():
         path, images = placeholders.filled_in(path)
     return str(path), storage.file_sha256(path), images
+
+
+def _pages(line: _Line) -> tuple[int, ...]:
+    """Those that the row lists, or else those of its evidence."""
+    given = (line.model_extra or {}).get("pages")
+    if given is None and isinstance(line.evidence, list):
+        given = [item.get("page") for item in line.evidence if isinstance(item, dict)]
+    listed = given if isinstance(given, list) else [given]
+    return tuple(sorted({page for page in listed if isinstance(page, int)})) if line.answers else ()
+
+
+def _category(answers: tuple[str, ...], languages: tuple[str, ...]) -> str:
+    known = tuple(code for code in dict.fromkeys(languages) if code != UNKNOWN)
+    return category_of(answers[0], known) if answers and answers[0] != UNANSWERABLE else ""
 
 
 def _cited_image(evidence: Any) -> str:

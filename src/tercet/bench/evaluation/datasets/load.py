@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from tercet.bench.evaluation.datasets import chartqa, gold, hub, mstructbench
+from tercet.bench.evaluation.datasets import chartqa, financebench, gold, hub, mmlongbench, mstructbench
 from tercet.bench.evaluation.rows import Dataset
 from tercet.errors import ReadError
 
@@ -22,11 +22,11 @@ def load_dataset(name: str | Path, revision: str = "") -> Dataset:
 def _load_path(path: Path) -> Dataset:
     if not path.exists():
         raise ReadError(f"{path}: there is no such file or folder; for a dataset on the hub, write hf:OWNER/NAME")
-    for layout in (mstructbench, gold, chartqa):
+    for layout in (mstructbench, mmlongbench, financebench, gold, chartqa):
         if layout.fits(path):
             dataset: Dataset = layout.load(path)
             return dataset
     raise ReadError(
         f"{path}: this is no dataset; give a folder with questions.jsonl, an MStructBench release "
-        "(its folder, Parquet file or archive), or ChartQA's JSON"
+        "(its folder, Parquet file or archive), ChartQA's JSON, or the folder of MMLongBench-Doc or FinanceBench"
     )

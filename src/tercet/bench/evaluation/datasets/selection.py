@@ -13,7 +13,7 @@ from tercet.document import Value
 from tercet.errors import UsageError
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
-OWN_FIELDS = ("language", "question_language", "setting", "modality")
+OWN_FIELDS = ("language", "question_language", "setting", "modality", "source", "answer_category")
 SYNONYMS = {"monolingual": "lqa", "cross_zh": "xqa-zh", "cross_en": "xqa-en"}
 """MStructBench's own names for the settings."""
 VALUES_NAMED = 30
@@ -62,7 +62,7 @@ def _check_filter(rows: Sequence[Row], field: str, values: Sequence[str]) -> Non
             if known := sorted({each for row in rows for each in row.values_of(field)}):
                 raise UsageError(f"no row has the {field} “{value}”; choose from {', '.join(known[:VALUES_NAMED])}")
             fields = [each for each in OWN_FIELDS if any(row.values_of(each) for row in rows)]
-            fields += sorted({key for row in rows for key in row.labels})
+            fields += sorted({key for row in rows for key in row.labels}.difference(fields))
             raise UsageError(f"the rows have no `{field}` to filter by; they have {', '.join(fields) or 'no labels'}")
 
 

@@ -5,14 +5,17 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from tercet.agents.orchestration import WAKE_ABOVE
-from tercet.bench.evaluation.metrics import keywords, published
+from tercet.bench.evaluation.metrics import keywords, mmlongbench, published
+from tercet.bench.evaluation.metrics.amounts import amount_of
 from tercet.bench.evaluation.metrics.keywords import Keywords
 from tercet.bench.evaluation.metrics.locale_match import Setting, locale_match
+from tercet.bench.evaluation.metrics.replies import MAX_ANSWER
 from tercet.bench.evaluation.metrics.verdict import Verdict, right, wrong
 from tercet.bench.evaluation.predictions import Prediction
 from tercet.bench.evaluation.rows import UNANSWERABLE, UNKNOWN, Row
 
 TITLES = {
+    "mmlongbench": "MMLongBench-Doc accuracy",
     "judged": "Judged",
     "deterministic": "Deterministic",
     "locale": "Locale-aware",
@@ -25,11 +28,11 @@ TITLES = {
     "f1": "Token F1",
     "modality": "Modality",
     "allocator": "Allocator recall",
+    "page_recall": "Evidence-page recall",
+    "page_recall_retrieved": "Evidence-page recall, with passages",
 }
 """Each metric's key and its name in reports, in their order there."""
 OF_ANSWERS = ("deterministic", "locale", "exact", "km", "clkm", "relaxed", "locale_relaxed", "f1")
-MAX_ANSWER = 20_000
-"""Characters that are compared. A model that runs on for longer has not answered."""
 
 Verdicts = dict[str, Verdict]
 
@@ -42,11 +45,15 @@ class _Key(NamedTuple):
 
 
 def grade(row: Row, prediction: Prediction | None) -> Verdicts:
-    if settled := without_comparing(row, prediction):
-        verdicts = dict.fromkeys(OF_ANSWERS, settled)
-    else:
-        verdicts = dict(_compare(_key(row), (prediction and prediction.answer) or ""))
-    return verdicts | (_routing(row, prediction) if row.modality else {})
+    settled, answer = without_comparing(row, prediction), (prediction and prediction.answer) or ""
+    verdicts = dict.fromkeys(OF_ANSWERS, settled) if settled else dict(_compare(_key(row), answer))
+    if row.answer_format:
+        verdicts["mmlongbench"] = settled or mmlongbench.score(references_of(row)[0], answer, row.answer_format)
+    if row.modality:
+        verdicts |= _routing(row, prediction)
+    if row.pages:
+        verdicts |= _page_recall(row, prediction)
+    return verdicts
 
 
 def without_comparing(row: Row, prediction: Prediction | None) -> Verdict | None:
@@ -89,6 +96,8 @@ def _compare(key: _Key, answer: str) -> Verdicts:
     languages = key.setting.languages
     loose = key.setting._replace(tolerance=0 if key.is_choice else published.RELAXED_TOLERANCE)
     exact, locale = best(published.exact), best(partial(locale_match, setting=key.setting))
+    is_reversed = _calls_a_fall_a_rise(key.references, answer, languages)
+    locale = wrong("the opposite direction") if is_reversed else locale
     sets = keywords.keyword_sets(key.references, key.keywords, languages)
     lacking = [keywords.missing(each, answer, languages) for each in sets]
     km = clkm = max(keywords.verdict_of(sets, lacking), exact, key=lambda verdict: verdict.score)
@@ -103,9 +112,26 @@ def _compare(key: _Key, answer: str) -> Verdicts:
         "km": km,
         "clkm": clkm,
         "relaxed": best(published.relaxed),
-        "locale_relaxed": locale if locale.score else best(partial(locale_match, setting=loose)),
+        "locale_relaxed": locale if locale.score or is_reversed else best(partial(locale_match, setting=loose)),
         "f1": best(published.token_f1),
     }
+
+
+def _calls_a_fall_a_rise(references: tuple[str, ...], answer: str, languages: tuple[str, ...]) -> bool:
+    """A question on how far something fell takes 4.7% as well as −4.7%, but not "rose 4.7%"."""
+    if len(references) < 2 or not (got := amount_of(answer, languages)) or got.move != "rise":
+        return False
+    values = {amount.values[0] for each in references if (amount := amount_of(each, languages))}
+    return any(value and -value in values for value in values)
+
+
+def _page_recall(row: Row, prediction: Prediction | None) -> Verdicts:
+    def recall(pages: set[int]) -> Verdict:
+        found = pages.intersection(row.pages)
+        return Verdict(len(found) / len(row.pages), f"{len(found)} of the pages {', '.join(map(str, row.pages))}")
+
+    cited, retrieved = (prediction.pages, prediction.retrieved_pages) if prediction else ((), ())
+    return {"page_recall": recall({*cited}), "page_recall_retrieved": recall({*cited, *retrieved})}
 
 
 def _routing(row: Row, prediction: Prediction | None) -> Verdicts:

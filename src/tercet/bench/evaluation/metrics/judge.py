@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, field_validator
 
 from tercet.bench.evaluation import files
-from tercet.bench.evaluation.metrics import grading
+from tercet.bench.evaluation.metrics import grading, replies
 from tercet.bench.evaluation.metrics.verdict import Verdict, right, wrong
 from tercet.bench.evaluation.predictions import Prediction
 from tercet.bench.evaluation.rows import Row
@@ -86,6 +86,8 @@ def case_for(metric: Judged, row: Row, prediction: Prediction | None, verdicts: 
         return None
     answer = prediction.answer or ""
     if metric == "judged":
+        # A reference that is a sentence needs the reasons that stand around the bare answer.
+        answer = replies.without_thinking(prediction.reply)[-replies.MAX_ANSWER :] if prediction.reply else answer
         references = tuple(f"{each} {row.scale}" if row.scale else each for each in grading.references_of(row))
     elif not (references := grading.untranslated_keywords(row, answer)):
         return None

@@ -33,7 +33,7 @@ def relaxed(reference: str, answer: str) -> Verdict:
     """Applies ChartQA's relaxed accuracy as Pix2Struct does: a number within 5%, where 62% is 0.62, or
     the same text.
     """
-    want, got = _float(reference), _float(answer)
+    want, got = as_float(reference), as_float(answer)
     if want and got is not None:
         error = abs(got - want) / abs(want)
         return Verdict(float(error <= RELAXED_TOLERANCE), f"off by {error:.1%}" if error else "the same number")
@@ -51,7 +51,8 @@ def token_f1(reference: str, answer: str) -> Verdict:
     return Verdict(2 * shared / (want.total() + got.total()), reason)
 
 
-def _float(text: str) -> float | None:
+def as_float(text: str) -> float | None:
+    """Reads a number as Pix2Struct and DePlot do: by Python's `float`, with 62% as 0.62."""
     text = text.strip()
     try:
         value = float(text.rstrip("%")) / 100 if text.endswith("%") else float(text)

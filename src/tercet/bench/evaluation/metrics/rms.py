@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from tercet.bench.evaluation.metrics.normalization import NUMBER, plain, readings, tokens
+from tercet.bench.evaluation.metrics.published import as_float
 
 TEXT_LIMIT, NUMBER_LIMIT = 0.5, 0.1
 """The paper's τ and θ. At these distances a key or a value earns nothing."""
@@ -26,32 +28,70 @@ class Similarity(NamedTuple):
     """From 0 to 1."""
 
     rms_f1: float
-    """As published: an entry's key is its row and column header, in full."""
+    """As published: an entry's key is its row and column header in full, and 45% is not 45."""
     rms_f1_bare: float
     """For a reader that does not name a lone series as the label file does. Keys lose their bracketed units, one series
-    is keyed by its categories alone, and keys whose digits differ never pair."""
+    is keyed by its categories alone, and keys whose digits differ never pair. Values lose their signs of unit."""
     exact_f1: float
     """On those bare keys, with equal values only."""
 
 
 def similarity(read: Grid, true: Grid) -> Similarity:
     """Scores a table that was read against the true one. Either may be the other's transpose."""
+    published = max(_published_f1(_datapoints(read, flipped), _datapoints(true, False)) for flipped in (False, True))
     read, true = _rectangular(read), _rectangular(true)
     layouts = (read, list(zip(*read, strict=True)))
-    published = max(_f1(_entries(each, _full_key), _entries(true, _full_key), False)[0] for each in layouts)
     upright = list(zip(*true, strict=True)) if len(true) == 2 and len(true[0]) > 2 else true
     key = _bare_key if upright and len(upright[0]) > 2 else lambda row, _: _bare_key(row, "")
-    return Similarity(published, *max(_f1(_entries(each, key), _entries(upright, key), True) for each in layouts))
+    return Similarity(published, *max(_bare_f1(_entries(each, key), _entries(upright, key)) for each in layouts))
+
+
+def _datapoints(grid: Grid, transposed: bool) -> list[Entry]:
+    """As in DePlot's code: only case is folded, an empty cell counts, and a repeated key keeps its last value."""
+    rows: Grid = [[cell.strip().lower() for cell in row] for row in grid if row]
+    points = {}
+    if rows and rows[0][0] == "title" and len(rows[0]) > 1:
+        points["title"], rows = " | ".join(filter(None, rows[0][1:])), rows[1:]
+    rows = list(zip_longest(*rows, fillvalue="")) if transposed else rows
+    for row in rows[1:]:
+        points |= {f"{row[0]} {column}": value for column, value in zip(rows[0][1:], row[1:], strict=False)}
+    return list(points.items())
+
+
+def _published_f1(read: Sequence[Entry], true: Sequence[Entry]) -> float:
+    if not read or not true:
+        return float(not read and not true)
+    keys = _key_likeness(true, read)
+    earned = sum(keys[i, j] * _published_closeness(read[j][1], true[i][1]) for i, j in best_pairs(1 - keys))
+    return 2 * float(earned) / (len(read) + len(true))
+
+
+def _published_closeness(read: str, true: str) -> float:
+    """45% is 0.45. What Python cannot read as a number, such as 1,200, is compared as text, and so is a true 0."""
+    got, want = as_float(read), as_float(true)
+    return _number_likeness(got, want) if want and got is not None else _text_likeness(read, true)
+
+
+def _key_likeness(first: Sequence[Entry], second: Sequence[Entry]) -> Matrix:
+    ours, theirs = ([key for key, _ in entries] for entries in (first, second))
+    distance = cdist(ours, theirs, scorer=Levenshtein.normalized_distance, dtype=np.float64)
+    return np.where(distance < TEXT_LIMIT, 1 - distance, 0)
+
+
+def _text_likeness(read: str, true: str) -> float:
+    distance = Levenshtein.normalized_distance(read, true)
+    return 1 - distance if distance < TEXT_LIMIT else 0
+
+
+def _number_likeness(got: float, want: float) -> float:
+    error = abs(got - want) / abs(want) if want else float(got != 0)
+    return 1 - error if error < NUMBER_LIMIT else 0
 
 
 def _rectangular(grid: Grid) -> Grid:
     rows = [row for row in grid if any(map(str.strip, row))]
     width = max(map(len, rows), default=0)
     return [[*row, *[""] * (width - len(row))] for row in rows]
-
-
-def _full_key(row: str, column: str) -> str:
-    return plain(f"{row} {column}")
 
 
 def _bare_key(row: str, column: str) -> str:
@@ -67,16 +107,12 @@ def _entries(grid: Grid, key: Callable[[str, str], str]) -> list[Entry]:
     ]
 
 
-def _f1(read: Sequence[Entry], true: Sequence[Entry], digits_must_agree: bool) -> tuple[float, float]:
+def _bare_f1(read: Sequence[Entry], true: Sequence[Entry]) -> tuple[float, float]:
     """With near values counted in part, and with equal values only."""
     if not read or not true:
         return (float(not read and not true),) * 2
-    ours, theirs = ([key for key, _ in entries] for entries in (read, true))
-    distance = cdist(ours, theirs, scorer=Levenshtein.normalized_distance, dtype=np.float64)
-    keys = np.where(distance < TEXT_LIMIT, 1 - distance, 0)
-    if digits_must_agree:
-        first, second = (np.array(["".join(sorted(filter(str.isdigit, key))) for key in own]) for own in (ours, theirs))
-        keys *= first[:, None] == second[None, :]
+    first, second = (np.array(["".join(sorted(filter(str.isdigit, key))) for key, _ in own]) for own in (read, true))
+    keys = _key_likeness(read, true) * (first[:, None] == second[None, :])
     pairs = [(keys[i, j], _closeness(read[i][1], true[j][1])) for i, j in best_pairs(1 - keys) if keys[i, j]]
     earned = sum(key * value for key, value in pairs), sum(value == 1 for _, value in pairs)
     return 2 * float(earned[0]) / (len(read) + len(true)), 2 * earned[1] / (len(read) + len(true))
@@ -85,10 +121,8 @@ def _f1(read: Sequence[Entry], true: Sequence[Entry], digits_must_agree: bool) -
 def _closeness(read: str, true: str) -> float:
     got, want = _number(read), _number(true)
     if got is None or want is None:
-        distance = Levenshtein.normalized_distance(read, true)
-        return 1 - distance if distance < TEXT_LIMIT and got is want else 0
-    error = abs(got - want) / abs(want) if want else float(got != 0)
-    return 1 - error if error < NUMBER_LIMIT else 0
+        return _text_likeness(read, true) if got is want else 0
+    return _number_likeness(got, want)
 
 
 def _number(text: str) -> float | None:

@@ -17,10 +17,10 @@ from tercet.bench.evaluation.rows import LANGUAGES
 from tercet.bench.evaluation.runs.folder import Result
 from tercet.bench.evaluation.scores.languages import ASKING
 from tercet.bench.evaluation.scores.resampling import Estimate
-from tercet.bench.evaluation.scores.summary import ROUTING, Summary, outcome_of
+from tercet.bench.evaluation.scores.summary import COHORT_FIELDS, OWN_COHORTS, ROUTING, Summary, outcome_of
 from tercet.language.definitions import cldr
 
-FILTERS = ("language", "setting", "modality", "source", "kind", "visual_kind", "audit")
+FILTERS = ("language", *COHORT_FIELDS, *OWN_COHORTS["mmlongbench"])
 MAX_SHOWN = 2000
 """Characters of one answer or quotation."""
 

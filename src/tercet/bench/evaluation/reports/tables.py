@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from tercet.bench.evaluation.datasets.financebench import ONE_NUMBER
 from tercet.bench.evaluation.metrics.grading import TITLES
 from tercet.bench.evaluation.rows import LANGUAGES, MODALITIES
 from tercet.bench.evaluation.runs.folder import Run
 from tercet.bench.evaluation.scores.comparison import Comparison
 from tercet.bench.evaluation.scores.languages import Grid
-from tercet.bench.evaluation.scores.resampling import CONFIDENCE, Estimate
+from tercet.bench.evaluation.scores.resampling import CONFIDENCE, MIN_BASES, Estimate
 from tercet.bench.evaluation.scores.summary import LEADING, Summary
 from tercet.models.llm import Usage
 
@@ -70,6 +71,10 @@ def summary_sentences(summary: Summary) -> Iterator[str]:
     own = summary.outcomes
     counts = f"{own.right:,} right, {own.wrong:,} wrong, {own.abstained:,} abstained, {own.failed:,} failed"
     yield f"{TITLES[summary.headline]}: {counts}{f', {own.missing:,} missing' if own.missing else ''}."
+    if summary.published_f1 is not None:
+        yield f"MMLongBench-Doc's F1 is {summary.published_f1:.1f}."
+    if any(cohort.scores[summary.headline].low is None for cohort in summary.cohorts):
+        yield f"Fewer than {MIN_BASES} base questions give no interval."
     if own.unanswerable:
         yield f"It abstained on {own.rightly_abstained:,} of the {own.unanswerable:,} rows without an answer."
     shown = summary.shown
@@ -99,6 +104,11 @@ def cautions(runs: Sequence[Run]) -> Iterator[str]:
             yield f"{name} has {errors:,} unusable replies of the judge, which count as different."
         if run.manifest.same_model_judge:
             yield f"{name} was judged by its own model."
+        needs_judge = run.manifest.dataset.layout == "financebench" and "judged" not in run.metrics
+        if needs_judge and (sentences := sum(result.row.labels.get("kind") != ONE_NUMBER for result in run.results)):
+            yield f"{name} has {sentences:,} rows whose reference is a sentence; they need --judge-model."
+    if any(run.manifest.dataset.layout == "mmlongbench" for run in runs):
+        yield "MMLongBench-Doc's authors first have a model cut each reply to a short answer. These scores skip that."
     if len({run.manifest.rows_sha256 for run in runs}) > 1:
         yield "The runs differ in their rows, documents or references, so their scores do not compare directly."
     if len({run.manifest.judge["model"]["model"] for run in runs if run.manifest.judge}) > 1:
@@ -107,6 +117,7 @@ def cautions(runs: Sequence[Run]) -> Iterator[str]:
 
 def leaderboard(summaries: Sequence[Summary]) -> Table:
     metrics = [each for each in summaries[0].leading if all(each in other.scores for other in summaries)]
+    has_f1 = all(each.published_f1 is not None for each in summaries)
     rows = [
         (
             each.name,
@@ -114,13 +125,14 @@ def leaderboard(summaries: Sequence[Summary]) -> Table:
             percent(each.scores[metrics[0]]),
             interval(each.scores[metrics[0]]),
             *(percent(each.scores[metric]) for metric in metrics[1:]),
+            *([f"{each.published_f1:.1f}"] if has_f1 else []),
             f"{each.outcomes.abstained:,}",
             f"{each.outcomes.failed + each.outcomes.missing:,}",
             f"{each.usage['system'].input_tokens + each.usage['system'].output_tokens:,}",
         )
         for each in summaries
     ]
-    titles = [TITLES[metric] for metric in metrics]
+    titles = [TITLES[metric] for metric in metrics] + (["F1"] if has_f1 else [])
     header = ("Run", "Rows", titles[0], INTERVAL, *titles[1:], "Abstained", "Failed", "Tokens")
     return Table("Leaderboard", header, rows)
 

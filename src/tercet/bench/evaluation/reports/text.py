@@ -62,6 +62,8 @@ def _figures(summary: Summary) -> Iterator[tuple[str, str, int | None, str, Esti
     for cohort in summary.cohorts:
         for metric, score in cohort.scores.items():
             yield cohort.field, cohort.value, cohort.rows, metric, score
+    if summary.published_f1 is not None:
+        yield "all", "all", summary.cohorts[0].rows, "mmlongbench_f1", Estimate(summary.published_f1)
     for metric, grids in summary.grids.items():
         for key, (score, count) in grids["all"].configurations.items():
             yield "configuration", key, count, metric, score

@@ -69,6 +69,8 @@ class Run:
         silent = {
             "modality": not any(each.modality for each in made),
             "allocator": all(each.woken is None for each in made),
+            "page_recall": not any(each.pages for each in made),
+            "page_recall_retrieved": not any(each.retrieved_pages for each in made),
         }
         graded = {metric for result in self.results for metric in result.verdicts}
         return tuple(metric for metric in grading.TITLES if metric in graded and not silent.get(metric))

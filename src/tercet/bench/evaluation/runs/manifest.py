@@ -12,6 +12,8 @@ from tercet.errors import UsageError
 
 FORMAT_VERSION = 1
 HASH_SHOWN = 12
+NOT_HASHED = {"document", "chart", "pages", "answer_category"}
+"""Of a row: the paths, and what only scoring uses. The dataset's own hash covers those."""
 
 
 class Origin(Value):
@@ -19,6 +21,7 @@ class Origin(Value):
     layout: Layout
     revision: str
     sha256: str
+    is_built: bool = False
 
 
 class Manifest(Value):
@@ -38,7 +41,7 @@ class Manifest(Value):
     def terms(self) -> dict[str, Any]:
         """Returns all that must be the same for two predictions to belong to one run."""
         return {
-            "dataset": self.dataset.model_dump(exclude={"name"}),
+            "dataset": self.dataset.model_dump(exclude={"name", "is_built"}),
             "selection": self.selection.model_dump(mode="json"),
             "rows and documents": self.rows_sha256,
             "system": self.system,
@@ -60,12 +63,10 @@ def manifest_for(
     return Manifest(
         name=name,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
-        dataset=Origin(name=dataset.name, layout=dataset.layout, revision=dataset.revision, sha256=dataset.sha256),
+        dataset=Origin(**{field: getattr(dataset, field) for field in Origin.model_fields}),
         selection=selection,
         rows=len(rows),
-        rows_sha256=files.digest(
-            [row.model_dump(exclude={"document", "chart"}, exclude_defaults=True) for row in rows]
-        ),
+        rows_sha256=files.digest([row.model_dump(exclude=NOT_HASHED, exclude_defaults=True) for row in rows]),
         system=system,
     )
 

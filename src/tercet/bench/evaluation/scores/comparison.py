@@ -7,7 +7,7 @@ import numpy as np
 
 from tercet.bench.evaluation.rows import Row
 from tercet.bench.evaluation.runs.folder import Run
-from tercet.bench.evaluation.scores.resampling import Estimate, Resampler, estimate
+from tercet.bench.evaluation.scores.resampling import Estimate, Resampler
 from tercet.bench.evaluation.scores.summary import groups_of, leading_metrics, scores_of
 from tercet.errors import UsageError
 
@@ -52,16 +52,17 @@ def compare(first: Run, second: Run, metric: str | None = None) -> Comparison:
     if not ours:
         raise UsageError(f"{first.path} and {second.path} share no row; run both on the same dataset and sample")
     before, after = scores_of(ours, [metric]), scores_of([others[_identity(each.row)] for each in ours], [metric])
-    groups, resampler, change = groups_of(ours), Resampler([each.row.base for each in ours]), (after - before)[:, 0]
-    means, drawn = resampler.means(np.hstack([before, after, after - before]), list(groups.values()))
+    groups = groups_of(ours, first.manifest.dataset.layout)
+    resampler, change = Resampler([each.row.base for each in ours]), (after - before)[:, 0]
+    means = resampler.means(np.hstack([before, after, after - before]), list(groups.values()))
     gaps = (
         Gap(
             field=field,
             value=value,
             rows=len(rows),
-            first=round(float(means[at, 0]), 4),
-            second=round(float(means[at, 1]), 4),
-            difference=estimate(means[at, 2], drawn[:, at, 2]),
+            first=round(float(means.values[at, 0]), 4),
+            second=round(float(means.values[at, 1]), 4),
+            difference=means.estimate(at, 2),
             p_value=round(resampler.p_value(change, rows), 4),
             gained=int((change[rows] > 0).sum()),
             lost=int((change[rows] < 0).sum()),

@@ -76,29 +76,24 @@ def _grids(results: Sequence[Result], metrics: Sequence[str]) -> list[Grid]:
         members[result.row.configuration].append(at)
     keys = sorted(members, key=lambda key: [_place(code) for code in key.split("/")])
     scores = np.array([[result.verdicts[metric].score for metric in metrics] for result in results])
-    means, drawn = Resampler([result.row.base for result in results]).means(
-        scores, [np.array(members[k]) for k in keys]
-    )
+    means = Resampler([result.row.base for result in results]).means(scores, [np.array(members[k]) for k in keys])
 
     def average(configurations: Sequence[str], column: int) -> Estimate | None:
         if not all(key in members for key in configurations):
             return None
         own = [keys.index(key) for key in configurations]
-        resampled = drawn[:, own, column].mean(axis=1)
+        resampled = means.resampled[:, own, column].mean(axis=1)
         # In a small sample most draws lack some configuration, and the few whole ones would mislead.
-        return estimate(
-            means[own, column].mean(), resampled if np.isnan(resampled).mean() < MAX_GAPS else resampled[:0]
-        )
+        whole = resampled if np.isnan(resampled).mean() < MAX_GAPS else resampled[:0]
+        bases = {results[at].row.base for key in configurations for at in members[key]}
+        return estimate(means.values[own, column].mean(), whole, len(bases))
 
     return [
         Grid(
             rows=len(results),
             completed=sum(result.status in ("answered", "unanswerable") for result in results),
             accuracy=round(100 * float(scores[:, column].mean()), 4),
-            configurations={
-                key: (estimate(means[at, column], drawn[:, at, column]), len(members[key]))
-                for at, key in enumerate(keys)
-            },
+            configurations={key: (means.estimate(at, column), len(members[key])) for at, key in enumerate(keys)},
             averages={name: average(configurations, column) for name, configurations in AVERAGES.items()},
         )
         for column in range(len(metrics))

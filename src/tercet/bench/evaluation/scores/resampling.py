@@ -1,6 +1,6 @@
 """Computes bootstrap intervals and permutation tests. The translations of a question are resampled together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 RESAMPLES, SEED = 2000, 0
 CONFIDENCE = 95
+MIN_BASES = 20
+"""With fewer base questions, a percentile interval is far too narrow: three right answers would give 100 to 100."""
 MAX_WEIGHTS = 8_000_000
 """Held at once: a set of many thousands of base questions is resampled in parts."""
 
@@ -15,11 +17,28 @@ Floats = NDArray[np.float64]
 
 
 class Estimate(NamedTuple):
-    """A score in percent, with its confidence interval. A single base question gives no interval."""
+    """A score in percent, with its confidence interval. Too few base questions give no interval."""
 
     value: float
     low: float | None = None
     high: float | None = None
+
+
+class Means(NamedTuple):
+    """In percent, by group and column. NaN marks where a metric does not apply."""
+
+    values: Floats
+    resampled: Floats
+    """By resample first."""
+    bases: NDArray[np.intp]
+    """How many base questions each rests on."""
+
+    def estimate(self, group: int, column: int) -> Estimate:
+        return estimate(self.values[group, column], self.resampled[:, group, column], self.bases[group, column])
+
+    def estimates(self, group: int, names: Iterable[str]) -> dict[str, Estimate]:
+        """Returns a group's scores by the names of the columns, without those that do not apply."""
+        return {name: self.estimate(group, at) for at, name in enumerate(names) if not np.isnan(self.values[group, at])}
 
 
 class Resampler:
@@ -29,14 +48,8 @@ class Resampler:
         self._base_of = np.unique(np.array(bases), return_inverse=True)[1]
         self._bases = int(self._base_of.max()) + 1
 
-    def means(self, scores: Floats, groups: Sequence[NDArray[np.intp]]) -> tuple[Floats, Floats]:
-        """Averages each column of `scores` over each group.
-
-        NaN marks where a metric does not apply. Returns the means (group, column) and those of every resample
-        (resample, group, column).
-
-        Gives the means (group, column) and those of every resample (resample, group, column).
-        """
+    def means(self, scores: Floats, groups: Sequence[NDArray[np.intp]]) -> Means:
+        """Averages each column of `scores` over each group. NaN marks a score that does not apply."""
         applies = ~np.isnan(scores)
         parts = np.stack([np.where(applies, scores, 0), applies], axis=-1)
         totals = np.zeros((self._bases, len(groups), *parts.shape[1:]), np.float32)
@@ -51,8 +64,7 @@ class Resampler:
         whole = np.stack([parts[rows].sum(axis=0) for rows in groups])
         with np.errstate(invalid="ignore"):
             means, resampled = (100 * each[..., 0] / each[..., 1] for each in (whole, drawn))
-        resampled[:, (totals[..., 1] > 0).sum(axis=0) < 2] = np.nan
-        return means, resampled
+        return Means(means, resampled, (totals[..., 1] > 0).sum(axis=0))
 
     def p_value(self, differences: Floats, rows: NDArray[np.intp]) -> float:
         """Returns how often as large a gap, either way, comes of swapping two systems' results on random
@@ -68,10 +80,10 @@ class Resampler:
         return [min(step, RESAMPLES - start) for start in range(0, RESAMPLES, step)]
 
 
-def estimate(value: float, resampled: Floats) -> Estimate:
+def estimate(value: float, resampled: Floats, bases: int) -> Estimate:
     """Adds a percentile interval to a value, from the resamples in which the figure exists."""
     drawn = resampled[~np.isnan(resampled)]
-    if not len(drawn):
+    if bases < MIN_BASES or not len(drawn):
         return Estimate(round(float(value), 4))
     low, high = np.percentile(drawn, [50 - CONFIDENCE / 2, 50 + CONFIDENCE / 2])
     return Estimate(*(round(float(each), 4) for each in (value, low, high)))

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.bench.evaluation.metrics import mmlongbench
 from tercet.bench.evaluation.rows import MODALITIES, Layout
 from tercet.bench.evaluation.runs.folder import Result, Run
 from tercet.bench.evaluation.scores.languages import Grid, grids_of
-from tercet.bench.evaluation.scores.resampling import Estimate, Floats, Resampler, estimate
+from tercet.bench.evaluation.scores.resampling import Estimate, Floats, Resampler
 from tercet.errors import UsageError
 from tercet.models.llm import Usage
 
@@ -21,10 +22,16 @@ LEADING: dict[Layout, tuple[str, ...]] = {
     "ct2c": ("km", "clkm", "clkm_judged", "locale"),
     "mstructbench": ("judged", "locale", "deterministic"),
     "chartqa": ("relaxed", "judged", "locale_relaxed"),
+    "mmlongbench": ("mmlongbench", "locale", "judged"),
+    "financebench": ("judged", "locale", "locale_relaxed"),
 }
 """The metrics that each kind of dataset is known by. The first that a run has is its headline."""
-COHORT_FIELDS = ("modality", "setting", "source", "kind", "visual_kind", "audit")
-ROUTING = ("modality", "allocator")
+OF_BUILT_SETS = "locale"
+"""Their headline. KM would pass a rise for a fall, and millions for billions."""
+COHORT_FIELDS = ("modality", "setting", "source", "kind", "visual_kind", "audit", "answer_category")
+OWN_COHORTS: dict[Layout, tuple[str, ...]] = {"mmlongbench": ("evidence", "document_type")}
+ROUTING = ("modality", "allocator", "page_recall", "page_recall_retrieved")
+"""The metrics of where a system looked, and not of what it answered."""
 THRESHOLDS = tuple(step / 20 for step in reversed(range(20)))
 
 Groups = dict[tuple[str, str], NDArray[np.intp]]
@@ -101,6 +108,15 @@ class Summary:
     def scores(self) -> dict[str, Estimate]:
         return self.cohorts[0].scores
 
+    @property
+    def published_f1(self) -> float | None:
+        """Computes MMLongBench-Doc's F1, in percent. A failure counts as a wrong reply. Other datasets have none."""
+        if "mmlongbench" not in self.scores:
+            return None
+        answerable = [each.verdicts["mmlongbench"].score for each in self.run.results if not each.row.may_abstain]
+        replies = sum(each.status != "unanswerable" for each in self.run.results)
+        return round(100 * mmlongbench.f1(sum(answerable), len(answerable), replies), 4)
+
     def cohort(self, field: str, value: str) -> Cohort | None:
         return next((each for each in self.cohorts if (each.field, each.value) == (field, value)), None)
 
@@ -116,6 +132,7 @@ class Summary:
             "base_questions": self.base_questions,
             "headline": self.headline,
             "scores": _plain(self.scores),
+            **({} if self.published_f1 is None else {"mmlongbench_f1": self.published_f1}),
             "outcomes": asdict(self.outcomes) | {"unjudged": self.run.unjudged},
             "coverage": [asdict(point) for point in self.coverage],
             "shown": asdict(self.shown),
@@ -131,21 +148,12 @@ class Summary:
 def summarize(run: Run, metric: str | None = None, by: Sequence[str] = ()) -> Summary:
     """Computes all scores of a run. `metric` replaces the headline, and `by` adds fields to group the rows by."""
     results, leading = run.results, leading_metrics([run], metric)
-    groups = groups_of(results, by)
-    means, drawn = Resampler([result.row.base for result in results]).means(
+    groups = groups_of(results, run.manifest.dataset.layout, by)
+    means = Resampler([result.row.base for result in results]).means(
         scores_of(results, run.metrics), list(groups.values())
     )
     cohorts = tuple(
-        Cohort(
-            field,
-            value,
-            len(members),
-            {
-                name: estimate(means[at, column], drawn[:, at, column])
-                for column, name in enumerate(run.metrics)
-                if not np.isnan(means[at, column])
-            },
-        )
+        Cohort(field, value, len(members), means.estimates(at, run.metrics))
         for at, ((field, value), members) in enumerate(groups.items())
     )
     return Summary(
@@ -166,17 +174,19 @@ def leading_metrics(runs: Sequence[Run], wanted: str | None) -> tuple[str, ...]:
     shared = [each for each in runs[0].metrics if each not in ROUTING and all(each in run.metrics for run in runs)]
     if wanted and wanted not in shared:
         raise UsageError(f"not every run has an answer metric “{wanted}”; choose from {', '.join(shared)}")
-    return tuple(each for each in dict.fromkeys((wanted, *LEADING[runs[0].manifest.dataset.layout])) if each in shared)
+    dataset = runs[0].manifest.dataset
+    leading = (wanted, OF_BUILT_SETS if dataset.is_built else None, *LEADING[dataset.layout])
+    return tuple(each for each in dict.fromkeys(leading) if each in shared)
 
 
 def scores_of(results: Sequence[Result], metrics: Sequence[str]) -> Floats:
     return np.array([[own.score if (own := r.verdicts.get(each)) else np.nan for each in metrics] for r in results])
 
 
-def groups_of(results: Sequence[Result], by: Sequence[str] = ()) -> Groups:
+def groups_of(results: Sequence[Result], layout: Layout, by: Sequence[str] = ()) -> Groups:
     """Returns the rows of each cohort. A row whose answer is in a table and in the text counts in both."""
     groups = {("all", "all"): np.arange(len(results))}
-    for field in dict.fromkeys((*COHORT_FIELDS, *by)):
+    for field in dict.fromkeys((*OWN_COHORTS.get(layout, ()), *COHORT_FIELDS, *by)):
         members: dict[str, list[int]] = defaultdict(list)
         for at, result in enumerate(results):
             for value in result.row.values_of(field):
