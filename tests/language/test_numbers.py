@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import QUICK
 
+from tercet.language.lexicon import in_language
 from tercet.language.numbers import decimals, find_quantities, infer_decimal_mark, parse_quantity
-from tercet.language.units import split_unit
+from tercet.language.units import scale_of, split_unit, stated_unit
 
 
 @pytest.mark.parametrize(
@@ -93,3 +94,26 @@ def test_any_formatted_number_is_read_back(digits, places, grouper, decimal_comm
 def test_found_numbers_lie_in_the_text_in_order(text):
     edges = [edge for span in find_quantities(text) for edge in (span.start, span.end)]
     assert edges == sorted(edges) and all(0 <= edge <= len(text) for edge in edges)
+
+
+@pytest.mark.parametrize(
+    ("code", "line", "scale"),
+    [
+        ("ko", "(단위: 백만원)", 1e6),
+        ("ko", "(조건)", 1),
+        ("nl", "Bedragen x € 1.000", 1e3),
+        ("de", "in TEUR", 1e3),
+        ("tr", "1.000.000 TL", 1e6),
+        ("en", "2024 $’m", 1e6),
+        ("en", "Rate per 1,000", 1),
+        ("en", "Less than $1,000", 1),
+    ],
+)
+def test_the_scale_that_a_line_states(code, line, scale):
+    with in_language(code):
+        assert scale_of(stated_unit(line)) == scale
+
+
+def test_a_korean_scale_and_unit_in_one_word():
+    with in_language("ko"):
+        assert [span.quantity.scale for span in find_quantities("예산은 3조원으로, 19.4만명이 쓴다")] == [1e12, 1e4]

@@ -9,7 +9,7 @@ from tercet.language.periods import find_periods
 from tercet.language.text import fold
 from tercet.language.units import split_unit
 
-_MISSING = re.compile(r"[-….·/x*]*|n\.?/?a\.?")
+_MISSING = re.compile(r"[-….·/x*]*|\.(?: \.)+|n\.?/?[am]\.?|n[./]d\.?|nil")
 
 
 @dataclass(frozen=True)

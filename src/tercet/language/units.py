@@ -15,6 +15,16 @@ CURRENCIES = frozenset((
 ))  # fmt: skip
 MAX_UNIT_NAME, MAX_UNIT_LINE = 14, 130
 """Characters."""
+_CODES = "EUR|USD|GBP|CHF|SEK|NOK|DKK|ISK|PLN|CZK|HUF|RON|RUB|AUD|CAD|NZD|SGD|HKD|TWD|MYR|RM|ZAR|NGN|KES|AED|SAR|TL"
+_LETTER_SCALES = {"k": 1e3, "t": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6}
+_CODED = re.compile(
+    rf"(?<![\w.,])(?<!\d )(?:(?P<before>[kKTM]|mn)(?!RM|(?<=[KTM])TL)(?P<name>{_CODES}|€)"
+    rf"|(?P<code>{_CODES}) ?(?P<after>mn?|M))(?!\w)"
+)
+_MULTIPLIER = re.compile(
+    r"(?:(?P<open>\()|^|(?<= )(?=[x×]))(?P<times>[x×] ?|(?i:in|en) )?(?:(?P<before>[^\W\d]{2,4}|[€$£]) ?)?"
+    r"(?P<one>1[ .,']?)?(?P<zeros>000(?:[ .,']?000){0,2})(?: (?P<after>[^\W\d]{2,8}|[€$£]))?\)?$"
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,21 @@ def unit_pattern() -> re.Pattern[str]:
     one = rf"(?:(?:{scale}{_joint()})?{name}|{scale})"
     money = rf"[$€£¥] ?(?:in )?{phrase_pattern('money_scales').pattern}"
     named_first = rf"(?:[$€£¥] ?in|{name}) ?{scale}(?:(?<=[\x00-\u2e80])|{name})"
-    return re.compile(rf"(?:(?:{named_first}|{money}|{one})(?:/(?:10*)?{one})?|/10*{scale})")
+    return re.compile(rf"(?:(?:{named_first}|{money}|{_run_on().pattern}|{one})(?:/(?:10*)?{one})?|/10*{scale})")
+
+
+@per_language()
+def _run_on() -> re.Pattern[str]:
+    """Korean writes a scale and its unit as one word. 조건 and 조명 are other words, so 조 takes only money."""
+    scales, names = ([word for word in meanings(part) if "가" <= word[0] <= "힣"] for part in ("scales", "units"))
+    if not scales:
+        return re.compile("(?!)")
+    money = _either(name for name in names if meanings("units")[name] in CURRENCIES)
+    return re.compile(rf"(?<![가-힣])(?!조(?!{money}))(?:{_either(scales)})(?:{_either(names)})")
+
+
+def _either(words: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
 
 
 @per_language(4096)
@@ -49,6 +73,9 @@ def parse_unit(text: str) -> Unit | None:
         return Unit(meanings("units").get(folded, "") + slash + per)
     if (short := re.fullmatch(r"([$€£¥]) ?(?:in )?(.+)", folded)) and short[2] in meanings("money_scales"):
         return Unit(meanings("units")[short[1]], float(meanings("money_scales")[short[2]]))
+    if _run_on().fullmatch(folded):
+        word = max((word for word in meanings("scales") if folded.startswith(word)), key=len)
+        folded = f"{word} {folded.removeprefix(word)}"
     scale = phrase_pattern("scales").search(folded)
     if scale is None or not (size := meaning("scales", scale[0])):
         kind = meaning("units", folded)
@@ -94,7 +121,7 @@ def stated_unit(text: str) -> str:
         if not parsed or parsed.kind or parsed.scale == 1:
             return unit
     folded = fold(text)
-    if unit := _short_money(text, folded):
+    if unit := _short_money(text, folded) or _coded_money(text) or _multiplier(text):
         return unit
     for scale in phrase_pattern("scales").finditer(folded):
         if re.search(r"\d[ -]?$", folded[: scale.start()]) or (len(scale[0]) < 2 and not _is_bracketed(folded, scale)):
@@ -146,12 +173,33 @@ def _short_money(text: str, folded: str) -> str:
 
 @per_language()
 def _short_money_pattern() -> re.Pattern[str]:
-    def either(words: Iterable[str]) -> str:
-        return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    names = _either(name for name, kind in meanings("units").items() if kind in CURRENCIES and len(name) < 5)
+    scales = _either([*meanings("money_scales"), "mn", "bn", "k"])
+    return re.compile(rf"(?:(?<![a-z])|(?=[$€£¥]))(?P<name>{names})[ ']?(?P<scale>{scales})(?![a-z\d]|[.,]\d)")
 
-    names = either(name for name, kind in meanings("units").items() if kind in CURRENCIES and len(name) < 5)
-    scales = either([*meanings("money_scales"), "mn", "bn", "k"])
-    return re.compile(rf"(?:(?<![a-z])|(?=[$€£¥]))(?P<name>{names}) ?(?P<scale>{scales})(?![a-z\d]|[.,]\d)")
+
+def _coded_money(text: str) -> str:
+    """A currency's code with a letter for its scale, as in MEUR, T€, mnTL and SEK m, written out."""
+    found = _CODED.search(text)
+    letters = found and (found["before"] or found["after"]).lower()
+    return _written_out(found["name"] or found["code"], _LETTER_SCALES[letters]) if found and letters else ""
+
+
+def _multiplier(text: str) -> str:
+    """A scale in digits, as in "x € 1.000", "in 1 000", "(000)" and "1.000.000 TL", written out."""
+    found = _MULTIPLIER.search(text.strip())
+    if not found:
+        return ""
+    name = found["before"] or found["after"] or ""
+    is_whole = found.start() == 0 and name.isalpha() and found["one"]
+    is_known = not name or parse_unit(name) or re.fullmatch(_CODES, name)
+    is_announced = found["times"] or (found["open"] and not (name or found["one"]))
+    return _written_out(name, 1000 ** found["zeros"].count("000")) if is_known and (is_announced or is_whole) else ""
+
+
+def _written_out(name: str, size: float) -> str:
+    word = next(word for word, own in meanings("scales").items() if float(own) == size)
+    return next((unit for unit in (f"{name} {word}", f"{word} {name}") if name and parse_unit(unit)), word)
 
 
 def _is_bracketed(folded: str, found: re.Match[str]) -> bool:
