@@ -21,7 +21,7 @@ IN_ROWS = 0.7
 LONG_SENTENCE = 70
 """Bytes."""
 _SIGN = re.compile(r"[$€£¥₩₹%)*]+|R\$|US\$|p\.?p\.?|bps?|pts?|x")
-_BLANK = re.compile(r"[$€£¥]? ?[-–—−….:·/]+ ?%?|n\.?/?[adm]\.?|\(?[xz]\)?", re.IGNORECASE)
+_BLANK = re.compile(r"[$€£¥]? ?[-–—−….:·/]+ ?%?|\. \.|n\.?/?[adm]\.?|nil|\(?[xz]\)?", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"\(?\d{1,2}(?:\.\d{1,2})*[.)]?|\[\d+\]")
 
 
@@ -61,7 +61,8 @@ def aligned_tables(text: PageText, rules: Rules, taken: Sequence[Box] = ()) -> l
         whole, headers = with_header(box, body.values, text, rules, others)
         width = max(sum(not _SIGN.fullmatch(phrase.text) for phrase in row) for row in body.rows)
         is_labelled = box.width > body.values.width + 1
-        if (len(body.rows) > 1 and (is_labelled or width > 1)) or (width > 1 and headers >= width):
+        is_headed = width > 1 and headers >= (2 + width / 3 if is_labelled and width > 3 else width)
+        if is_headed or (len(body.rows) > 1 and (is_labelled or width > 1)):
             tables.append(pad(with_tail(whole, body.values, text, rules, others), 0.5))
     return tables
 
@@ -96,9 +97,10 @@ def _strips(line: Line) -> list[Line]:
         words = phrase.text
         if before and following and _is_within_sentence(before, phrase, following):
             continue
+        # The small mark of a note may stand beside a table's last figure.
         opens_item = (
             following is not None
-            and not strips[-1]
+            and (not strips[-1] or (before is not None and phrase.box.height < 0.8 * before.box.height))
             and _LIST_NUMBER.fullmatch(words)
             and following.box.left - phrase.box.right < 3 * phrase.box.height
             and sum(map(str.isalpha, following.text)) > 3

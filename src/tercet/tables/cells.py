@@ -10,9 +10,10 @@ from tercet.document import Box
 from tercet.geometry.boxes import cluster, enclose, overlap_x, transpose
 from tercet.geometry.phrases import Phrase, joined_text
 from tercet.language.layout import is_missing
-from tercet.language.lexicon import per_language
+from tercet.language.lexicon import in_force, per_language
 from tercet.language.numbers import parse_quantity
 from tercet.language.periods import find_periods, parse_period
+from tercet.language.units import CURRENCIES, parse_unit
 
 SAME_RULE = 0.35
 """In text heights: rules this close are one."""
@@ -22,7 +23,20 @@ MAX_DATE = 45
 """Characters."""
 _SAMPLE_SIZE = re.compile(r"\W*n ?[=-]", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[^\d]{0,6}(?:['’]000s?|\(000['’]?s?\)|000['’]?s)\W?")
-_DATE = re.compile(r"[0-3]?\d([/.-])[0-3]?\d\1(?:19|20)\d\d")
+_DATE = re.compile(
+    r"[0-3]?\d([/.-])[0-3]?\d\1(?:19|20)\d\d|[0-3]\d([/.])[0-3]\d\2\d\d|[1-4][A-ZÇ]['’]?(?:20)?\d\d[A-Z]?"
+    r"|(?:19|20)\d\d(?:[a-zA-Z]| ?\([a-zA-Z]\)| \(?[A-Z]{0,3}[$€£¥] ?['’]?(?:000['’]?s?|[mM]|bn|million)\)?)"
+    r"|(?:0[1-9]|1[0-2])/\d\d[AEF]"
+)
+"""Dates, and periods as tables shorten them in any language: 1T24, 2024r, 12/24E, 2024 £'000."""
+_IN_DIGITS = re.compile(r"\d+([/.-])\d+\1\d+")
+_DRESSED = re.compile(
+    r"[*†‡]* ?(?P<before>[^\W\d]+\.? |[A-Z]{1,3}[$€£¥] ?|Rs\.?|Rp|RMB|RM|TL|[₹₩₺₽] ?)?"
+    r"(?P<number>[(+−–-]?[$€£¥]?\d(?:[\d.,]*\d)?(?: \d{3})*%?\)?)"
+    r"(?P<after>[x×倍]|(?<=[.,]\d)[a-zBMK]{1,3}|(?<=[.,]\d\d)[a-zBMK]{1,3}|(?<=[.,]\d{3})[^\W\d]| [AEFPR])?"
+    r"\**(?P<aside> ?\( ?[<>±+−–-]?(?:[\d.,]+ ?%?|\[\w\])\)\**)?"
+)
+_BROKEN_WORD = re.compile(r"(?<=[^\W\d]{2})- (?=[a-zß-öø-ÿа-яё]{2})(?!(?:and|or|und|oder|en|of|to|и) )")
 _AMOUNT = r"[1-9]\d{0,2}(?:,\d{3})*(?:\.\d)?"
 _PLAIN_AMOUNT = re.compile(rf"\$?(?:{_AMOUNT}|\({_AMOUNT}\))|-?{_AMOUNT}%?")
 
@@ -43,7 +57,8 @@ class GridCell:
 
     @property
     def text(self) -> str:
-        return joined_text(self.phrases)
+        text = joined_text(self.phrases)
+        return _with_words_mended(text) if len(self.phrases) > 1 and "- " in text else text
 
     @property
     def box(self) -> Box:
@@ -126,6 +141,11 @@ class Frame:
         return bounds[columns.start], bounds[columns.stop]
 
 
+def _with_words_mended(text: str) -> str:
+    """A hyphen that ends a line is mostly the word's own in English, and mostly only a break in other languages."""
+    return _BROKEN_WORD.sub("-" if in_force()[0].code == "en" else "", text)
+
+
 def level_of(line: Sequence[Phrase]) -> float:
     return sum(phrase.box.center_y for phrase in line) / len(line)
 
@@ -135,16 +155,35 @@ def is_figure(text: str) -> bool:
     """One number that is not a year or a month."""
     if _PLAIN_AMOUNT.fullmatch(text):  # Most cells are, and the search for periods is slow.
         return True
+    if _DATE.fullmatch(text):
+        return False
     return bool(parse_quantity(text) or parse_quantity(text, ",")) and not parse_period(text)
+
+
+@per_language(4096)
+def split_figure(text: str) -> tuple[str, str] | None:
+    """Returns the number and the unit of a figure that is printed with more: 5.8x, Rs. 1,540, 0.68 A, 927 (38%)."""
+    found = _DRESSED.fullmatch(text)
+    if not found or not is_figure(number := found["number"]):
+        return None
+    before, after = (found["before"] or "").strip(), found["after"] or ""
+    if found["before"] and found["before"][-1] == " " and before[-1] not in "$€£¥₹₩₺₽":
+        # "Level 1" and "Days 30" are headers.
+        unit = parse_unit(before)
+        if not unit or not (unit.kind in CURRENCIES or re.search(r"\d[.,]\d", number)):
+            return None
+    return number, before or ("" if after.startswith(" ") else after)
 
 
 @per_language(4096)
 def is_numeric(text: str) -> bool:
     """A figure, or figures with signs between them: 60 (7), <0.001, 50-60, 4.2 ± 0.3."""
     digits, letters = sum(map(str.isdigit, text)), sum(map(str.isalpha, text))
-    if not digits or _THOUSANDS.fullmatch(text):
+    if not digits or _THOUSANDS.fullmatch(text) or (_DATE.fullmatch(text) and not _IN_DIGITS.fullmatch(text)):
         return False
-    return is_figure(text) or (digits > 2 * letters and not _SAMPLE_SIZE.match(text) and not parse_period(text))
+    if is_figure(text) or split_figure(text):
+        return True
+    return digits > 2 * letters and not _SAMPLE_SIZE.match(text) and not parse_period(text)
 
 
 @per_language(4096)

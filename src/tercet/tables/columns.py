@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from tercet.document import Box
-from tercet.geometry.boxes import cluster, enclose, overlap_y
+from tercet.geometry.boxes import cluster, enclose, overlap_x, overlap_y
 from tercet.geometry.phrases import Phrase
 from tercet.tables.cells import SAME_RULE, Frame, GridCell, Line, Rules, is_entry, is_numeric, level_of
 
@@ -24,6 +24,8 @@ MOSTLY_RULED = 0.4
 """Of the lines. An edge that is drawn on fewer says nothing by its absence."""
 CUT_REACH = 1.5
 """In text heights, from an edge to the space at which a phrase is cut."""
+BLANK, STAGGER = 0.55, 0.15
+"""In text heights: a space that is wider than those between words, and the least overlap of staggered lines."""
 
 
 def find_frame(head: list[Line], body: list[Line], rules: Rules, height: float) -> Frame:
@@ -50,18 +52,27 @@ def find_frame(head: list[Line], body: list[Line], rules: Rules, height: float) 
     return Frame(table, rules, height, edges, shares)
 
 
-def line_cells(line: Line, frame: Frame, *, in_head: bool = False) -> list[GridCell]:
-    """The line's phrases by cell, left to right."""
-    phrases = line if in_head or len(line) == 1 else [part for phrase in line for part in _cut(phrase, frame)]
+def line_cells(line: Line, frame: Frame, *, head: Sequence[Line] = ()) -> list[GridCell]:
+    """Returns the line's phrases by cell, left to right. For a line of the header, `head` has all of its lines."""
+    in_head = bool(head)
+    phrases = [part for phrase in line for part in _cut_at_blanks(phrase, frame)] if in_head or len(line) > 1 else line
+    phrases = phrases if in_head or len(line) == 1 else [part for phrase in phrases for part in _cut(phrase, frame)]
+    others = [phrase for own in head if own is not line for phrase in own]
     cells: list[GridCell] = []
     for phrase in phrases:
-        span = _ruled_span(phrase, phrases, frame, in_head) or _covered(phrase, phrases, frame, in_head)
+        level = sorted([*phrases, *(p for p in others if is_staggered(p.box, phrase.box))], key=lambda p: p.box.left)
+        span = _ruled_span(phrase, level, frame, in_head) or _covered(phrase, level, frame, in_head)
         if cells and span.start < cells[-1].columns.stop:
             cells[-1].phrases.append(phrase)
             cells[-1].cover(range(cells[-1].column, max(cells[-1].columns.stop, span.stop)))
         else:
             cells.append(GridCell(0, span.start, 1, len(span), [phrase]))
     return cells
+
+
+def is_staggered(a: Box, b: Box) -> bool:
+    """Whether two texts stand side by side, if not on one line, as headers of one line and of two do."""
+    return overlap_y(a, b) > STAGGER * min(a.height, b.height) and overlap_x(a, b) < 0
 
 
 def _within(lines: list[Line], left: float, right: float) -> list[Line]:
@@ -117,7 +128,7 @@ def _without_false_columns(
 
     def are_one(left: dict[int, Box], right: dict[int, Box]) -> bool:
         both = left.keys() & right.keys()
-        if not both and sum(_is_staggered(box, right, number) for number, box in left.items()) > 1:
+        if not both and sum(_is_centred_beside(box, right, number) for number, box in left.items()) > 1:
             return False
         if not both or min(max(left), max(right)) >= head or head == len(lines):
             return not both
@@ -140,9 +151,22 @@ def _without_false_columns(
         edges = [edge for edge in edges if edge != min(false)[1]]
 
 
-def _is_staggered(box: Box, column: dict[int, Box], line: int) -> bool:
+def _is_centred_beside(box: Box, column: dict[int, Box], line: int) -> bool:
     """Whether a cell of one line is centred beside a cell of two in the column."""
     return any(overlap_y(box, column[at]) > 0.08 * box.height for at in (line - 1, line + 1) if at in column)
+
+
+def _cut_at_blanks(phrase: Phrase, frame: Frame) -> list[Phrase]:
+    """Neighbouring cells may come as one phrase. They are parted where a rule, or an edge in a wide space, runs."""
+    box, text = phrase.box, phrase.text
+    edges = [edge for edge in frame.edges if box.left < edge < box.right]
+    for space in re.finditer(r"(?<=\S) +(?=\S)", text) if edges else ():
+        left, right = phrase.part(0, space.start()), phrase.part(space.end(), len(text))
+        start, end = left.box.right, right.box.left
+        is_blank = end - start > BLANK * frame.height and any(start - 1 < edge < end + 1 for edge in edges)
+        if is_blank or (start < end and frame.rules.between_columns(start - 0.5, end + 0.5, box.center_y)):
+            return [left, *_cut_at_blanks(right, frame)]
+    return [phrase]
 
 
 def _cut(phrase: Phrase, frame: Frame) -> list[Phrase]:

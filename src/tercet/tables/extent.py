@@ -57,7 +57,9 @@ class _Header:
         over = [each for each in line if values.left - 1.5 * height < each.box.center_x < values.right + 3 * height]
         is_ruled_off = self._rules.part_fully(box.center_y, self._reached.top + height / 2, self._body)
         is_capped = bool(self.width) and not self._undecided and is_ruled_off
-        if over and (len(line) > 1 or self._is_spanner(line[0], is_underlined)):
+        is_narrow = box.width < min(values.width / 2, 9 * height)
+        is_wrapped = bool(self.width) and is_narrow and blank < WRAP_GAP / 2 * height
+        if over and (len(line) > 1 or is_wrapped or self._is_spanner(line[0], is_underlined)):
             if is_capped and not self._is_upper_level(over, blank):
                 return False
             # A unit or a heading across the columns may stand between the header and the first row.

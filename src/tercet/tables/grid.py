@@ -11,7 +11,8 @@ from tercet.language.layout import is_missing
 from tercet.language.text import is_right_to_left, is_unspaced
 from tercet.tables.cells import SAME_RULE, GridCell, Line, Rules, is_data_line, is_figure, is_numeric
 from tercet.tables.columns import find_frame
-from tercet.tables.header_lines import head_cells, head_length
+from tercet.tables.header_cells import head_cells
+from tercet.tables.header_lines import head_length
 from tercet.tables.rows import body_cells
 
 __all__ = ["GridCell", "Rules", "find_cells", "is_data_line", "is_figure", "is_numeric"]
@@ -20,7 +21,7 @@ INDENT_STEP = 0.35
 UNDERLINE_REACH = 0.3
 MAX_MARK_GAP = 2.5
 """In text heights, between a bullet or a footnote mark and the text that it goes with."""
-_LEADER = re.compile(r"(?:[.·…_] ?){4,}|[-=]{5,} ?")
+_LEADER = re.compile(r"(?:[.·…_] ?){4,}|[-=]{5,} ?|_{2,} ?")
 _BULLET = re.compile(r"[•▪●◦■□\uf000-\uf8ff]")
 _CURRENCY = re.compile(r"[$€£¥]")
 _NOTE_MARK = re.compile(r"\([1-9a-z]\)")

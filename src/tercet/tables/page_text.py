@@ -11,6 +11,7 @@ from tercet.geometry.phrases import Phrase, Text
 from tercet.language.layout import is_note, parse_caption
 from tercet.tables.cells import Line, is_entry
 
+MIN_PASSING_LINES = 5
 MIN_PROSE_LINES = 3
 MIN_PROSE_WIDTH = 7
 MAX_PROSE_PITCH = 2.2
@@ -21,12 +22,12 @@ FULL_LINE = 0.7
 
 class PageText:
     def __init__(self, phrases: Sequence[Phrase]) -> None:
-        self._phrases = sorted((phrase for phrase in phrases if not phrase.angle), key=lambda p: p.box.center_y)
-        self._levels = [phrase.box.center_y for phrase in self._phrases]
-        self.lines = rows_of(self._phrases)
+        self.phrases = sorted((phrase for phrase in phrases if not phrase.angle), key=lambda p: p.box.center_y)
+        self._levels = [phrase.box.center_y for phrase in self.phrases]
+        self.lines = rows_of(self.phrases)
 
     def between(self, top: float, bottom: float) -> list[Phrase]:
-        return self._phrases[bisect(self._levels, top) : bisect(self._levels, bottom)]
+        return self.phrases[bisect(self._levels, top) : bisect(self._levels, bottom)]
 
     def has_prose(self, area: Box) -> bool:
         return any(phrase in self.running and holds(area, phrase.box) for phrase in self.between(area.top, area.bottom))
@@ -43,10 +44,10 @@ class PageText:
     @cached_property
     def paragraphs(self) -> list[Line]:
         """The lines of each stretch of prose. Labels differ by their ragged lines and the numbers beside them."""
-        labels = {a for line in self.lines for a, b in pairwise(line) if is_entry(b.text)}
+        labels = self._labels
         stacks: list[Line] = []
         active: list[Line] = []
-        for phrase in self._phrases:
+        for phrase in self.phrases:
             box = phrase.box
             active = [own for own in active if box.top - own[-1].box.top < MAX_PROSE_PITCH * own[-1].box.height]
             if above := next((own for own in active if _is_next_line(own[-1].box, box)), None):
@@ -54,7 +55,25 @@ class PageText:
             elif box.width > MIN_PROSE_WIDTH * box.height:
                 active.append([phrase])
                 stacks.append(active[-1])
-        return [stack for stack in stacks if _is_prose(stack, labels)]
+        stubs = {a for a, *rest in self.lines if len(rest) > 1 and all(is_entry(phrase.text) for phrase in rest)}
+        return [own for own in stacks if _is_prose(own, labels) and len(stubs & set(own)) < max(2, len(own) / 4)]
+
+    def prose_within(self, table: Box) -> set[Phrase]:
+        """Returns the lines of paragraphs that run past the table or past row after row, and so are no part of it."""
+        lines: set[Phrase] = set()
+        for paragraph in (own for own in self.paragraphs if len(own) >= MIN_PASSING_LINES):
+            inside = [phrase for phrase in paragraph if holds(table, phrase.box)]
+            if len(inside) < 2 or self._labels.intersection(inside[:2]):
+                continue
+            beside = self.between(inside[0].box.top, inside[-1].box.bottom)
+            rows = sum(phrase in self._labels and not is_entry(phrase.text) for phrase in beside)
+            if len(paragraph) - len(inside) > 1 or rows >= max(MIN_PASSING_LINES, len(inside) / 2):
+                lines.update(inside)
+        return lines
+
+    @cached_property
+    def _labels(self) -> set[Phrase]:
+        return {a for line in self.lines for a, b in pairwise(line) if is_entry(b.text)}
 
 
 def rows_of(phrases: Sequence[Text]) -> list[list[Text]]:

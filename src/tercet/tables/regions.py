@@ -28,15 +28,14 @@ MAX_BAND_PROSE = 0.3
 """Of the lines between two rules."""
 
 
-def find_table_boxes(phrases: Sequence[Phrase], rules: Rules, shading: Sequence[Box] = ()) -> list[Box]:
+def find_table_boxes(text: PageText, rules: Rules, shading: Sequence[Box] = ()) -> list[Box]:
     """Finds tables by a lattice of rules, by columns of numbers, or by level rules of one length, in that order.
 
     The edges of shaded rows count as rules.
     """
-    phrases = [phrase for phrase in phrases if not phrase.angle]
+    phrases = text.phrases
     height = text_height(phrases)
     rules = rules.joined(TOUCHING * height)
-    text = PageText(phrases)
     lattices = _lattices(phrases, text, rules, height) if rules.down else []
     level = Rules([*rules.across, *shading], rules.down)
     aligned = aligned_tables(text, level)
@@ -108,7 +107,8 @@ def _is_whole(lattice: Box, phrases: Sequence[Phrase], tables: Sequence[Box], he
 
 def _down_to_body(lattice: Box, tables: Sequence[Box], height: float) -> Box:
     def is_body(box: Box) -> bool:
-        return box.top - 2 * height < lattice.bottom < box.center_y and overlap_x(box, lattice) > 0.8 * lattice.width
+        is_as_wide = overlap_x(box, lattice) > max(0.8 * lattice.width, 0.3 * box.width)
+        return is_as_wide and box.top - 2 * height < lattice.bottom < box.center_y
 
     return enclose([lattice, *filter(is_body, tables)])
 

@@ -24,7 +24,9 @@ RULED_ROWS = 0.6
 CENTRED = 0.45
 MIN_WRAPPED_WIDTH = 3
 """In text heights."""
-OPEN_END = re.compile(r"(?:[,/&(+±=]|\w[-–]|\b(?:and|or|of|the|in|to|for|with|by|from))$")
+MAX_ASIDE_LETTERS = 10
+"""Under a figure. More in brackets head the rows below: (In percent of GDP)."""
+OPEN_END = re.compile(r"(?:[,&(+±=]|(?<!\d)/|\w[-–]|\b(?:and|or|of|the|in|to|for|with|by|from))$")
 _ASIDE = re.compile(r"[(\[（].*")
 
 
@@ -125,7 +127,9 @@ class _Rows:
             return False
         text = lower.text
         in_bracket = upper.text.count("(") > upper.text.count(")") and text.count(")") > text.count("(")
-        if in_bracket or OPEN_END.search(upper.text) or (_ASIDE.match(text) and not _ASIDE.match(upper.text)):
+        is_heading = is_entry(upper.text) and sum(map(str.isalpha, text)) > MAX_ASIDE_LETTERS
+        is_aside = _ASIDE.match(text) and not _ASIDE.match(upper.text) and not is_heading
+        if in_bracket or is_aside or OPEN_END.search(upper.text):
             return True
         if is_entry(upper.text) or is_entry(text) or not self._is_full(upper, lower):
             return False

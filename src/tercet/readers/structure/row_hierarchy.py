@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from itertools import accumulate, takewhile
 
 from tercet.language.layout import is_group_heading, is_total, split_part_marker
+from tercet.language.text import fold
 
 SUM_SLACK = 0.003
 """Parts are rounded, so they miss their whole by up to this share."""
 MAX_PARTS = 40
 MAX_TERMS = 12
+MAX_TOTAL_WORD = 10
+"""Characters."""
 HANG_SLACK = 2
 """In narrow spaces."""
 
@@ -38,9 +41,18 @@ def find_parents(rows: Sequence[Row]) -> dict[int, int]:
             parents[row.index] = open_rows[-1][1].index
         # A total that closes a list heads no rows, unless they are indented under it.
         closes = at > 1 and is_total(row.label) and not row.is_heading
-        if not closes or any(after.indent > row.indent or after.is_marked for after in rows[at + 1 : at + 2]):
+        heading = next((level for level, (_, own) in enumerate(open_rows) if closes and _sums_up(row, own)), None)
+        if heading is not None:
+            del open_rows[heading:]
+        elif not closes or any(after.indent > row.indent or after.is_marked for after in rows[at + 1 : at + 2]):
             open_rows.append((depth, row))
     return parents
+
+
+def _sums_up(total: Row, heading: Row) -> bool:
+    """Whether the total repeats the heading, as "Total costs" does "Costs:", and so ends its rows."""
+    name = fold(heading.label).strip(" :")
+    return heading.is_heading and name in fold(total.label) and len(total.label) - len(name) < MAX_TOTAL_WORD
 
 
 def _depths(rows: Sequence[Row]) -> list[float]:

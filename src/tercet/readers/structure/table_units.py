@@ -13,11 +13,20 @@ from tercet.language.units import CURRENCIES, PERCENT, is_unit_line, parse_unit,
 Position = tuple[int, int]
 MAX_PERCENT = MAX_PRICE = 1000
 MAX_SCALED = 1e8
+_FLAGGED_YEAR = re.compile(r"\d{4} ?\(\w\)")
+"""In "2024 (T)" the letter marks a forecast, and is no tonne."""
+_ASIDE = re.compile(
+    r"[(（][^()（）]+[)）]|[$€£¥]\S+$"
+    r"|(?<!\w)(?!PER)(?:[kmM]?[A-Z]{1,4}[$€]?|R[ps]\.?|KShs?)(?:m|[ ]?['’]000s?| \w{1,8})?$"
+    r"|(?<![\d.])[千百万萬亿億]+[美港日]?[元円]$|^[x×] .*000$"
+)
+_RATIO = re.compile(r"[(（](?:x|倍|times)[)）]|^(?:[A-Z]{1,2}/[A-ZÖ]{1,6}|RO[AE]|ROIC|ROCE|PE[RG]?|PBR?)(?![\w/])")
 
 
 def unit_in(path: tuple[str, ...]) -> str:
     """Returns the unit that the innermost of these headers states."""
-    units = (label if parse_unit(label) else split_unit(label)[1] or _aside(label) for label in reversed(path))
+    labels = (label for label in reversed(path) if not _FLAGGED_YEAR.fullmatch(label))
+    units = (label if parse_unit(label) else split_unit(label)[1] or _aside(label) for label in labels)
     return next(filter(None, units), "")
 
 
@@ -76,9 +85,8 @@ def _fit_scale(quantities: Mapping[Position, Quantity]) -> bool:
 
 
 def _aside(label: str) -> str:
-    """The unit in a header's brackets, which may say more than that: (millions of euros, adjusted)."""
-    asides = re.findall(r"[(（][^()（）]+[)）]|[$€£¥]\S+$", label)
-    return next((unit for aside in asides if _is_scaled(unit := stated_unit(aside))), "")
+    """The scale in a header's brackets, which may say more than that, or at its end: 2024 EUR m."""
+    return next((unit for aside in _ASIDE.findall(label) if _is_scaled(unit := stated_unit(aside))), "")
 
 
 def _is_scaled(unit: str) -> bool:
@@ -121,8 +129,11 @@ def _row_unit(table: Table, row: int, general: str) -> tuple[str, bool]:
         return own.text, False
     path = table.row_path(row)
     unit = unit_in(path)
-    if path and not unit_in(path[-1:]) and _says_percent(path[-1]):
+    stating = next((label for label in reversed(path) if unit_in((label,)) or _says_percent(label)), "")
+    if stating and not unit_in((stating,)) and (stating == path[-1] or _is_heading_of_percentages(stating)):
         unit = "%"
+    if path and table.header_columns == 1 and _RATIO.search(path[-1]) and not unit_in(path[-1:]) and unit != "%":
+        return "", True
     if not unit and path and _is_scaled(general) and _is_unscaled(path[-1]):
         return "", True
     parsed = parse_unit(unit)
@@ -137,6 +148,10 @@ def _says_percent(label: str) -> bool:
     word = phrase_pattern("layout", "percentage").search(folded)
     is_named = bool(word) and not phrase_pattern("layout", "except").search(folded)
     return is_named or bool(re.search(r"(?<![\d.,])(?<!\d )%(?! ?\d)", folded))
+
+
+def _is_heading_of_percentages(label: str) -> bool:
+    return label.startswith("(") or label.endswith(":")
 
 
 def _is_unscaled(label: str) -> bool:

@@ -11,7 +11,7 @@ from tercet.document import Cell, Quantity, Table
 from tercet.language.dates import infer_day_first
 from tercet.language.layout import is_missing, is_note, is_unit_header, parse_caption
 from tercet.language.lexicon import phrase_pattern
-from tercet.language.numbers import parse_quantity
+from tercet.language.numbers import parse_quantity, with_unit
 from tercet.language.periods import find_periods, parse_period
 from tercet.language.text import fold, tidy
 from tercet.language.units import is_unit_line, parse_unit, scale_of, split_unit, stated_unit
@@ -19,7 +19,7 @@ from tercet.readers.drafts import CellDraft, TableDraft
 from tercet.readers.structure.row_hierarchy import Row, find_parents
 from tercet.readers.structure.table_checks import with_doubts
 from tercet.readers.structure.table_units import table_unit, unit_in, with_units
-from tercet.tables.cells import is_dated
+from tercet.tables.cells import is_dated, split_figure
 from tercet.tables.grid import is_figure, is_numeric
 
 MAX_HEADER_ROWS = 6
@@ -27,10 +27,14 @@ MAX_HEADER_COLUMNS = 4
 MAX_TITLE_ROWS = 5
 MAX_INDENT = 12
 """In narrow spaces. A heading that begins further in is centred."""
+SECTION_INDENT = -1
+"""A heading amid the columns is above every other row."""
 MOSTLY = 0.6
 LONG_NOTE = 25
 """Characters. A shorter lone cell in the last row may be a row without values."""
-_ASIDES = re.compile(r"^[*†‡]+ ?|(?<=[\d%]) ?\([<>±+−-]?[\d.,]+ ?%?\)$")
+_SCALE_LETTERS = {"K": "thousand", "M": "million", "B": "billion"}
+_GROUPED = re.compile(r"\d[ ,.]\d{3}")
+_RANK = re.compile(r"\d{1,3}\.?")
 _CODE = re.compile(r"0\d+")
 
 
@@ -154,7 +158,7 @@ def _is_title_row(row: list[CellDraft], width: int) -> bool:
 
 
 def _is_value(cell: CellDraft) -> bool:
-    return (is_figure(cell.text) or is_figure(_ASIDES.sub("", cell.text))) and not _CODE.fullmatch(cell.text)
+    return (is_figure(cell.text) or bool(split_figure(cell.text))) and not _CODE.fullmatch(cell.text)
 
 
 def _is_entry(cell: CellDraft) -> bool:
@@ -170,8 +174,11 @@ def _header_rows(rows: list[list[CellDraft]], marked: int | None) -> int:
     first = next((index for index, row in enumerate(rows) if holds_data(row)), None)
     if first == 0:
         corner = rows[0][0]
-        return marked or int(corner.column > 0 or corner.row_span > 1)
+        has_amounts = sum(bool(_GROUPED.search(cell.text)) for cell in rows[0][1:]) > 1
+        return marked or int(corner.column > 0 or (corner.row_span > 1 and not has_amounts))
     spanned = max(cell.row_span for cell in rows[0])
+    if first and first > 1 and _holds_ranges(rows[first - 1], rows[: first - 1]):
+        first -= 1
     if first is None or first > MAX_HEADER_ROWS:
         return min(marked or spanned, len(rows) - 1)
     least = max(1, min(max(spanned, marked or 0), first))
@@ -186,9 +193,28 @@ def _header_rows(rows: list[list[CellDraft]], marked: int | None) -> int:
         (index for index in labelled if not _qualifies_columns(rows[index], rows[:index])),
         first,
     )
-    while body > least and [cell.column for cell in rows[body - 1]] == [0]:
+    has_sections = any(_is_section(row) for row in rows[first:])
+    while body > least and len(last := rows[body - 1]) == 1:
+        if last[0].column and not (has_sections and _is_section(last)):
+            break
         body -= 1
     return body
+
+
+def _is_section(row: list[CellDraft]) -> bool:
+    """Whether the row is a heading that stands amid the columns: "Baseline scenario", "(In percent of GDP)"."""
+    cell, *others = row
+    is_worded = sum(map(str.isalpha, cell.text)) > 3 and not is_numeric(cell.text) and not is_missing(cell.text)
+    is_plain_unit = parse_unit(cell.text) or phrase_pattern("layout", "plain_number").fullmatch(fold(cell.text))
+    is_wide = cell.column_span > 1 or len(cell.text) > LONG_NOTE / 2
+    return not others and cell.column > 0 and is_worded and is_wide and not is_plain_unit
+
+
+def _holds_ranges(row: list[CellDraft], above: list[list[CellDraft]]) -> bool:
+    """Whether a labelled row has figures such as "4 - 5" under columns that have their own headers already."""
+    named = {cell.column for own in above for cell in own if cell.column_span == 1}
+    entries = [cell for cell in row[1:] if is_numeric(cell.text) and not is_dated(cell.text) and cell.column in named]
+    return row[0].column == 0 and len(entries) == len(row) - 1 > 0
 
 
 def _qualifies_columns(row: list[CellDraft], above: list[list[CellDraft]]) -> bool:
@@ -202,9 +228,14 @@ def _qualifies_columns(row: list[CellDraft], above: list[list[CellDraft]]) -> bo
 
 def _names_columns(row: list[CellDraft], above: list[list[CellDraft]]) -> bool:
     """Whether the row gives a header to columns that the rows above leave blank, or name only as a group."""
-    named = {cell.column for own in above for cell in own if cell.column_span == 1}
+    single = [cell for own in above for cell in own if cell.column_span == 1]
+    named = {cell.column for cell in single}
     unnamed = [cell for cell in row if cell.column > 0 and cell.column not in named]
-    return bool(unnamed) and len(row) > max(map(len, above)) and named | {0} <= {cell.column for cell in row}
+    grouped = {at for own in above for cell in own for at in range(cell.column, cell.column + cell.column_span)}
+    if len(row) > 2 and all(cell.column in grouped - named for cell in row[1:]):
+        return True
+    ended = {cell.column for cell in single if cell.row + cell.row_span <= row[0].row}
+    return bool(unnamed) and len(row) > max(map(len, above)) and ended | {0} <= {cell.column for cell in row}
 
 
 def _header_columns(columns: dict[int, list[CellDraft]]) -> int:
@@ -212,11 +243,21 @@ def _header_columns(columns: dict[int, list[CellDraft]]) -> int:
         cells = columns.get(column, [])
         return sum(map(_is_value, cells)) > MOSTLY * len(cells) / 2
 
-    first_numeric = next((column for column in sorted(columns) if column and holds_values(column)), None)
+    def holds_names(column: int) -> bool:
+        texts = [cell.text for cell in columns.get(column, [])]
+        return len({text for text in texts if not is_numeric(text) and not is_dated(text)}) > MOSTLY * len(texts) > 1
+
+    # Ranks and serial numbers may stand before the names.
+    names = next((column for column in range(MAX_HEADER_COLUMNS) if holds_names(column)), 0)
+    ranks = [cell.text for column in range(names) for cell in columns.get(column, [])]
+    names = names if sum(bool(_RANK.fullmatch(text)) for text in ranks) > MOSTLY * len(ranks) else 0
+    first_numeric = next((column for column in sorted(columns) if column > names and holds_values(column)), None)
     # Dates name no record, so they do not count against those columns that do.
     dated = sum(is_numeric(cells[0].text) for column, cells in columns.items() if column < (first_numeric or 0))
-    if first_numeric is None or first_numeric - dated > MAX_HEADER_COLUMNS:
+    if first_numeric is None:
         return 1
+    if first_numeric - dated > MAX_HEADER_COLUMNS:
+        return names + 1
     # A column without data labels no row, but the columns of labels after it still do.
     return max((column for column in columns if column < first_numeric), default=0) + 1
 
@@ -281,10 +322,13 @@ def _spread_leftwards(head: list[list[CellDraft]], header_columns: int) -> bool:
 
 def _headings_to_labels(body: list[list[CellDraft]], header_columns: int) -> None:
     """A heading that is centred over the numbers, such as a year, names the rows below it as any other does."""
+    sections = [row[0] for row in body if _is_section(row) and row[0].column >= header_columns]
     for cell, *others in body:
         is_heading = not others and (cell.column_span > 1 or is_dated(cell.text)) and not is_figure(cell.text)
         is_unit = unit_in((cell.text,)) or phrase_pattern("layout", "plain_number").fullmatch(fold(cell.text))
-        if is_heading and cell.column >= header_columns and not is_unit:
+        if len(sections) > 1 and cell in sections:
+            cell.column, cell.column_span, cell.indent = 0, cell.column + cell.column_span, SECTION_INDENT
+        elif is_heading and cell.column >= header_columns and not is_unit:
             cell.column, cell.column_span, cell.indent = 0, cell.column + cell.column_span, 0
 
 
@@ -306,9 +350,10 @@ def _quantity(cell: CellDraft, decimal_mark: str) -> Quantity | None:
     if cell.value is not None:
         return parse_quantity(cell.text)
     marks = (decimal_mark, "." if decimal_mark == "," else ",")
-    # In "927 (38%)" and "*-3.4", the cell's number is the first, with an aside or a note mark.
-    texts = dict.fromkeys((cell.text, _ASIDES.sub("", cell.text)))
-    return next(filter(None, (parse_quantity(text, mark) for text in texts for mark in marks)), None)
+    for text, unit in filter(None, ((cell.text, ""), split_figure(cell.text))):
+        if quantity := next(filter(None, (parse_quantity(text, mark) for mark in marks)), None):
+            return with_unit(quantity, _SCALE_LETTERS.get(unit, unit))
+    return None
 
 
 def _cell(cell: CellDraft, quantity: Quantity | None = None, implied_span: bool = False) -> Cell:

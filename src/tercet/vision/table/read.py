@@ -11,6 +11,7 @@ from tercet.language.layout import is_note, parse_caption
 from tercet.models.ocr import Pixels
 from tercet.tables.cells import GridCell, Line, Rules, is_data_line, is_figure
 from tercet.tables.grid import find_cells
+from tercet.tables.page_text import PageText
 from tercet.tables.plausibility import is_orderly, value_axes
 from tercet.tables.regions import find_table_boxes, is_prose
 from tercet.vision.chart.text.titles import Titles, read_titles
@@ -126,7 +127,7 @@ def _table_text(phrases: Sequence[Phrase], rules: Rules, shading: Sequence[Box])
         return []
     prose = [line[0] for line in lines if len(line) == 1 and is_prose(line[0])]
     if len(prose) >= MIN_PAGE_PROSE or 2 * len(rows) < len(lines):
-        regions = find_table_boxes(phrases, rules, shading)
+        regions = find_table_boxes(PageText(phrases), rules, shading)
         held = max(([p for p in phrases if holds(region, p.box)] for region in regions), key=len, default=[])
         outside = [line for line in lines if len(line) == 1 and line[0] not in held]
         if held and len(outside) >= MIN_PAGE_PROSE:

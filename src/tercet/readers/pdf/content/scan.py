@@ -11,6 +11,7 @@ from tercet.readers.pdf.content.drawings import Drawings
 from tercet.readers.pdf.content.loading import turned_page
 from tercet.readers.pdf.content.page import Page, Run
 from tercet.readers.pdf.content.scanned_figures import find_scanned_figures
+from tercet.tables.page_text import PageText
 from tercet.tables.regions import find_table_boxes
 from tercet.vision.table.rules import Ink, skew_of, turned
 from tercet.vision.table.text import fitted_phrases
@@ -88,7 +89,7 @@ def _laid_out(page: Page, pixels: Pixels, phrases: list[Phrase], scale: float) -
     # Only tables take the fitted text: elsewhere, stray ink is more often a speck or a drawing than a word.
     fitted = fitted_phrases(phrases, ink, rules)
     shading = ink.row_edges(height, fitted)
-    tables = find_table_boxes(fitted, rules, shading)
+    tables = find_table_boxes(PageText(fitted), rules, shading)
     phrases = [phrase for phrase in phrases if not any(holds(table, phrase.box) for table in tables)]
     phrases += [phrase for phrase in fitted if any(holds(table, phrase.box) for table in tables)]
     return replace(

@@ -7,6 +7,7 @@ from dataclasses import replace
 from tercet.language.detection import detect_language
 from tercet.language.layout import is_continuation
 from tercet.language.text import fold, is_unspaced
+from tercet.language.units import stated_unit
 from tercet.readers.drafts import CellDraft, TableDraft
 from tercet.readers.pdf.layout.elements import Element, TextBlock, Visual
 from tercet.readers.pdf.layout.paragraphs import SAME_SIZE, begins_in_lower_case, opens_item
@@ -18,6 +19,10 @@ MIN_TELLING = 80
 """Characters that are enough to tell a text's language."""
 SAME_WIDTH = 0.15
 MAX_HEADER_ROWS = 8
+MAX_BETWEEN = 4
+"""Headings, notes and figures between a table and another that shares its header."""
+IN_LINE = 5
+"""Points."""
 
 
 def join_paragraphs(elements: Sequence[Element]) -> list[Element]:
@@ -46,6 +51,8 @@ def join_tables(elements: Sequence[Element]) -> list[Element]:
             latest[first] = element
             joined[at + 1 :] = [each for each in joined[at + 1 :] if each.page is not element.page]  # type: ignore[operator]
         else:
+            if isinstance(element, Visual):
+                _borrow_header(element, joined[: -MAX_BETWEEN - 2 : -1], latest)
             joined.append(element)
     return joined
 
@@ -122,6 +129,39 @@ def _goes_on(table: Visual, last: Visual, part: Visual) -> bool:
     whole.cells += [replace(cell, row=cell.row + shift) for cell in cells if cell.row >= skipped]
     whole.notes += [note for note in own.notes if note not in whole.notes]
     return True
+
+
+def _borrow_header(table: Visual, before: Sequence[Element], latest: dict[Visual, Visual]) -> None:
+    """A table without a header, whose columns of figures line up with those of the table before it, has the same."""
+    own = table.draft
+    other = next((each for each in before if isinstance(each, Visual) and isinstance(each.draft, TableDraft)), None)
+    if not isinstance(own, TableDraft) or _header(own.cells) or not other or not isinstance(other.draft, TableDraft):
+        return
+    if own.number or table.page.number - latest.get(other, other).page.number > 1:
+        return
+    figures = {cell.column for cell in own.cells if cell.column and is_numeric(cell.text)} & table.column_sides.keys()
+    columns = {
+        at: column
+        for column in figures
+        for at, sides in other.column_sides.items()
+        if at and _are_in_line(sides, table.column_sides[column])
+    }
+    head, first_head = [], _header(other.draft.cells)
+    # A heading below the periods names the first table's rows alone.
+    last = [cell for cell in first_head if cell.row == first_head[-1].row]
+    is_section = len(last) == 1 and last[0].row > 0 and not stated_unit(last[0].text)
+    for cell in first_head[:-1] if is_section else first_head:
+        if under := [columns[at] for at in range(cell.column, cell.column + cell.column_span) if at in columns]:
+            head.append(replace(cell, column=min(under), column_span=max(under) + 1 - min(under)))
+    if head and len(set(columns.values())) == len(columns) == len(figures) > 1:
+        depth = max(cell.row + cell.row_span for cell in head)
+        own.cells = [*head, *(replace(cell, row=cell.row + depth) for cell in own.cells)]
+        corner = " ".join(cell.text for cell in first_head if not cell.column)
+        own.unit = own.unit or other.draft.unit or stated_unit(corner)
+
+
+def _are_in_line(a: tuple[float, float], b: tuple[float, float]) -> bool:
+    return min(abs(a[1] - b[1]), abs(sum(a) - sum(b)) / 2) < IN_LINE
 
 
 def _is_titled_anew(whole: TableDraft, part: TableDraft) -> bool:

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 
 from tercet.language.lexicon import phrase_pattern
 from tercet.language.text import fold
-from tercet.language.units import MAX_UNIT_LINE, scale_of, stated_unit
+from tercet.language.units import MAX_UNIT_LINE, is_unit_line, scale_of, stated_unit
 from tercet.readers.drafts import TableDraft
 from tercet.readers.pdf.layout.elements import Element, TextBlock
 
 MAX_SECTION = 80
 """Pages."""
+MAX_BOX_CELLS = 8
 _NUMBERED = re.compile(r"([^\W\d]+) (?:\d{1,2}[A-Z]?|[IVX]{1,4}) ?[.:–—-]")
 _CLOSING_ASIDE = re.compile(r"[(（][^()（）]+[)）](?: ?\(\w+\))?$")
 
@@ -26,7 +27,15 @@ def share_scales(elements: Sequence[Element], furniture: Mapping[int, list[str]]
         if isinstance(element, TextBlock):
             unit = _scale_in(element.text) or unit
         elif isinstance(element.draft, TableDraft):
+            unit = _scale_in_box(element.draft) or unit
             element.draft.page_unit = unit or sections.get(element, "")
+
+
+def _scale_in_box(box: TableDraft) -> str:
+    """A small form may state the currency of the statement below it: "Presented in | 1.000.000 TL"."""
+    entries = [cell.text for cell in box.cells if cell.column] if len(box.cells) <= MAX_BOX_CELLS else []
+    units = [stated_unit(text) for text in entries if is_unit_line(text) or any(map(str.isdigit, text))]
+    return units[0] if len(units) == 1 and scale_of(units[0]) > 1 else ""
 
 
 def _section_scales(elements: Sequence[Element]) -> dict[Element, str]:

@@ -18,6 +18,7 @@ from tercet.readers.pdf.layout.elements import BULLET, ITEM_NUMBER, Visual
 from tercet.readers.structure.paragraphs import cell_drafts
 from tercet.tables.cells import FULL_RULE, GridCell, Rules, is_dated, is_entry, is_numeric
 from tercet.tables.grid import find_cells, without_leader
+from tercet.tables.page_text import PageText
 from tercet.tables.regions import find_table_boxes, linked_groups
 
 TOUCHING, SAME_FILL, MIN_SHADED_ROW, FLUSH = 3, 0.6, 6, 0.3
@@ -27,6 +28,11 @@ MAX_SHADED_CELLS = 2000
 MIN_LATTICE = 3
 """Long rules each way."""
 MIN_CONTENTS_ROWS = 4
+MIN_TOUCHING = 5
+MIN_TABLE_WIDTH = 50
+"""Points."""
+_AMOUNT = re.compile(r"\d[.,]\d")
+_FIGURE_AND_LABEL = re.compile(r"(\(?-?\d[\d.,]*[%)AE]?) ?(?=[^\W\d]{2})")
 _PAGE_REFERENCE = re.compile(r"(?:[A-Z]-)?(\d{1,3})(?: ?[-–] ?\d{1,3})?")
 _CONTENTS_LINE = re.compile(r"[^\d.·…] ?(?:[.·…_] ?){6,}\d{1,3}$")
 
@@ -41,12 +47,15 @@ def find_tables(page: Page, figures: Sequence[Box], page_count: int) -> tuple[li
     laid_level = _turned_headers(runs)
     runs += laid_level
     tables, spare = [], list[Run]()
-    for box in find_table_boxes(runs, Rules.of(rules), shading):
-        own = [run for run in runs if holds(box, run.box) and not run.angle]
+    text = PageText(runs)
+    for box in find_table_boxes(text, Rules.of(rules), shading):
+        prose = text.prose_within(box)
+        own = [run for run in runs if holds(box, run.box) and not run.angle and run not in prose]
         turned = {run for header in own for run in laid_level.get(header, ())}
-        runs = [run for run in runs if run not in turned and (run.angle or not holds(box, run.box))]
+        taken = turned.union(own)
+        runs = [run for run in runs if run not in taken]
         for part in _between_figures(own, box, figures):
-            for cells in _grids(_parted_at_columns(part), rules, shading, spare):
+            for cells in _grids(_parted_at_columns(_parted_from_labels(part)), rules, shading, spare):
                 if _is_list(cells):
                     spare += [run for run in part if holds(enclose(cell.box for cell in cells), run.box)]
                 elif not _is_contents(cells, page_count):
@@ -111,13 +120,24 @@ def _parted_at_columns(runs: list[Run]) -> list[Run]:
             for space in (found.start() for found in re.finditer(" ", run.text)):
                 is_number = is_numeric(run.text[space + 1 :]) and " " not in run.text[space + 1 :]
                 begins_cell = _is_at(run.lefts[space + 1], lefts) and (opens or is_number)
-                if begins_cell or (
-                    closes and ((is_number and not is_dated(run.text)) or _is_at(run.rights[space - 1], rights))
-                ):
+                ends_in_number = is_number and not is_dated(run.text) and run.text[-1] != ","
+                if begins_cell or (closes and (ends_in_number or _is_at(run.rights[space - 1], rights))):
                     parted.append(run.part(start, space))
                     start = space + 1
         parted.append(run.part(start, len(run.text)) if start else run)
     return parted
+
+
+def _parted_from_labels(runs: list[Run]) -> list[Run]:
+    """The last figures of one table may touch the labels of the next. They end at one margin, but begin anywhere."""
+    touching = {run: found for run in runs if run.lefts and (found := _FIGURE_AND_LABEL.match(run.text))}
+    parts = {}
+    for own in cluster(touching, lambda run: run.rights[touching[run].end(1) - 1], 3 * FLUSH):
+        lefts = {round(run.box.left) for run in own}
+        is_inner = min(lefts) > min(run.box.left for run in runs) + MIN_TABLE_WIDTH
+        for run in own if len(own) >= MIN_TOUCHING and len(lefts) > 2 and is_inner else ():
+            parts[run] = [run.part(0, touching[run].end(1)), run.part(touching[run].end(), len(run.text))]
+    return [part for run in runs for part in parts.get(run, [run])]
 
 
 def _shared(sides: Iterable[float]) -> list[float]:
@@ -159,26 +179,46 @@ def _grids(runs: list[Run], rules: Sequence[Box], shading: Sequence[Box], spare:
 
 
 def _second_header(cells: list[GridCell]) -> float | None:
-    """The top of a row of different words or periods that stands over columns of numbers, between two rows of them."""
+    """The top of a row of words or periods that stands over numbers, between two rows of them, with its title."""
     rows: dict[int, list[GridCell]] = {}
     for cell in cells:
         rows.setdefault(cell.row, []).append(cell)
-    figures = Counter(
-        cell.column for cell in cells if cell.column and is_numeric(cell.text) and not is_dated(cell.text)
-    )
-    numeric = {column for column, count in figures.items() if count > 0.3 * len(rows)}
-    data = [
-        row for row, own in rows.items() if any(c.column and is_entry(c.text) and not is_dated(c.text) for c in own)
-    ]
-    for row in range(min(data, default=0) + 1, max(data, default=0)):
-        texts = [cell.text for cell in rows.get(row, ()) if numeric.intersection(cell.columns)]
-        is_worded = len(set(texts)) == len(texts) > max(1, len(numeric) / 2) and not all(map(parse_unit, texts))
-        if row not in data and is_worded and (len(texts) > 2 or all(map(is_dated, texts))):
+    data = [row for row, own in rows.items() if any(_is_datum(cell) for cell in own)]
+    for above, below in pairwise(sorted(data)):
+        figures = [cell for cell in rows[below] if _is_datum(cell)]
+        between = [row for row in range(above + 1, below) if row in rows]
+        for row in (row for row in between if _heads(rows[row], figures)):
             first = row
-            while first - 1 not in data and any(cell.column_span > 1 for cell in rows.get(first - 1, ())):
+            while first - 1 in between and not _has_own_entries(rows[first - 1]):
                 first -= 1
             return min(cell.box.top for cell in rows[first])
     return None
+
+
+def _is_datum(cell: GridCell) -> bool:
+    return cell.column > 0 and is_entry(cell.text) and not is_dated(cell.text)
+
+
+def _has_own_entries(row: list[GridCell]) -> bool:
+    """Whether it is a row of words, and neither a title nor the upper level of a header."""
+    return len(row) > 1 and row[0].column == 0 and all(cell.column_span == 1 for cell in row[1:])
+
+
+def _heads(row: list[GridCell], figures: list[GridCell]) -> bool:
+    """Whether the row names the columns of these figures. Words that are few or alike must be set apart in bold."""
+    over = [cell for cell in row if cell.column and any(cell.shares_column(other) for other in figures)]
+    texts = [cell.text for cell in over]
+    has_amounts = any(_AMOUNT.search(text) and not is_dated(text) for text in texts)
+    if len(texts) <= len(figures) / 2 or has_amounts or all(map(parse_unit, texts)):
+        return False
+    dated = sum(map(is_dated, texts))
+    if all(map(_is_bold, row)) and not all(map(_is_bold, figures)):
+        return bool(dated) or len(set(texts)) > 1
+    return (dated > 1 and len(set(texts)) > 1) or len(set(texts)) == len(texts) > 2
+
+
+def _is_bold(cell: GridCell) -> bool:
+    return all(isinstance(phrase, Run) and phrase.bold for phrase in cell.phrases)
 
 
 def _repeat_begins(cells: list[GridCell]) -> float | None:
@@ -239,7 +279,7 @@ def _is_contents(cells: list[GridCell], page_count: int) -> bool:
 def _indent_under_bold(cells: list[GridCell]) -> None:
     """Where the same plain labels recur after each bold one, they are its parts even without an indent."""
     labels = [cell for cell in cells if cell.column == 0 and cell.row]
-    bold = [all(isinstance(phrase, Run) and phrase.bold for phrase in cell.phrases) for cell in labels]
+    bold = [_is_bold(cell) for cell in labels]
     firsts = Counter(labels[at].text for at in range(1, len(labels)) if bold[at - 1] and not bold[at])
     if len(firsts) and bold[0] and max(firsts.values()) > max(1, firsts.total() / 2):
         for cell, is_bold in zip(labels, bold, strict=True):
