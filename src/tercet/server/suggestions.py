@@ -90,7 +90,7 @@ def _drafts(document: Document) -> list[Draft]:
         facts = [f for kind in get_args(Modality) for f in [f for f in whole if f.origin.modality == kind][:MAX_FACTS]]
         if not facts:
             return []
-        written = QuestionWriter(PlainWording(FactIndex(facts), code, Random(0), document.decimal_mark)).write(DRAFTED)
+        written = QuestionWriter(PlainWording(FactIndex(facts), code, Random(0), document)).write(DRAFTED)
         return [
             Draft(each.question, each.program.run().say(code), each.operator, each.program.leaves())
             for each in written

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from tercet.bench.questions import PlainWording, QuestionWriter
+from tercet.document import Chart, Document, Mark, Quantity, Series
 from tercet.facts.from_document import facts_of
 from tercet.facts.index import FactIndex
 from tercet.language.definitions.files import codes
@@ -16,8 +17,9 @@ def asked(read):
     """Every question that several seeds draw from a text, with its answer or None."""
 
     def write(text, language="zh"):
-        index = FactIndex(facts_of(read(text, "page.md")))
-        writers = (QuestionWriter(PlainWording(index, language, Random(seed))) for seed in range(6))
+        document = read(text, "page.md")
+        index = FactIndex(facts_of(document))
+        writers = (QuestionWriter(PlainWording(index, language, Random(seed), document)) for seed in range(6))
         drawn = (each for writer in writers for each in writer.write(40))
         return {each.question: each.program and each.program.run().say(language) for each in drawn}
 
@@ -67,7 +69,7 @@ def test_unlike_products_are_not_subtracted_and_an_index_is_not_divided(asked):
 def test_a_run_of_years_gives_several_steps_and_questions_in_vain(asked):
     rows = "".join(f"|{2010 + step}|{100 + 10 * step}|{300 - 7 * step}|\n" for step in range(10))
     questions = asked(f"|Year|Wheat output (tonnes)|Barley output (tonnes)|\n|-|-|-|\n{rows}", "en")
-    pattern = re.compile(r"In 201(\d), what was the difference between \w+ output and \w+ output\?")
+    pattern = re.compile(r"In 201(\d), what is the difference between \w+ output and \w+ output\?")
     gaps = {int(found[1]): answer for question, answer in questions.items() if (found := pattern.fullmatch(question))}
     assert gaps and all(answer == f"{200 - 17 * step} tonnes" for step, answer in gaps.items())
     in_vain = [question for question, answer in questions.items() if answer is None]
@@ -88,15 +90,16 @@ def test_a_deduction_is_looked_up_but_not_compared(asked):
 
 def test_another_language_quotes_its_labels(asked):
     questions = asked("|Getreide|2022|2023|2024|\n|-|-|-|-|\n|Weizen|120|135|150|\n|Gerste|80|72|61|\n", "de")
-    assert "135" in answers(questions, "^Wie hoch ist der Wert für „Weizen“[^0-9]*2023[^0-9]*$")
+    assert "135" in answers(questions, "^Wie hoch ist der Wert von „Weizen“ für 2023")
     assert not any(mark in question for question in questions for mark in "{}<>|")
 
 
 def test_every_language_has_whole_lookups_and_comparisons(read):
     table = "|Crop|2022|2023|2024|\n|-|-|-|-|\n|Wheat|120|135|150|\n|Rye|80|72|61|\n|Oats|7|9|8|\n"
-    index = FactIndex(facts_of(read(table, "page.md")))
+    document = read(table, "page.md")
+    index = FactIndex(facts_of(document))
     for language in codes():
-        questions = QuestionWriter(PlainWording(index, language, Random(0))).write(9)
+        questions = QuestionWriter(PlainWording(index, language, Random(0), document)).write(9)
         assert len(questions) == 9 and len({each.operator for each in questions}) > 1, language
         assert not any(mark in each.question for each in questions for mark in ("{", "<", "|", "  ")), language
 
@@ -108,3 +111,133 @@ def test_a_caption_that_repeats_a_label_is_said_once(asked):
 
 def test_a_language_without_templates_gets_no_questions(asked):
     assert asked("|Crop|Output|\n|-|-|\n|Wheat|120|\n|Rye|80|\n", "fi") == {}
+
+
+ACCOUNTS = """Table 2: Statement of income
+
+<table>
+<tr><th></th><th colspan="2">Three months ended March 31,</th></tr>
+<tr><th>(in millions)</th><th>2023</th><th>2024</th></tr>
+<tr><td>Freight revenue</td><td>$410</td><td>$455</td></tr>
+<tr><td>Dock fees</td><td>31</td><td>37</td></tr>
+<tr><td>Earnings per share</td><td>1.12</td><td>1.31</td></tr>
+</table>
+"""
+
+
+def test_accounts_are_asked_about_by_their_printed_period_and_caption(asked):
+    questions = asked(ACCOUNTS, "en")
+    assert questions and all(question.startswith("According to “Statement of income”, ") for question in questions)
+    assert all("the three months ended March 31, 20" in question for question in questions)
+    assert "million" not in str(answers(questions, "per share"))
+    assert not answers(questions, "(?i)freight.*dock|dock.*freight")
+
+
+@pytest.mark.parametrize(("language", "said"), [("en", "2026E"), ("zh", "2026年（预测）"), ("es", "2026E")])
+def test_a_forecast_is_called_one(asked, language, said):
+    questions = asked("|Item|2024|2025E|2026E|\n|-|-|-|-|\n|Ferries|12|14|19|\n|Tugs|5|6|8|\n", language)
+    about = [question for question in questions if "2026" in question]
+    assert about and all(said in question for question in about)
+
+
+def test_a_sentence_lends_its_basis_to_the_question(asked):
+    questions = asked("# 2024年统计公报\n\n全年粮食产量52.6万吨。按不变价格计算，林业产值增长5.2%。")
+    assert answers(questions, "林业产值.*增长") == answers(questions, "^按不变价格计算，2024年林业产值") == {"5.2%"}
+
+
+def test_no_period_is_named_that_the_table_does_not_print(asked):
+    survey = "Table 1: How do you get to work?\n\n|Mode|Women|Men|\n|-|-|-|\n|Ferry|31%|22%|\n|Tram|69%|78%|\n"
+    questions = asked(f"# Commuting survey, June 2024\n\n{survey}", "en")
+    assert answers(questions, "How do you get to work.*“Ferry” under “Men”") == {"22%"}
+    assert not answers(questions, "2024")
+
+
+def test_a_name_that_also_fits_another_table_is_not_asked(asked):
+    tables = (
+        f"|Item|2023|2024|\n|-|-|-|\n|Net income|{low}|{low + 9}|\n|{other}|3|4|\n"
+        for low, other in ((70, "Rent income"), (81, "Fee income"))
+    )
+    questions = asked("\nAnd also.\n\n".join(tables), "en")
+    assert answers(questions, "(?i)rent income") and not answers(questions, "(?i)net income")
+
+
+def test_a_region_is_not_ranked_against_the_whole_country(asked):
+    rows = "|Norte|30|\n|Centro|45|\n|Sur|20|\n|Linhai|95|\n"
+    questions = asked(f"Tabla 1: Camas\n\n|Región|Ocupadas|\n|-|-|\n{rows}", "es")
+    assert answers(questions, "Norte.*Sur|Sur.*Norte") == {"10"} and "Linhai" not in questions.values()
+    assert answers(questions, "Linhai") <= {"95"}
+
+
+def test_a_figure_that_lost_its_scale_is_not_asked_for(asked):
+    table = "|Item|2023|2024|\n|-|-|-|\n|Freight revenue|410|455|\n|Gross margin|31%|33%|\n"
+    questions = asked(f"## Amounts in Thousands Except Per Share Amounts\n\nSee also the notes.\n\n{table}", "en")
+    assert answers(questions, "(?i)margin") and not {"410", "455"} & set(questions.values())
+
+
+def test_a_month_takes_its_year_from_the_cited_caption(asked):
+    rows = "|Quay|April|May|\n|-|-|-|\n|North|12|14|\n|South|5|6|\n"
+    assert answers(asked(f"Table 1: Calls in 2024\n\n{rows}", "en"), "“Calls in 2024”.*for “North” under “May”") == {
+        "14"
+    }
+    assert not asked(f"Table 1: Calls\n\n{rows}", "en")
+
+
+def _doubts(document):
+    wording = PlainWording(FactIndex(facts_of(document)), "en", Random(0), document)
+    return wording.doubts, QuestionWriter(wording).write(9)
+
+
+@pytest.mark.parametrize(
+    ("header", "labels", "why"),
+    [
+        ("Berths|Cranes", "North|South|East", ""),
+        ("Berths|Cra- nes", "North|South|East", "a header is broken"),
+        ("Berths|+44 5550 101", "North|South|East", "a header is a figure"),
+        ("Berths|Cranes", "North quay and|South|East", "lost or broken labels"),
+        ("Berths|Cranes", "North|quay|East", "lost or broken labels"),
+        ("Berths|Cranes", "North|4,120 South|East", "lost or broken labels"),
+    ],
+)
+def test_nothing_is_asked_of_a_table_whose_reading_is_in_doubt(read, header, labels, why):
+    rows = "".join(f"|{label}|{at + 3}|{9 - at}|\n" for at, label in enumerate(labels.split("|")))
+    document = read(f"Table 1: Quays\n\n|Quay|{header}|\n|-|-|-|\n{rows}", "page.md")
+    doubts, questions = _doubts(document.model_copy(update={"format": "pdf"}))
+    assert why in doubts.get("table1", "") and bool(questions) == (not why)
+
+
+def test_the_first_entry_of_a_list_is_not_taken_for_a_header(read):
+    document = read("Table 1: Key data\n\n|Sector|Shipping|\n|-|-|\n|Close|$28|\n|Upside|60%|\n", "page.md")
+    doubts, questions = _doubts(document.model_copy(update={"format": "pdf"}))
+    assert "unlike figures" in doubts["table1"] and not questions
+
+
+def test_nothing_is_asked_of_a_block_that_the_reader_warned_of(read):
+    document = read("|Quay|Berths|\n|-|-|\n|North|3|\n|South|5|\n", "page.md")
+    warned = document.model_copy(update={"warnings": ("table1 misses its totals",)})
+    assert _doubts(document)[1] and _doubts(warned) == ({"table1": "table1 misses its totals"}, [])
+
+
+@pytest.mark.parametrize(
+    ("categories", "shares", "why"),
+    [
+        (("Ferry", "Tram"), (40, 60), ""),
+        (("Ferry", "Tram"), (40, 25), "do not add up"),
+        (("Ferry", ""), (40, 60), "no name of its own"),
+        (("Ferry", "43%"), (40, 60), "is a figure"),
+    ],
+)
+def test_nothing_is_asked_of_a_chart_whose_reading_is_in_doubt(categories, shares, why):
+    figures = (Quantity(value=share, text=str(share), unit="%") for share in shares)
+    marks = [Mark(category=at, quantity=figure) for at, figure in enumerate(figures)]
+    series = Series(shape="slice", unit="%", marks=marks)
+    chart = Chart(id="img1", caption="Ways to work", categories=categories, series=[series])
+    doubts, questions = _doubts(Document(source="a.pdf", format="pdf", language="en", blocks=[chart]))
+    assert why in doubts.get("img1", "") and bool(questions) == (not why)
+
+
+def test_a_lone_series_over_the_years_is_named_after_its_caption():
+    marks = [Mark(category=at, quantity=Quantity(value=5 + at, text=str(5 + at))) for at in range(3)]
+    series = Series(name="Tug calls", marks=marks)
+    chart = Chart(id="img1", caption="Tug calls, 2021-2023", categories=("2021", "2022", "2023"), series=[series])
+    _, questions = _doubts(Document(source="a.pdf", format="pdf", language="en", blocks=[chart]))
+    assert questions and all("“Tug calls”" in each.question for each in questions)

@@ -68,6 +68,14 @@ class Wording(ABC):
         """Returns the template that asks for a program over a family, or gives up the question as unfair."""
         return template
 
+    def lookup_slots(self, fact: Fact, description: Description) -> dict[str, str]:
+        """Returns any further slots for a question about one figure."""
+        return {}
+
+    def finished(self, question: str, fact: Fact) -> str:
+        """Adds to a question about this figure, or about its family, what goes around every template."""
+        return question
+
     def phrase(self, description: Description, with_role: bool = True) -> str:
         """Makes a noun phrase of a description. It is empty where there is nothing to say."""
         say, parts = self.say, [self.reword(part) for part in description.parts]
@@ -99,6 +107,10 @@ class Wording(ABC):
         if not period.year or self.noise():
             return months
         return self.say("of_year", part=months, year=self.say_period(Period(year=period.year)))
+
+    def say_other_period(self, fact: Fact, period: Period) -> str:
+        """Says a period that takes the place of a figure's own."""
+        return self.say_period(period)
 
     def say_span(self, facts: Sequence[Fact]) -> str:
         return self.say("span", first=self.when(facts[0]), last=self.when(facts[-1]))

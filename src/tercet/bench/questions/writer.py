@@ -10,6 +10,7 @@ from tercet.bench.questions.kinds import Written, ask_about_family, look_up, loo
 from tercet.bench.questions.templates import Unaskable, as_sentence, require
 from tercet.bench.questions.wording import Wording
 from tercet.facts.fact import Fact
+from tercet.facts.families import Family
 from tercet.language.lexicon import in_language
 from tercet.language.text import tidy
 from tercet.programs.arithmetic import IllTyped
@@ -20,7 +21,7 @@ LOOKUPS, UNANSWERABLE = 0.47, 0.06
 TRIES = 30
 """For each question wanted."""
 MAX_FAMILY = 80
-Item = TypeVar("Item")
+Item = TypeVar("Item", Fact, Family)
 
 
 class QuestionWriter:
@@ -28,7 +29,7 @@ class QuestionWriter:
         self._wording = wording
         self._facts = _by_modality((fact, fact) for fact in wording.facts)
         families = (family for family in wording.families if len(family.members) <= MAX_FAMILY)
-        self._families = _by_modality((wording.index.facts[family.members[0]], family) for family in families)
+        self._families = _by_modality((self._first_fact(family), family) for family in families)
 
     def write(self, count: int, lookups: float = LOOKUPS, unanswerable: float = UNANSWERABLE) -> list[Written]:
         """Writes up to `count` different questions, and in the plain wording no more than it has figures.
@@ -57,14 +58,19 @@ class QuestionWriter:
         wording, asked = self._wording, {each.question for each in found.values()}
         for _ in range(TRIES * (total - len(found)) if pools else 0):
             with suppress(Unaskable, IllTyped):
-                written = ask(wording.random.choice(wording.random.choice(pools)), wording)
-                written = replace(written, question=as_sentence(tidy(written.question), capital=wording.is_plain))
+                item = wording.random.choice(wording.random.choice(pools))
+                written = ask(item, wording)
+                question = wording.finished(written.question, self._first_fact(item))
+                written = replace(written, question=as_sentence(tidy(question), capital=wording.is_plain))
                 meaning = self._meaning(written)
                 require(meaning not in found and written.question not in asked)
                 found[meaning] = written
                 asked.add(written.question)
             if len(found) >= total:
                 return
+
+    def _first_fact(self, item: Fact | Family) -> Fact:
+        return item if isinstance(item, Fact) else self._wording.index.facts[item.members[0]]
 
     def _meaning(self, written: Written) -> object:
         """Runs the program. In the plain wording, the key is the same for two ways of asking one question."""

@@ -114,3 +114,10 @@ def test_a_newer_build_is_refused(build):
     build("harvest.md", "--stage", "collect")
     Path("set/work/plan.json").write_text('{"format_version": 2}')
     assert "upgrade tercet" in build(status=1)
+
+
+def test_a_doubted_table_is_reported_and_accounts_keep_their_currency(build, rows):
+    accounts = "Table 1: Income (in millions)\n\n|Item|2024|\n|-|-|\n|Freight|$410|\n|Dock fees|31|\n"
+    Path("firm.md").write_text(f"{accounts}\nTable 2: Dial in\n\n|Line|+44 5550 101|\n|-|-|\n|Code|7731|\n|Room|12|\n")
+    assert "1 of the tables and charts were not asked about" in build("firm.md")
+    assert {row["answers"][0] for row in rows()} == {"$410 million", "$31 million"}

@@ -25,7 +25,6 @@ from tercet.bench.build.pages.sources.collect import collect, is_current
 from tercet.bench.build.pages.sources.convert import convert, is_whole, names_of
 from tercet.bench.build.pages.sources.fetch import Fetcher
 from tercet.bench.build.stages import Outcome
-from tercet.bench.questions.templates import PLAIN_LANGUAGES
 from tercet.errors import ReadError, TercetError, UsageError
 from tercet.models.llm import Role, Settings, Usage, connect
 
@@ -118,8 +117,9 @@ class _Run:
         counts = Counter(pair.page for pair in pairs)
         remedy = "" if plan.model else "; only figures with a clear name are asked about, so try --writer model"
         warnings = [f"{name}: no question was written{remedy}" for name in pages if not counts[name]]
-        if rough := sorted({pair.language for pair in pairs} - set(PLAIN_LANGUAGES)) * (plan.model is None):
-            warnings.append(f"the templates for {', '.join(rough)} are rough in grammar; correct them, or use a model")
+        if doubted := sum(len(batch.doubted) for batch in outcome.done.values()):
+            why = f"their reading is in doubt; {self._work / WRITE.name} says why"
+            warnings.append(f"{doubted} of the tables and charts were not asked about, since {why}")
         if dropped := sum(len(batch.dropped) for batch in outcome.done.values()):
             warnings.append(f"{dropped} of the model's questions were dropped; {self._work / WRITE.name} says why")
         unique = len(without_duplicates(pairs))

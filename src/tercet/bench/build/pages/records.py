@@ -94,6 +94,8 @@ class Batch(Value):
     pairs: tuple[Pair, ...]
     dropped: tuple[str, ...] = ()
     """Each question of a model that failed a check, and why."""
+    doubted: dict[str, str] = {}  # noqa: RUF012
+    """Why a table or chart was not asked about, by its page and id."""
     usage: Usage = Usage()
 
 

@@ -39,7 +39,7 @@ def look_up_in_vain(fact: Fact, wording: Wording) -> Written:
             year = fact.period.year + random.choice(YEARS_AWAY)
             period = Period(year=year) if wording.noise() else fact.period.model_copy(update={"year": year})
         require(wording.lacks_period(fact, period))
-        description = replace(description, when=wording.say_period(period))
+        description = replace(description, when=wording.say_other_period(fact, period))
     return replace(_ask(fact, description, wording), program=None)
 
 
@@ -58,7 +58,7 @@ def _ask(fact: Fact, description: Description, wording: Wording) -> Written:
         template = "value_in"
     elif description.when and wording.noise(0.4) and (undated := wording.phrase(replace(description, when=""))):
         template, slots = "value_when", {"x": undated, "when": description.when}
-    return Written(wording.say(template, slots, a=subject, of_x=""), Operator.VALUE, Select(fact))
+    return Written(wording.say(template, slots | wording.lookup_slots(fact, description)), Operator.VALUE, Select(fact))
 
 
 def _ask_how_it_moved(fact: Fact, description: Description, wording: Wording, slots: dict[str, str]) -> Written:

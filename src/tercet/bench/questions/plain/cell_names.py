@@ -2,23 +2,28 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from tercet.bench.questions.templates import Templates
+from tercet.bench.questions.plain.dating import has_year, is_calendar, report_year
+from tercet.bench.questions.plain.doubts import is_garbled
+from tercet.bench.questions.plain.printed_labels import Printed
+from tercet.bench.questions.templates import PLAIN_LANGUAGES, Templates
+from tercet.document import Period
 from tercet.facts.clauses import is_base
 from tercet.facts.fact import Fact, Tie
-from tercet.facts.headers import read_header
+from tercet.facts.headers import naming_words
+from tercet.facts.index import squeezed
 from tercet.facts.roles import Role
-from tercet.language.layout import is_group_heading, is_total, parse_caption
+from tercet.language.layout import is_group_heading, is_total
+from tercet.language.lexicon import period_words
 from tercet.language.periods import find_periods
 from tercet.language.text import is_unspaced
 
 MIN_CONFIDENCE = 0.9
 MAX_UNSPACED, MAX_WORDS = 30, 12
 """The longest label: in characters, and in words."""
-_BRACKETS = ("()", "（）", "“”", "《》", "[]")
 _LOOSE_ENDS = " ,，、:：;；-–—/"
 
 
@@ -32,7 +37,14 @@ class Name:
     """The "tax revenue" of the item "stamp duty"."""
     role: Role | Literal["index"] = "level"
     is_quoted: bool = False
-    """The labels make no phrase, so they are cited: `whole` is the caption, and `measure` the column."""
+    """The labels make no phrase, so they are cited: `whole` is the heading above the item, and `measure` the column."""
+    source: str = ""
+    """The caption, where a question must cite it."""
+    when: str = ""
+    basis: str = ""
+    """What a sentence says of how the figure was reckoned: "at constant prices"."""
+    peers: object = None
+    """Shared by the figures of a table or chart that may be set against each other."""
 
     @property
     def setting(self) -> "Name":
@@ -46,7 +58,7 @@ def is_sure(fact: Fact) -> bool:
 
 def is_legible(label: str) -> bool:
     is_short = len(label) <= MAX_UNSPACED if is_unspaced(label) else len(label.split()) <= MAX_WORDS
-    return is_short and all(label.count(pair[0]) == label.count(pair[1]) for pair in _BRACKETS)
+    return is_short and not is_garbled(label)
 
 
 def is_subject(label: str, templates: Templates) -> bool:
@@ -65,23 +77,71 @@ def undated(label: str) -> str:
     return re.sub(r"[(（] *[)）]", "", " ".join(label.split())).strip(_LOOSE_ENDS)
 
 
-def block_names(facts: Sequence[Fact], templates: Templates) -> Iterator[tuple[Fact, Name]]:
-    """Names those figures of one table or chart that were surely read and whose labels are legible."""
+def block_names(
+    facts: Sequence[Fact], labels: Mapping[str, Printed], templates: Templates, language: str, is_alone: bool
+) -> Iterator[tuple[Fact, Name]]:
+    """Names those figures of one table or chart that were surely read and whose labels say all that they need to.
+
+    `is_alone` is for a document's only table or chart, which needs no caption.
+    """
     paths = defaultdict(set)
     for fact in facts:
         paths[_labels(fact, Tie.NAME)].add(_labels(fact, Tie.GROUP))
-    title = facts[0].origin.title
-    caption = undated(read_header(found.text if (found := parse_caption(title)) else title).name)
-    lent = [caption, *dict.fromkeys(label for fact in facts for label in _labels(fact, Tie.SERIES))]
+    is_series = len({each.when for each in labels.values()}) > 1
+    is_undated = not any(each.is_dated for each in labels.values())
     for fact in facts:
-        if is_sure(fact) and not fact.is_header:
-            name = _name(fact, caption, len(paths[_labels(fact, Tie.NAME)]) > 1, templates)
-            if name and name.is_quoted and fact.origin.modality == "chart":
-                # A series that names nothing has been lent another's name. A quotation must be as printed.
-                own = (name.item.removeprefix(f"{other} ") for other in lent)
-                name = replace(name, item=min(own, key=len))
-            if name and name.item and all(map(is_legible, (name.item, name.measure, name.whole))):
-                yield fact, name
+        printed = labels.get(fact.id)
+        # A label such as "change in stocks" makes a bare amount pass for a percentage.
+        if not (printed and is_sure(fact) and fact.quantity and fact.quantity.unit == printed.quantity.unit):
+            continue
+        if not (printed.is_dated or is_undated or has_year(printed.caption)):
+            continue
+        year = _year_of(fact, printed.caption) if is_undated else None
+        when = period_words(year, language, with_year=True) if year else printed.when
+        name = None
+        if language in PLAIN_LANGUAGES and (when or not printed.is_dated):
+            is_repeated = len(paths[_labels(fact, Tie.NAME)]) > 1
+            name = _as_phrase(fact, printed, is_repeated, is_series, templates)
+        if name is None:
+            name = Name(printed.item, printed.column, printed.parent, is_quoted=True, source=printed.caption)
+            when = printed.when
+            name = replace(name, source="") if squeezed(name.source) == squeezed(name.item) else name
+        says_what = printed.caption or is_alone or (when and is_measure(f"{printed.parent}{printed.item}", templates))
+        if (says_what or (when and not name.is_quoted)) and all(map(is_legible, (name.item, name.measure, name.whole))):
+            is_said = is_undated and has_year(name.source)
+            yield fact, replace(name, when="" if is_said else when, peers=printed.peers)
+
+
+def _year_of(fact: Fact, caption: str) -> Period | None:
+    """The period of a block whose labels have none: its caption's, or the year that its report is titled by."""
+    spans = find_periods(caption)
+    if (
+        len(spans) == 1
+        and spans[0].period.year
+        and is_calendar(caption[spans[0].start : spans[0].end], spans[0].period)
+    ):
+        return spans[0].period
+    return None if find_periods(fact.origin.title) else report_year(fact.origin)
+
+
+def _as_phrase(fact: Fact, printed: Printed, is_repeated: bool, is_series: bool, templates: Templates) -> Name | None:
+    """Makes a phrase of the labels, where they say what is measured. The caption is cited if it says more."""
+    name = _name(fact, undated(printed.caption), is_repeated, templates)
+    if name is None or (name.role != "level" and not templates.pattern("role").search(printed.column or printed.item)):
+        return None
+    if name.whole and (is_series or "part" not in templates.entries):
+        return None
+    said = squeezed(f"{name.item} {name.measure} {name.whole}")
+    own = (printed.item, printed.parent, printed.column)
+    if not all(_is_said(label, said, templates) for label in own):
+        return None
+    return name if _is_said(printed.caption, said, templates) else replace(name, source=printed.caption)
+
+
+def _is_said(label: str, said: str, templates: Templates) -> bool:
+    rest = _without_role(templates.pattern("needless").sub("", undated(label)), templates)
+    words = () if templates.pattern("generic").fullmatch(rest) else naming_words(rest)
+    return all(squeezed(word.text) in said for word in words)
 
 
 def _name(fact: Fact, caption: str, is_repeated: bool, templates: Templates) -> Name | None:
@@ -105,15 +165,10 @@ def _name(fact: Fact, caption: str, is_repeated: bool, templates: Templates) -> 
     is_plain = bool(fact.quantity and fact.quantity.unit) or role != "level"
     if not row or is_total(row):
         subject = column or topic
-        if is_plain and is_subject(subject, templates) and not (parents and is_repeated):
-            return Name(subject, role=role)
-        # A series such as "cumulative, year on year" says its own role.
-        return None if row or len(headers) != 1 else Name(headers[0], whole=caption, is_quoted=True)
+        is_named = is_plain and is_subject(subject, templates) and not (parents and is_repeated)
+        return Name(subject, role=role) if is_named else None
     wholes = [whole for whole in (*map(bare, parents), topic) if is_subject(whole, templates)]
     name = _of_item(bare(row) or row, column, next(iter(wholes), ""), is_repeated, templates) if is_plain else None
-    if name is None and not is_repeated:
-        says_role = any(read_header(label).moves or read_header(label).is_share for label in (row, column))
-        return Name(row, column, caption, "level" if says_role else role, is_quoted=True)
     return name and replace(name, role=role)
 
 

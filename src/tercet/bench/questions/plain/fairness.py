@@ -3,9 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from tercet.bench.questions.plain.cell_names import Name
+from tercet.bench.questions.plain.peers import ROUNDING
 from tercet.bench.questions.templates import Templates
 from tercet.facts.fact import Fact, Tie
 from tercet.facts.families import Family
@@ -13,21 +15,20 @@ from tercet.facts.headers import unit_kind
 from tercet.facts.index import FactIndex
 from tercet.language.units import PERCENT
 from tercet.programs.arithmetic import Arithmetic, Program
-from tercet.programs.members import Trend
+from tercet.programs.members import Rank, Trend
 
-ROUNDING = 0.002
-"""Of a whole: how far the sum of its parts may be from it."""
+MAX_PAIRED = 3
+"""Of a block with more series, two that are drawn by chance have nothing to do with each other."""
 
 AMONG_NAMED = {"pick_of_two", "pick_among", "several"}
 SUBTRACTING = {"difference", "how_much_more"}
 AMONG_ALL = {"pick", "count_beyond", "count_moving", "which_moving"}
 """These need the list to be complete."""
 OF_PARTS = {"share", "share_of", "sum_of"}
-OVER_TIME = {
-    "pick_time", "extreme", "count_beyond", "first_beyond", "time_with", "trend", "extremes_apart",
-    "moved", "moved_points", "rose_or_fell", "pick_among", "beside", *SUBTRACTING,
-}  # fmt: skip
-OF_AMOUNTS_OVER_TIME = {"pick_step", "moved_percent", "compound", "mean", "ratio", "pick_gap", "extreme_gap"}
+AT_NAMED_TIMES = {"moved", "moved_points", "rose_or_fell", "pick_among", *SUBTRACTING}
+OVER_A_SPAN = {"pick_time", "extreme", "count_beyond", "first_beyond", "time_with", "trend", "extremes_apart"}
+OF_AMOUNTS_OVER_A_SPAN = {"pick_step", "compound", "mean", "ratio"}
+OF_TWO_SERIES = {"beside", "pick_gap", "extreme_gap"}
 
 
 def comparable_families(index: FactIndex, names: Mapping[Fact, Name], templates: Templates) -> Iterator[Family]:
@@ -35,24 +36,24 @@ def comparable_families(index: FactIndex, names: Mapping[Fact, Name], templates:
     for family in index.families:
         if family.kind not in ("period", "siblings", "across", "prose"):
             continue
-        groups: dict[object, dict[Fact, int]] = defaultdict(dict)
+        groups: dict[tuple[object, ...], dict[Fact, int]] = defaultdict(dict)
         for at, number in enumerate(family.members.tolist()):
             fact = index.facts[number]
             if fact.quantity and fact.role != "change" and (name := names.get(fact)):
                 # Names that stand alone must measure the same: "urban income", "rural income".
                 stands_alone = not (name.whole or name.measure or name.is_quoted)
                 ending = templates.pattern("measure").search(name.item) if stands_alone else None
-                alike = name if family.kind == "period" else (name.setting, fact.period, ending and ending[0].lower())
+                alike: object = (name.setting, fact.period, ending and ending[0].lower())
+                if family.kind == "period":
+                    alike = name.when and replace(name, when="", peers=None)
+                elif family.kind != "prose" and not _has_peers(fact, name, family):
+                    continue
                 groups[alike, fact.origin, fact.baseline, fact.quantity.unit][fact] = at
-        for group in groups.values():
+        for group in (group for key, group in groups.items() if key[0]):
             facts = [fact for fact in group if family.kind != "prose" or not _holds_another(fact, [*group], names)]
-            places = [group[fact] for fact in facts]
-            if any(map(_is_deduction, facts)):
-                continue
-            if len(facts) > 1 and family.kind != "period":
-                yield Family(family.members[places], tuple(names[fact].item for fact in facts), family.kind)
-            elif len(facts) > 2 and _is_unbroken(facts):
-                yield Family(family.members[places], tuple(family.names[at] for at in places), family.kind)
+            if len(facts) > 1 and not any(map(_is_deduction, facts)):
+                said = tuple(names[fact].when if family.kind == "period" else names[fact].item for fact in facts)
+                yield Family(family.members[[group[fact] for fact in facts]], said, family.kind)
 
 
 def is_fair(template: str, program: Program, family: Family, index: FactIndex, names: Mapping[Fact, Name]) -> bool:
@@ -63,26 +64,41 @@ def is_fair(template: str, program: Program, family: Family, index: FactIndex, n
     has_unit = bool(quantity and quantity.unit) and unit_kind(quantity) != PERCENT
     is_amount = name.role == "level" and has_unit and min(fact.amount for fact in facts) > 0
     if family.kind == "period":
-        fair = OVER_TIME | (OF_AMOUNTS_OVER_TIME if is_amount and not name.is_quoted else set())
+        fair = AT_NAMED_TIMES | ({"moved_percent"} if is_amount else set())
+        if len(facts) > 2 and _is_unbroken(facts):
+            fair |= OVER_A_SPAN | (OF_AMOUNTS_OVER_A_SPAN if is_amount and not name.is_quoted else set())
+            series = {own.item for fact, own in names.items() if fact.origin == facts[0].origin}
+            fair |= (OF_TWO_SERIES if is_amount else {"beside"}) if len(series) <= MAX_PAIRED else set()
         return template in fair and _is_clear(template, program, facts)
-    if not name.whole and any(a != b and a in b for a in family.names for b in family.names):
+    if any(a != b and a in b for a in family.names for b in family.names) and not (name.whole or name.peers):
         return False
     fair = set(AMONG_NAMED)
     # Nobody takes the tonnes of yarn from the tonnes of cement.
-    if not (is_amount and name.measure):
-        fair |= SUBTRACTING | ({"ratio"} if is_amount else set())
-    if name.whole and len(facts) > 2 and family.kind == "siblings":
-        adds_up = not name.is_quoted and _adds_up(facts, index, names)
+    if name.is_quoted or not (is_amount and name.measure):
+        fair |= SUBTRACTING | ({"ratio"} if is_amount and not name.is_quoted else set())
+    if (name.whole or name.source) and len(facts) > 2 and family.kind == "siblings":
+        adds_up = bool(name.whole) and not name.is_quoted and _adds_up(facts, index, names)
         fair |= AMONG_ALL if adds_up or _fills_its_block(facts, name, index) else set()
         fair |= OF_PARTS if adds_up and is_amount else set()
     return template in fair and _is_clear(template, program, facts)
+
+
+def _has_peers(fact: Fact, name: Name, family: Family) -> bool:
+    """A table's columns are alike only if they are amounts in one stated unit."""
+    is_amount = unit_kind(fact.quantity) not in ("", PERCENT)
+    return bool(name.peers) and (family.kind != "across" or fact.origin.modality == "chart" or is_amount)
 
 
 def _is_clear(template: str, program: Program, facts: Sequence[Fact]) -> bool:
     leaves = program.leaves()
     if template == "moved_percent":
         # A report may print the growth between neighbours in real terms, which is not the one that the levels give.
-        return abs(facts.index(leaves[0]) - facts.index(leaves[-1])) > 1
+        return abs(facts.index(leaves[0]) - facts.index(leaves[-1])) > 1 or len(facts) == 2
+    if template == "extremes_apart":
+        return len({fact.amount for fact in facts}) > 1
+    if template == "pick_among" or (isinstance(program, Rank) and program.place > 1):
+        # With a tie anywhere, the places can be counted in two ways.
+        return len({fact.amount for fact in facts}) == len(facts)
     if isinstance(program, Arithmetic) and program.function == "ratio":
         return program.amount > 1
     if isinstance(program, Trend):

@@ -1,38 +1,43 @@
 """Speaks only of figures that have a name of their own, and in the document's words."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 from random import Random
 
-from tercet.bench.questions.plain.cell_names import Name, block_names, is_measure
+from tercet.bench.questions.plain.cell_names import Name, is_measure
+from tercet.bench.questions.plain.dating import has_year, is_forecast, report_year
 from tercet.bench.questions.plain.fairness import comparable_families, is_fair
-from tercet.bench.questions.plain.prose_names import prose_names
+from tercet.bench.questions.plain.naming import name_figures
 from tercet.bench.questions.templates import PLAIN_LANGUAGES, Templates, require
 from tercet.bench.questions.wording import Description, Wording, period_length
-from tercet.document import Period
+from tercet.document import Document, Period
 from tercet.facts.fact import Fact
 from tercet.facts.families import Family
-from tercet.facts.headers import naming_words, unit_kind
-from tercet.facts.index import FactIndex, squeezed
+from tercet.facts.headers import naming_words
+from tercet.facts.index import FactIndex
 from tercet.language.lexicon import in_language
 from tercet.language.periods import find_periods
 from tercet.language.text import fold
 from tercet.language.units import parse_unit
-from tercet.programs.arithmetic import Program, Select
+from tercet.programs.arithmetic import Program
+from tercet.programs.members import Rank
+
+MAX_QUESTION = 260
+"""Characters."""
 
 
 class PlainWording(Wording):
     is_plain = True
     facts: dict[Fact, Name]
+    doubts: dict[str, str]
+    """Why nothing is asked of a table or chart, by its id."""
 
-    def __init__(self, index: FactIndex, language: str, random: Random, decimal_mark: str = ".") -> None:
+    def __init__(self, index: FactIndex, language: str, random: Random, document: Document) -> None:
         super().__init__(index, language, random, Templates.plain(language, random))
         self._pattern, self._has_phrases = self.templates.pattern, language in PLAIN_LANGUAGES
         self._text = fold("\n".join(dict.fromkeys(label.text for fact in index.facts for label in fact.labels)))
         with in_language(*index.languages):
-            self.facts = _unambiguous_names(index, self.templates, decimal_mark)
+            self.facts, self.doubts = name_figures(index.facts, document, self.templates, language)
             self.families = list(comparable_families(index, self.facts, self.templates))
 
     def describe(self, fact: Fact, varying: str | None = None, over_time: bool = False) -> Description:
@@ -42,23 +47,57 @@ class PlainWording(Wording):
             when="" if over_time else self.when(fact),
             role="" if name.role == "level" else name.role,
             is_move=name.role in ("growth", "change"),
-            unit=unit if self._has_phrases and parse_unit(unit) and unit.replace(" ", "").isalpha() else "",
+            unit=unit if parse_unit(unit) and self._pattern("sayable_unit").fullmatch(unit) else "",
         )
+
+    def when(self, fact: Fact) -> str:
+        return self.facts[fact].when
+
+    def lookup_slots(self, fact: Fact, description: Description) -> dict[str, str]:
+        if self._has_phrases:
+            return {}
+        name, when = self.facts[fact], description.when
+        if when and not name.measure:
+            return {"of_x": self._of_series(name.item, name.whole), "a": when}
+        if not when and has_year(name.measure):
+            return {"of_x": self._of_series(name.item, name.whole), "a": self._quoted(name.measure)}
+        said = [*map(self._quoted, filter(None, (name.item, name.whole))), *filter(None, [when])]
+        return {"of_x": self._of_series(name.measure), "a": self._with_rest(said)}
+
+    def finished(self, question: str, fact: Fact) -> str:
+        name, question = self.facts[fact], question.strip()
+        # Only a date's own shape tells that it takes "as of", where other periods take "in".
+        question = self._pattern("before_day").sub(lambda _: self.say("on_day"), question)
+        for template, words in (("on_basis", name.basis), ("according_to", name.source and self._quoted(name.source))):
+            if words:
+                question = self.say(template, what=words, question=self._continued(question))
+        require(len(question) <= MAX_QUESTION)
+        return question
+
+    def _continued(self, question: str) -> str:
+        """Removes the capital that opens a template."""
+        at = question.startswith("¿")
+        return question[:at] + question[at : at + 1].lower() + question[at + 1 :]
 
     def family_slots(self, family: Family, description: Description) -> dict[str, str]:
         say, facts, lead = self.say, self.facts_in(family), ""
         in_time, length = family.kind == "period", period_length(facts[0].period or Period())
+        if not self._has_phrases:
+            name = self.facts[facts[0]]
+            labels = (name.item, name.whole, name.measure) if in_time else (name.measure, name.whole)
+            return {"of_x": self._of_series(*labels, when="" if in_time else name.when)}
         if not in_time:
             lead, description = self._setting(self.facts[facts[0]], description)
         subject = self.phrase(description)
         return {
             "lead": lead,
+            "going_by": "" if self.facts[facts[0]].source else say("going_by"),
             "x": subject,
             "of_x": say("of", what=subject),
             "plain": self.phrase(description, with_role=False),
             "mark": say("figure"),
             "noun": say(f"noun_{length}" if in_time else "noun"),
-            "nouns": say(f"nouns_{length}") if self._has_phrases else "",
+            "nouns": say(f"nouns_{length}"),
             "span": self.say_span(facts) if in_time else "",
         }
 
@@ -75,13 +114,21 @@ class PlainWording(Wording):
         return names
 
     def with_absent_subject(self, fact: Fact, description: Description) -> Description:
+        # The strangers are statistics of a place, and would be out of place in accounts or a survey.
+        require(report_year(fact.origin) and fact.origin.modality == "text")
         subject = self.say("stranger")
         words = [word.text for word in naming_words(subject) if not self._pattern("vague").fullmatch(word.text)]
         require(words and fact.role == "level" and not any(word in self._text for word in words))
         return Description((subject,), description.when, role="", is_move=False, unit="")
 
     def lacks_period(self, fact: Fact, period: Period) -> bool:
-        if fact.period and period.year == fact.period.year:
+        name, year = self.facts[fact], fact.period.year if fact.period else None
+        # The forecast of a past year is not worth asking for.
+        if str(year) not in name.when or is_forecast(fact.period_text) or has_year(name.source):
+            return False
+        if period.year == year:
+            if fact.origin.modality != "text":
+                return False
             named = (span.period for line in self._text.split("\n") for span in find_periods(line))
             return not any(period.month in (each.month, each.last_month) for each in named)
         years = [each.period.year for each in self.facts if each.period and each.period.year]
@@ -90,19 +137,37 @@ class PlainWording(Wording):
         is_near = min(years) - 2 <= (period.year or 0) <= max(years)
         return not (is_given or is_near or str(period.year) in self._text)
 
+    def say_other_period(self, fact: Fact, period: Period) -> str:
+        assert fact.period
+        if period.year == fact.period.year:
+            return self.say_period(period)
+        return self.when(fact).replace(str(fact.period.year), str(period.year))
+
     def template_for(self, template: str, program: Program, family: Family) -> str:
         require(is_fair(template, program, family, self.index, self.facts))
         name = self.facts[self.facts_in(family)[0]]
+        if not self._has_phrases:
+            # Their sentences name no span and no place, so they ask for the first of all.
+            is_first_of_all = isinstance(program, Rank) and program.place == 1 and self._are_all(program, family)
+            require(template == "difference" or is_first_of_all)
+            return f"quoted_{template}"
         # A bare member's own name says what is measured.
         form = "in_time" if family.kind == "period" else "bare" if name.role == "level" and not name.measure else ""
         return self.templates.first_of(f"{template}_{form}", template)
 
+    def _are_all(self, rank: Rank, family: Family) -> bool:
+        """Whether no figure of the same row or column is left out of a ranking."""
+        facts = self.facts_in(family)
+        places = [fact.place for fact in facts if fact.place]
+        axis = 0 if len({row for row, _ in places}) == 1 else 1
+        others = (fact for fact in self.index.facts if fact.origin == facts[0].origin and fact.quantity and fact.place)
+        return len(rank.members) == sum(bool(each.place and each.place[axis] == places[0][axis]) for each in others)
+
     def _subject(self, name: Name) -> str:
         say = self.say
         if name.is_quoted:
-            cited = say("cited_under" if name.measure else "cited", item=name.item, measure=self._quoted(name.measure))
-            is_captioned = name.whole not in ("", name.item)
-            return say("in_caption", what=cited, whole=self._quoted(name.whole)) if is_captioned else cited
+            cited = say("cited_in" if name.whole else "cited", item=name.item, whole=self._quoted(name.whole))
+            return say("cited_under", what=cited, measure=self._quoted(name.measure)) if name.measure else cited
         if name.measure:
             return say("measured", item=name.item, measure=self._uncapitalised(name.measure))
         if not name.whole:
@@ -117,14 +182,19 @@ class PlainWording(Wording):
         measure = say("quoted_measure", item=name.measure) if name.is_quoted and name.measure else name.measure
         whole = self._quoted(name.whole) if name.is_quoted and name.whole else name.whole
         measure, whole = self._uncapitalised(measure), self._uncapitalised(whole)
-        if not self._has_phrases:
-            subject = say("join", what=measure, of=whole) if measure and whole else measure or whole or say("figure")
-            return "", replace(description, parts=(subject,))
-        place = say("lead_whole", whole=whole) if whole else say("lead_block") if name.is_quoted else ""
+        place = say("lead_whole", whole=whole) if whole else ""
         lead = f"{say('lead_when', when=description.when)} {place}" if description.when else place
         role = "level" if self._pattern(f"says_{name.role}").search(name.item) else name.role
         subject = say(f"aspect_of_{role}" if measure else f"aspect_{role}", what=measure)
         return lead, replace(description, parts=(subject,), when="", role="")
+
+    def _of_series(self, *labels: str, when: str = "") -> str:
+        """Fills `of_x` for a language without phrases: the first label, and any others in brackets."""
+        said = [*map(self._quoted, filter(None, labels)), *filter(None, [when])]
+        return self.say("quoted_of", what=self._with_rest(said)) if said else ""
+
+    def _with_rest(self, said: Sequence[str]) -> str:
+        return f"{said[0]} ({', '.join(said[1:])})" if said[1:] else said[0]
 
     def _quoted(self, label: str) -> str:
         return self.say("quoted", item=label)
@@ -134,19 +204,3 @@ class PlainWording(Wording):
         words = naming_words(label)
         is_proper = not label[1:].islower() or (words and words[0].is_name)
         return label if is_proper or not self._has_phrases else label[0].lower() + label[1:]
-
-
-def _unambiguous_names(index: FactIndex, templates: Templates, decimal_mark: str) -> dict[Fact, Name]:
-    """Names the figures. A name that fits two different ones fits neither, as when a report revises an earlier one."""
-    namesakes: dict[object, dict[Fact, Name]] = defaultdict(dict)
-    for origin, group in groupby(index.facts, lambda fact: fact.origin):
-        facts = list(group)
-        is_prose = origin.modality == "text"
-        for fact, name in prose_names(facts, templates, decimal_mark) if is_prose else block_names(facts, templates):
-            letters = "".join(sorted(squeezed(f"{name.whole}{name.item}{name.measure}").replace(" ", "")))
-            namesakes[letters, name.role, fact.period, fact.baseline == "month", unit_kind(fact.quantity)][fact] = name
-    agreed: dict[Fact, Name] = {}
-    for names in namesakes.values():
-        first, *others = (Select(fact).run() for fact in names)
-        agreed |= names if all(map(first.same_as, others)) else {}
-    return agreed

@@ -1,5 +1,6 @@
 """The third stage with no key: questions from programs over a page's facts."""
 
+from dataclasses import replace
 from random import Random
 
 from tercet.bench.build.pages.answers import JOINT, RepeatedFigures, chart_type_of, citation_of, keywords_of
@@ -9,6 +10,7 @@ from tercet.document import Document
 from tercet.facts.index import FactIndex
 from tercet.language.definitions.files import ENGLISH, codes
 from tercet.language.lexicon import in_language, word_for
+from tercet.language.units import parse_unit
 from tercet.programs.arithmetic import Magnitude, Select
 from tercet.programs.results import Number, Result, Several, Times, Verdict
 from tercet.reasoning.linking.intent import Operator
@@ -27,21 +29,23 @@ def write_by_programs(folder: Folder, count: int, seed: int, page: Page) -> Batc
     language = page.language if page.language in codes() else ENGLISH
     if not facts:
         return Batch(pairs=())
-    wording = PlainWording(FactIndex(facts), language, Random(f"{seed} {page.sha256}"), document.decimal_mark)
+    wording = PlainWording(FactIndex(facts), language, Random(f"{seed} {page.sha256}"), document)
     blank, repeats = (
         Pair(page=page.name, page_sha256=page.sha256, language=language, question=""),
         RepeatedFigures(facts),
     )
     with in_language(page.language):
         questions = QuestionWriter(wording).write(count)
-        return Batch(pairs=tuple(_filled(blank, written, document, repeats) for written in questions))
+        pairs = tuple(_filled(blank, written, document, repeats) for written in questions)
+    return Batch(pairs=pairs, doubted={f"{page.name} {block}": why for block, why in wording.doubts.items()})
 
 
 def _filled(pair: Pair, written: Written, document: Document, repeats: RepeatedFigures) -> Pair:
     program, language = written.program, pair.language
     if program is None:
         return pair.model_copy(update={"question": written.question})
-    result, leaves = program.run(), tuple(dict.fromkeys(program.leaves()))
+    leaves = tuple(dict.fromkeys(program.leaves()))
+    result = _with_currency(program.run(), document, leaves[0].origin.block)
     # "Fell by how much" is as well answered with the sign.
     signed = [program.operand.run()] if isinstance(program, Magnitude) and len(leaves) == 1 else []
     is_read_off = isinstance(program, Select) or signed or written.operator == Operator.SEVERAL
@@ -57,6 +61,18 @@ def _filled(pair: Pair, written: Written, document: Document, repeats: RepeatedF
         "chart_type": chart_type_of(document, leaves[0].origin.block),
     }
     return pair.model_copy(update=fields)
+
+
+def _with_currency(result: Result, document: Document, block: str) -> Result:
+    """Accounts print the currency's sign on their first and last rows only, and mean it for all."""
+    if isinstance(result, Several):
+        return replace(result, items=tuple(_with_currency(item, document, block) for item in result.items))
+    if not isinstance(result, Number) or result.scale == 1:
+        return result
+    figures = (cell.quantity for table in document.tables if table.id == block for cell in table.cells)
+    units = {each.unit for each in figures if each and each.scale == result.scale} - {result.unit}
+    is_bare = (own := parse_unit(result.unit)) is not None and not own.kind
+    return replace(result, unit=units.pop()) if is_bare and len(units) == 1 else result
 
 
 def _keywords(result: Result, language: str) -> tuple[str, ...]:
