@@ -1,11 +1,11 @@
-"""An LLM endpoint on loopback that speaks the OpenAI, Anthropic and Gemini protocols, and replies as it is told.
+"""An LLM endpoint on loopback that speaks the protocols of OpenAI, Anthropic, Gemini and Ollama, as it is told.
 
     scripted.queue(Status(429, retry_after=0), "plain text", {"answer": "as JSON"})   # One step for each request,
     scripted.respond = lambda request: {"answer": request.text[:5]}                   # and then this, for all others.
     endpoint = connect(scripted.settings())        # Or, on a command line: *scripted.flags()
-    scripted.requests[0].system, .text, .images
+    scripted.requests[0].system, .text, .images, .tools
 
-A step is a text, a dict (sent as JSON), `Stop`, `Status`, `Raw`, `STALL` or `DROP`. Outside pytest, use
+A step is a text, a dict (sent as JSON), `Calls`, `Stop`, `Status`, `Raw`, `STALL` or `DROP`. Outside pytest, use
 `with Scripted(respond, delay=0.2, record=False) as scripted`.
 """
 
@@ -29,6 +29,7 @@ _STOP_REASONS = {
     "openai": {"done": "stop", "truncated": "length", "refused": "content_filter"},
     "anthropic": {"done": "end_turn", "truncated": "max_tokens", "refused": "refusal"},
     "gemini": {"done": "STOP", "truncated": "MAX_TOKENS", "refused": "SAFETY"},
+    "ollama": {"done": "stop", "truncated": "length"},
 }
 _serial = itertools.count()
 
@@ -39,6 +40,13 @@ class Stop:
 
     reason: str
     text: str = ""
+
+
+class Calls:
+    """A reply that calls tools: `Calls(search={"query": "exports"})`. Arguments that are a text go as they are."""
+
+    def __init__(self, **calls):
+        self.calls = [(f"call{next(_serial)}", name, arguments) for name, arguments in calls.items()]
 
 
 @dataclass
@@ -73,6 +81,8 @@ class Request:
 
     @property
     def protocol(self):
+        if self.path.endswith("/api/chat"):
+            return "ollama"
         return "anthropic" if "/messages" in self.path else "gemini" if "/models/" in self.path else "openai"
 
     @property
@@ -87,9 +97,17 @@ class Request:
 
     @property
     def parts(self):
-        """The user's turn in order: texts, and images as bytes."""
-        turn = (self.body.get("messages") or self.body["contents"])[-1]
-        return _parts(turn.get("content") or turn["parts"])
+        """All that follows the model's last turn, in order: texts and tools' results, and images as bytes."""
+        turns = (self.body.get("messages") or self.body["contents"])[::-1]
+        own = list(itertools.takewhile(lambda turn: turn["role"] in ("user", "tool"), turns))[::-1]
+        images = [base64.b64decode(image) for turn in own for image in turn.get("images", ())]
+        return images + [part for turn in own for part in _parts(turn.get("content") or turn["parts"])]
+
+    @property
+    def tools(self):
+        """The names of those that are offered."""
+        offered = [each for tool in self.body.get("tools", ()) for each in tool.get("functionDeclarations", [tool])]
+        return [tool.get("function", tool)["name"] for tool in offered]
 
     @property
     def text(self):
@@ -191,7 +209,15 @@ class _Handler(BaseHTTPRequestHandler):
 def _parts(content):
     if isinstance(content, str):
         return [content]
-    return [part["text"] if "text" in part else _image(part) for part in content]
+    return [each for part in content for each in _unwrapped(part)]
+
+
+def _unwrapped(part):
+    if "text" in part:
+        return [part["text"]]
+    if result := part.get("functionResponse"):
+        return [*map(str, result["response"].values()), *_parts(result.get("parts", ()))]
+    return _parts(part["content"]) if part.get("type") == "tool_result" else [_image(part)]
 
 
 def _image(part):
@@ -209,12 +235,33 @@ def _body(step, protocol):
         return _error(step, protocol)
     if isinstance(step, list):
         return _embeddings(step, protocol)
+    if isinstance(step, Calls):
+        return _with_calls(_completion("", _STOP_REASONS[protocol]["done"], protocol), step.calls, protocol)
     if not isinstance(step, Stop):
         step = Stop("done", step if isinstance(step, str) else json.dumps(step, ensure_ascii=False))
     return _completion(step.text, _STOP_REASONS[protocol][step.reason], protocol)
 
 
+def _with_calls(body, calls, protocol):
+    if protocol == "gemini":
+        own = [{"functionCall": {"name": name, "args": given}, "thoughtSignature": "c2ln"} for _, name, given in calls]
+        body["candidates"][0]["content"]["parts"] = own
+    elif protocol == "anthropic":
+        body["content"] = [{"type": "tool_use", "id": key, "name": name, "input": given} for key, name, given in calls]
+    elif protocol == "ollama":
+        body["message"]["tool_calls"] = [{"function": {"name": name, "arguments": given}} for _, name, given in calls]
+    else:
+        written = [(key, name, given if isinstance(given, str) else json.dumps(given)) for key, name, given in calls]
+        body["choices"][0]["message"]["tool_calls"] = [
+            {"id": key, "type": "function", "function": {"name": name, "arguments": given}}
+            for key, name, given in written
+        ]
+    return body
+
+
 def _error(step, protocol):
+    if protocol == "ollama":
+        return {"error": step.message}
     if protocol == "gemini":
         retry = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": f"{step.retry_after}s"}
         details = [] if step.retry_after is None else [retry]
@@ -231,6 +278,9 @@ def _embeddings(vectors, protocol):
 
 
 def _completion(text, reason, protocol):
+    if protocol == "ollama":
+        counts = {"prompt_eval_count": INPUT_TOKENS, "eval_count": OUTPUT_TOKENS}
+        return {"model": "scripted", "message": {"role": "assistant", "content": text}, "done_reason": reason, **counts}
     if protocol == "gemini":
         return {
             "candidates": [{"content": {"role": "model", "parts": [{"text": text}]}, "finishReason": reason}],

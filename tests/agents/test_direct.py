@@ -37,3 +37,17 @@ def test_only_a_malformed_reply_gets_a_second_call(scripted, report, steps, stat
     scripted.queue(*steps)
     answer = tercet.ask(QUESTION, report, engine="direct", model="compatible:any", base_url=scripted.url())
     assert (answer.status, answer.answer, answer.usage.requests) == (status, said, len(steps))
+
+
+def test_a_pdfs_pages_can_go_as_images_and_nothing_else(cast, paged_pdf):
+    cast.play(direct={"answer": "41"})
+    assert cast.engine(paged_pdf, engine="direct", page_images=True).answer("How many?").value == 41
+    (request,) = cast.scripted.requests
+    assert (len(set(request.images)), request.text) == (3, "How many?")
+
+
+def test_a_pdf_that_is_gone_goes_as_text_and_the_answer_says_so(cast, paged_pdf):
+    cast.play(direct={"answer": "41"})
+    moved = paged_pdf.model_copy(update={"source": "gone.pdf"})
+    answer = cast.engine(moved, engine="direct", page_images=True).answer("How many?")
+    assert "not at hand" in answer.caveats[0] and "41 penguins" in cast.scripted.requests[0].text

@@ -26,16 +26,16 @@ def test_a_key_and_an_address_alone_turn_no_model_on(scripted, report, monkeypat
 
 def test_a_flag_beats_the_environment_which_beats_the_file(cast, cli, page, tmp_path, monkeypatch):
     config = tmp_path / "models.toml"
-    roles = '[roles.allocator]\nmodel = "compatible:own"'
+    roles = '[roles.direct]\nmodel = "compatible:own"'
     config.write_text(f'model = "compatible:file"\nbase_url = "{cast.scripted.url()}"\ncache = false\n{roles}')
-    cast.play({"text": 1}, text={"program": "p4.s1n0"})
+    cast.play(expert={"program": "p4.s1n0"}, direct={"answer": "4.3%"})
     monkeypatch.setenv("TERCET_CONFIG", str(config))
-    assert "grounded engine: 2 requests, 200 tokens in, 20 out" in cli("ask", RATE, page).out
+    assert "grounded engine: 1 request, 100 tokens in, 10 out" in cli("ask", RATE, page).out
     monkeypatch.setenv("TERCET_MODEL", "compatible:environment")
     cli("ask", RATE, page)
     cli("ask", RATE, page, "--model", "compatible:flag")
-    assert [request.model for request in cast.asked("text")] == ["file", "environment", "flag"]
-    assert {request.model for request in cast.asked("allocator")} == {"own"}
+    cli("ask", RATE, page, "--model", "compatible:flag", "--engine", "direct")
+    assert [request.model for request in cast.scripted.requests] == ["file", "environment", "flag", "own"]
 
 
 @pytest.mark.parametrize(
@@ -47,6 +47,9 @@ def test_a_flag_beats_the_environment_which_beats_the_file(cast, cli, page, tmp_
         (["--model", "anthropic:claude-sonnet-5-5"], "", "set ANTHROPIC_API_KEY"),
         (["--model", "compatible:any"], "", "add --base-url"),
         (["--escalate-below", "0.8"], "", "needs a model"),
+        (["--extra-body", "enable_thinking=false"], "", "as a JSON object"),
+        ([], "[extra_body]\nstream = true", "sets “stream” itself"),
+        (["--page-images"], "", "needs --engine direct"),
         ([], f'api_key = "{KEY}"', "keys stay in the environment"),
         ([], "[roles.poet]", "no role “poet”"),
         ([], "version = 2", "upgrade tercet"),
@@ -60,14 +63,14 @@ def test_a_wrong_setting_names_its_remedy_before_anything_is_read(cli, tmp_path,
 
 
 def test_only_a_hard_question_is_escalated(cast, report):
-    cast.play({"text": 1}, text={"answer": "repairs to the old pier", "cited": ["p4.s2"]})
+    cast.play(expert={"answer": "repairs to the old pier", "cited": ["p4.s2"]})
     hard = "What got in the way of people who wanted to cross the water?"
     doubtful, sure = (tercet.ask(question, report).confidence for question in (hard, RATE))
     engine = cast.engine(report, escalate_below=(doubtful + sure) / 2)
     easy = engine.answer(RATE)
     assert (easy.answer, easy.engine, easy.usage.requests, cast.scripted.count) == ("4.3%", "local", 0, 0)
     escalated = engine.answer(hard)
-    assert (escalated.answer, escalated.engine, escalated.usage.requests) == ("repairs to the old pier", "grounded", 2)
+    assert (escalated.answer, escalated.engine, escalated.usage.requests) == ("repairs to the old pier", "grounded", 1)
 
 
 def test_a_failed_escalation_is_a_failure_that_still_shows_the_local_answer(scripted, cli, page, monkeypatch):
@@ -81,9 +84,8 @@ def test_a_failed_escalation_is_a_failure_that_still_shows_the_local_answer(scri
 def test_follow_ups_at_the_prompt_build_on_each_other(cast, cli, page, flags):
     first, second, third = (f"What was gross domestic product in {year}?" for year in (2023, 2022, 2021))
     cast.play(
-        {"img1": 1},
         follow_up=[{"question": second}, {"question": third}],
-        chart=lambda request: {"program": f"img1.s0c{json.loads(request.text)['question'][-2]}", "confidence": 1},
+        expert=lambda request: {"program": f"img1.s0c{json.loads(request.parts[-1])['question'][-2]}", "confidence": 1},
     )
     out = cli("ask", page, *cast.scripted.flags(), *flags, "--json", typed=f"{first}\nand in 2022?\n2021?\n").out
     rows = [json.loads(line) for line in out.splitlines()]
@@ -94,7 +96,7 @@ def test_follow_ups_at_the_prompt_build_on_each_other(cast, cli, page, flags):
 @pytest.mark.parametrize("engine", ["aed", "grounded"])
 def test_each_question_of_a_batch_starts_fresh(cast, cli, page, tmp_path, engine):
     said = {"answer": "4.3%", "cited": ["p4.s1"], "modality": "text"}
-    cast.play({"text": 1}, text=said, decision=said)
+    cast.play({"text": 1}, expert=said, decision=said)
     rows = [{"id": n, "document": str(page), "question": each} for n, each in enumerate((RATE, "And in 2022?"))]
     (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
     cli("batch", tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl", "--engine", engine, *cast.scripted.flags())

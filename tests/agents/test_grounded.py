@@ -1,101 +1,74 @@
 """The grounded engine, against a scripted server."""
 
-import threading
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scripted import Stop
+from scripted import Calls, Stop
 from support import QUICK
 
-from tercet.agents.llm.grounded.claims import Asked, run_formula
-from tercet.agents.llm.grounded.excerpts import excerpts_of
-from tercet.agents.llm.grounded.scope import Scope
-from tercet.agents.llm.prompting import tokens_in
-from tercet.facts.from_document import facts_of
+import tercet
+from tercet.agents.llm.grounded.replies import final_reply
+from tercet.models.llm import load_settings
+from tercet.models.llm.tokens import tokens_in
+from tercet.runtime.engines import engine_for
 
 JAPAN = "What were exports to Japan?"
-PARTNERS = "table1.r3c1:r6c1"
+GDP = "What was GDP in 2022?"
 
 
-@pytest.fixture(scope="module")
-def scope(reports):
-    document = reports["en"]
-    return Scope(entry for excerpt in excerpts_of([document], facts_of(document)) for entry in excerpt.entries)
+@pytest.fixture
+def long(read):
+    filler = [f"Depot {n} stored {n + 100} tonnes of grain. It shipped {n + 300} tonnes by rail." for n in range(300)]
+    return read("\n\n".join([*filler, "The zoo had 41 penguins."]), "long.md")
 
 
-def test_code_runs_the_program_and_cites_its_leaves(cast, report):
-    cast.play({"table1": 1}, table={"program": "difference(table1.r3c1, table1.r5c1)", "answer": "12", "confidence": 1})
+def test_a_small_document_goes_whole_and_code_runs_the_program(cast, report):
+    cast.play(expert={"program": "table1.r3c1 - table1.r5c1", "confidence": 1})
     answer = cast.engine(report).answer("By how much did exports to ASEAN exceed those to Japan?")
     assert (answer.answer, answer.modality, answer.engine) == ("11.9 billion yuan", "table", "grounded")
     assert answer.calculation == "21.7 billion yuan − 9.8 billion yuan"
     assert [each.id for each in answer.evidence] == ["table1.r3c1", "table1.r5c1"]
-    assert "Note: Values are at current prices." in answer.caveats
-    assert (cast.roles, answer.usage.requests) == (["allocator", "table"], 2)
+    assert "Note: Values are at current prices." in answer.caveats and answer.passages
+    assert cast.roles == ["table"] and "old pier" in cast.scripted.requests[0].text
+    assert cast.content("table")["local_guess"]["answer"] and answer.explanation.allocation[0].source == "table1"
+
+
+def test_a_long_document_gives_its_likeliest_passages_within_the_context(cast, long):
+    cast.play(expert=[Calls(read_pages={"pages": "1-9"}), {"answer": "41", "cited": ["p301.s0"]}])
+    answer = cast.engine(long, context_tokens=5000).answer("How many penguins did the zoo have?")
+    first, second = cast.scripted.requests
+    assert "41 penguins" in first.text.splitlines()[4] and "Depot 150" not in first.text and answer.value == 41
+    assert "offset=" in second.text and tokens_in(first.system, first.text, second.text) <= 5000
 
 
 @pytest.mark.parametrize(
-    ("program", "said"),
+    ("reply", "said", "cited"),
     [
-        ("p2.s1n1", "-1.8%"),
-        ("abs(p2.s1n1)", "1.8%"),
-        (f"sum({PARTNERS})", "64.2 billion yuan"),
-        ("share(table1.r5c1, p3.s0n0)", "15.26%"),
-        ("growth(img1.s0c4, img1.s0c0)", "34.88%"),
-        ("compound(img1.s0c4, img1.s0c0, 4)", "7.77%"),
-        ('convert(p2.s0n0, "million yuan")', "186400 million yuan"),
-        (f"argmax({PARTNERS})", "ASEAN"),
-        (f"min({PARTNERS})", "9.8 billion yuan"),
-        (f"nth_highest(2, {PARTNERS})", "Other partners"),
-        ("bottom(2, img2.s0c0:s0c5)", "Other | Health"),
-        (f"above(20, {PARTNERS})", "ASEAN"),
-        (f"count(below(20, {PARTNERS}))", "3"),
-        ("argmin(img1.s1c0:s1c4)", "2020"),
-        ("greater(table1.r5c3, table1.r5c1)", "yes"),
-        ("direction(table1.r5c2)", "decreased"),
-        ("each(p3.s0n0, p3.s0n1)", "64.2 billion yuan | 41.5 billion yuan"),
+        ({"answer": 9.8, "cited": ["table1.r5"]}, "9.8 billion yuan", ["table1.r5c1"]),
+        ({"answer": "9800 million yuan", "cited": ["page1"]}, "9800 million yuan", ["table1.r5c1"]),
+        ({"answer": "15.3%", "program": "table1.r5c1 / table1.r2c1"}, "15.3%", ["table1.r5c1", "table1.r2c1"]),
+        ({"answer": ["ASEAN", "Japan"], "cited": ["table1.r3c0", "table1.r5c0"]}, "ASEAN | Japan", None),
+        ({"answer": "2022", "cited": ["img1.s0c2"]}, "2022", None),
+        ("They were 9.8 billion yuan in 2024 [table1.r5c1].", "They were 9.8 billion yuan in 2024.", ["table1.r5c1"]),
     ],
 )
-def test_programs(scope, program, said):
-    claim = run_formula(program, scope, Asked("Is it above 20?", "en", ()), 1)[1]
-    assert (claim.answer.lower(), claim.doubts) == (said.lower(), ())
+def test_an_answer_in_any_form_is_traced_to_its_facts(cast, report, reply, said, cited):
+    cast.play(expert=reply)
+    answer = cast.engine(report).answer(JAPAN)
+    assert (answer.answer, answer.usage.requests) == (said, 1) and answer.confidence >= 0.7
+    assert [each.id for each in answer.evidence] == (cited or reply["cited"])
 
 
-@pytest.mark.parametrize(
-    ("program", "flaw"),
-    [
-        ("table1.r9c9", "no fact with the id"),
-        ("table1.r3c1 + table1.r4c1", "not operators"),
-        ("sum(table1.r3c1, table1.r3c2)", "unlike units"),
-        ("ratio(table1.r3c1, 0)", "zero"),
-        ("compound(img1.s0c4, img1.s0c0, 5)", "not 5 years later"),
-        ("abs(" * 20 + "p2.s1n1" + ")" * 20, "too deeply"),
-        ("__import__('os')", "no function"),
-    ],
-)
-def test_a_bad_program_names_its_flaw(scope, program, flaw):
-    with pytest.raises(ValueError, match=flaw):
-        run_formula(program, scope, Asked("What?", "en", ()), 1)
+def test_a_number_that_calculate_gave_needs_no_program(cast, report):
+    cast.play(expert=[Calls(calculate={"program": "table1.r3c1 + table1.r5c1"}), {"answer": "31.5"}])
+    answer = cast.engine(report).answer("What were exports to ASEAN and Japan together?")
+    assert (answer.answer, len(answer.evidence), answer.confidence) == ("31.5 billion yuan", 2, 0.9)
 
 
-FUNCTIONS = "sum difference ratio growth product compound convert abs mode max argmin top above count equal trend each"
-LEAVES = [PARTNERS, "table1.r3c0", "table1.r3c2", "img1.s0c0:s1c4", "p2.s0", "p2.s0n0", "0", "2", "1e999", "'%'", ""]
-PROGRAMS = st.recursive(
-    st.sampled_from(LEAVES),
-    lambda inner: st.builds("{}({})".format, st.sampled_from(FUNCTIONS.split()), st.lists(inner).map(",".join)),
-    max_leaves=5,
-)
-
-
-@QUICK
-@given(PROGRAMS)
-def test_any_program_gives_a_cited_answer_or_a_doubt_or_a_flaw(scope, program):
-    try:
-        claim = run_formula(program, scope, Asked("What?", "en", ()), 1)[1]
-    except ValueError as error:
-        assert str(error)
-    else:
-        assert claim.answer and (claim.entries or claim.doubts)
+def test_codes_result_beats_the_models_own_arithmetic(cast, report):
+    cast.play(expert={"program": "table1.r3c1 - table1.r5c1", "answer": "12.9"})
+    answer = cast.engine(report).answer("By how much did exports to ASEAN exceed those to Japan?")
+    assert answer.value == 11.9 and "gives 11.9 billion yuan, not 12.9" in cast.scripted.requests[1].text
 
 
 @pytest.mark.parametrize(
@@ -103,139 +76,152 @@ def test_any_program_gives_a_cited_answer_or_a_doubt_or_a_flaw(scope, program):
     [
         (JAPAN, {"answer": "9.9 billion yuan", "cited": ["table1.r5c1"]}, "9.9 is in none of the cited facts"),
         (JAPAN, {"answer": "9.8 million yuan", "cited": ["table1.r5c1"]}, "9.8 is in none of the cited facts"),
+        (JAPAN, {"answer": "1", "cited": ["table1.r5c1"]}, "1 is in none of the cited facts"),
+        (JAPAN, {"answer": "77", "cited": ["img1"]}, "77 is in none of the cited facts"),
         (JAPAN, {"answer": "9.8", "cited": ["table1.r5c1", "table7.r1c1"]}, "no fact with the id “table7.r1c1”"),
         (JAPAN, {"answer": "Mostly cars"}, "no fact is cited"),
-        (JAPAN, {"program": "sum(table1.r5c1, 3.3)"}, "3.3 is neither"),
-        ("Which is larger?", {"program": "greater(table1.r3c1, table1.r5c1)", "answer": "ASEAN"}, "use argmax"),
+        (JAPAN, {"program": "sum(table1.r5c1, 3.3)"}, "3.3 is not in the question"),
         (f"{JAPAN}\nA. 9.8\nB. 11.2\nC. 13.9", {"program": "table1.r5c1", "answer": "11.2"}, "not 11.2"),
     ],
 )
 def test_an_unsupported_answer_goes_back_once_and_is_then_flagged(cast, report, question, reply, flaw):
-    cast.play({"table1": 1}, table=reply | {"confidence": 1})
+    cast.play(expert=reply | {"confidence": 1})
     answer = cast.engine(report).answer(question)
-    _, again = cast.asked("table")
+    _, again = cast.scripted.requests
     assert flaw in again.text and any(each.startswith("Unverified") and flaw in each for each in answer.caveats)
     assert (answer.status, answer.confidence) == ("answered", 0.3)
 
 
 @pytest.mark.parametrize("first", [{"answer": "9.9", "cited": ["table1.r5c1"]}, {"program": "sum("}, "Nine, I think."])
 def test_a_mended_reply_is_trusted(cast, report, first):
-    cast.play({"table1": 1}, table=[first, {"answer": "9.8", "cited": ["table1.r5c1"]}])
+    cast.play(expert=[first, {"answer": "9.8", "cited": ["table1.r5c1"]}])
     answer = cast.engine(report).answer(JAPAN)
-    assert (answer.answer, answer.confidence, answer.usage.requests) == ("9.8 billion yuan", 0.9, 3)
+    assert (answer.answer, answer.confidence, answer.usage.requests) == ("9.8 billion yuan", 0.9, 2)
 
 
 @pytest.mark.parametrize(("said", "is_marked"), [("Repairs to the old pier.", False), ("A strike", True)])
 def test_words_that_the_evidence_lacks_are_marked_as_the_models(cast, report, said, is_marked):
-    cast.play({"text": 1}, text={"answer": said, "cited": ["p4.s2"]})
+    cast.play(expert={"answer": said, "cited": ["p4.s2"]})
     answer = cast.engine(report).answer("Why did ferry traffic fall?")
     assert (answer.answer, any("the model's words" in each for each in answer.caveats)) == (said, is_marked)
 
 
 @pytest.mark.parametrize(
     ("step", "cause", "tries"),
-    [(Stop("truncated"), "truncated", 1), (Stop("refused"), "refused", 1), ("", "empty", 1), ("No.", "invalid", 2)],
+    [(Stop("truncated"), "truncated", 1), (Stop("refused"), "refused", 1), ('{"answer": ', "invalid", 2)],
 )
-def test_a_bad_reply_is_a_failure_and_is_asked_for_again_next_time(cast, report, step, cause, tries):
-    cast.play({"table1": 1}, table=[*[step] * tries, {"program": "table1.r5c1"}])
-    engine = cast.engine(report, cache=True)
-    failed, answered, kept = (engine.answer(JAPAN) for _ in range(3))
-    assert (failed.status, failed.cause, failed.usage.requests) == ("failed", cause, 1 + tries)
-    assert (answered.value, answered.usage.requests, answered.usage.cached) == (9.8, 1, 1)
-    assert (kept.value, kept.usage.requests, kept.usage.cached) == (9.8, 0, 2)
+def test_a_bad_reply_is_a_failure(cast, report, step, cause, tries):
+    cast.play(expert=step)
+    answer = cast.engine(report).answer(JAPAN)
+    assert (answer.status, answer.cause, answer.usage.requests) == ("failed", cause, tries)
 
 
-def test_the_other_experts_wake_together_when_none_is_confident(cast, report):
-    both = threading.Barrier(2, timeout=60)
+@QUICK
+@given(st.lists(st.sampled_from(['{"answer":', '"cited":', '"confidence":', *'{}[],"7', "null", "[p1.s0]", " "])))
+def test_any_reply_is_read_or_has_a_flaw(pieces):
+    try:
+        assert 0 <= final_reply("".join(pieces)).confidence <= 1
+    except tercet.UsageError as error:
+        assert str(error)
+
+
+@pytest.mark.parametrize(("second", "roles"), [("table1.r5c1", 2), ("table1.r3c1", 3)])
+def test_a_doubted_answer_gets_a_second_opinion_and_a_disagreement_a_decision(cast, report, second, roles):
+    first = {"program": "table1.r5c1", "confidence": 0.4}
     cast.play(
-        {"text": 1}, table=lambda _: (both.wait(), {"program": "table1.r5c1"})[1], chart=lambda _: (both.wait(), {})[1]
+        expert=[first, {"program": second}], decision=[Calls(get_data={"block": "table1"}), {"program": "table1.r5c1"}]
     )
     answer = cast.engine(report).answer(JAPAN)
-    assert answer.value == 9.8 and cast.roles == ["allocator", "chart", "table", "text"]
+    assert (answer.value, answer.confidence, len(set(cast.roles))) == (9.8, 0.9, roles)
     assert [each.woken for each in answer.explanation.experts] == [
         "by the allocator",
-        *["because no expert was confident"] * 2,
+        "because no expert was confident",
     ]
+    assert [each.answer for each in answer.alternatives] == ["21.7 billion yuan"] * (roles - 2)
 
 
-def test_experts_that_agree_need_no_decision_and_are_both_cited(cast, report):
-    cast.play({"text": 0.5, "table1": 0.5}, text={"program": "p3.s0n0"}, table={"program": "table1.r2c1"})
-    answer = cast.engine(report).answer("What were total exports?")
-    assert {each.id for each in answer.evidence} == {"p3.s0n0", "table1.r2c1"} and not cast.asked("decision")
-
-
-def test_the_decision_agent_settles_a_disagreement(cast, report):
-    experts = {"text": {"program": "p3.s0n0"}, "table": {"program": "table1.r5c1", "confidence": 0.6}}
-    cast.play({"text": 0.5, "table1": 0.5}, **experts, decision={"chosen": "table", "confidence": 0.8})
-    answer = cast.engine(report).answer(JAPAN)
-    assert (answer.value, answer.confidence, answer.alternatives[0].answer) == (9.8, 0.8, "64.2 billion yuan")
-
-
-def test_the_decision_agent_joins_facts_of_two_modalities(cast, report):
-    decision = {"chosen": None, "program": "share(table1.r5c1, p2.s0n0)"}
-    cast.play({"table1": 1}, text={"cited": ["p2.s0"]}, table={"cited": ["table1.r5c1"]}, decision=decision)
-    answer = cast.engine(report).answer("What were exports to Japan as a share of GDP?")
-    assert (answer.answer, [each.modality for each in answer.evidence]) == ("5.26%", ["table", "text"])
+def test_an_expert_with_a_model_of_its_own_is_asked_when_the_first_finds_nothing(cast, report):
+    cast.play(chart={"program": "table1.r5c1"})
+    settings = load_settings(model="compatible:any", base_url=cast.scripted.url(), cache=False)
+    answer = engine_for([report], settings.with_role("chart", model="compatible:seer")).answer(JAPAN)
+    assert answer.value == 9.8 and [request.model for request in cast.scripted.requests] == ["any", "seer"]
 
 
 @pytest.mark.parametrize("vision", [False, True])
 def test_any_model_answers_from_a_charts_table_and_a_vision_model_sees_it_too(cast, report, vision):
-    cast.play({"img1": 1}, chart={"program": "img1.s0c2", "confidence": 1})
-    answer = cast.engine(report, vision=vision).answer("What was GDP in 2022?")
-    (request,) = cast.asked("chart")
-    assert '"img1.s0c2":"161.3"' in request.text and request.images == [report.images["img1"].data] * vision
+    cast.play(expert={"program": "img1.s0c2", "confidence": 1})
+    answer = cast.engine(report, vision=vision).answer("What was gross domestic product in 2022?")
+    (request,) = cast.scripted.requests
+    assert "2022 s0=161.3" in request.text and request.images == [report.images["img1"].data] * vision
     assert (answer.value, answer.evidence[0].reading) == (161.3, "printed") and answer.evidence[0].image_box
 
 
-def test_what_only_a_vision_model_read_is_marked(cast, unread):
-    readings = [
-        {"id": "img1.m0", "label": "2022", "value": "161.3 billion yuan"},
-        {"id": "unused", "label": "", "value": ""},
-    ]
-    cast.play({"img1": 1}, chart={"program": "img1.m0", "readings": readings, "confidence": 1})
-    answer = cast.engine(unread, vision=True).answer("What was GDP in 2022?")
+def test_an_unread_figure_is_shown_before_absence_is_claimed_and_its_reading_is_marked(cast, unread):
+    cast.play(expert=[{}, {"program": 'cite(img1, "161.3 billion yuan")', "confidence": 1}])
+    answer = cast.engine(unread).answer(GDP)
+    assert cast.scripted.requests[1].images == [unread.images["img1"].data]
     assert (answer.value, answer.confidence, answer.evidence[0].reading) == (161.3, 0.7, "model")
     assert answer.caveats[0].startswith("Model-read")
 
 
-def test_a_text_model_is_said_not_to_have_seen_an_unread_chart(cast, unread):
+def test_a_lone_picture_without_data_is_shown_at_once(cast, unread):
+    picture = next(block for block in unread.blocks if block.id == "img1").model_copy(
+        update={"text": "", "caption": ""}
+    )
+    cast.play(expert={"answer": "blue", "cited": ["img1"]})
+    answer = cast.engine(unread.model_copy(update={"blocks": (picture,)}), vision=True).answer(
+        "Which colour are the bars?"
+    )
+    assert (answer.answer, answer.evidence[0].reading, cast.roles) == ("blue", "model", ["chart"])
+
+
+@pytest.mark.parametrize(("vision", "confidence"), [(None, 0.9), (False, 0.4)])
+def test_absence_is_sure_only_once_the_unread_figure_was_seen(cast, unread, vision, confidence):
     cast.play()
-    answer = cast.engine(unread).answer("What was GDP in 2022?")
-    assert answer.status == "unanswerable" and "No data could be read from img1" in answer.caveats[0]
+    answer = cast.engine(unread, vision=vision).answer(GDP)
+    assert (answer.status, answer.confidence) == ("unanswerable", confidence)
+    assert any("No data could be read from img1" in each for each in answer.caveats) == (vision is False)
+
+
+@pytest.mark.parametrize(("then", "confidence"), [(Calls(search={"query": "lions"}), 0.9), ({}, 0.4)])
+def test_absence_is_sure_only_after_a_search(cast, long, then, confidence):
+    cast.play(expert=[{}, then, {}])
+    answer = cast.engine(long).answer("How many lions did the zoo have?")
+    assert "search it" in cast.scripted.requests[1].text
+    assert (answer.status, answer.confidence) == ("unanswerable", confidence)
+
+
+def test_a_value_from_a_viewed_page_is_cited_there(cast, paged_pdf):
+    cast.play(expert=[Calls(view={"page": 3}), {"program": 'cite(page3, "12") + cite(page2, "41")'}])
+    answer = cast.engine(paged_pdf).answer("How many birds were there?")
+    assert answer.value == 53 and [(e.page, e.reading) for e in answer.evidence] == [(3, "model"), (2, "printed")]
 
 
 def test_ids_keep_documents_apart(cast, report, read):
     other = read("Partner,Exports\nJapan,77\nKorea,12\n", "other.csv")
-    cast.play({"d2.table1": 1}, table={"program": "d2.table1.r1c1"})
+    cast.play(expert=[Calls(search={"query": "Japan", "document": "d2"}), {"program": "d2.table1.r1c1"}])
     answer = cast.engine(report, other).answer(JAPAN)
     assert (answer.value, answer.evidence[0].document, answer.evidence[0].id) == (77, other.source, "table1.r1c1")
+    found = cast.scripted.requests[1].text
+    assert "[d2.table1.r1] Japan" in found and "d1." not in found and other.source not in found
 
 
-def test_a_long_document_loses_whole_low_ranked_blocks(cast, read):
-    filler = [f"Depot {n} stored {n + 100} tonnes of grain. It shipped {n + 300} tonnes by rail." for n in range(60)]
-    document = read("\n\n".join([*filler, "The zoo had 41 penguins."]), "long.md")
-    cast.play()
-    answer = cast.engine(document, context_tokens=4000).answer("How many penguins did the zoo have?")
-    first, wider = (cast.content("text", turn)["blocks"] for turn in (0, 1))
-    assert "41 penguins" in str(first[0]) and len(first) < len(wider) < 60
-    assert all(len(block["sentences"]) == 2 for block in wider[1:])
-    assert all(tokens_in(request.system, request.text) <= 4000 for request in cast.scripted.requests)
-    assert answer.status == "unanswerable" and f"did not see {61 - len(wider)} of the blocks" in answer.caveats[0]
-
-
-def test_a_table_above_the_budget_keeps_its_best_rows_and_is_still_summed_whole(cast, read):
-    document = read("Depot,Tonnes\n" + "".join(f"Depot {n},2\n" for n in range(99)) + "Harbour,5\n", "long.csv")
-    cast.play(table={"program": "sum(table1.r1c1:r100c1)"})
-    answer = cast.engine(document, context_tokens=2500).answer("How many tonnes did Harbour and the others store?")
-    (block,) = cast.content("table")["blocks"]
-    assert block["rows"][-1]["c0"] == "Harbour" and "from table1.r1 to table1.r100" in block["partial"]
-    assert answer.value == 203 and any("larger than the context budget" in each for each in answer.caveats)
-
-
-def test_the_retrieved_blocks_are_shown_first(cast, read):
-    filler = [f"Depot {n} handled {n + 200} tonnes of freight." for n in range(60)]
-    document = read("\n\n".join(filler), "long.md")
-    cast.play({"text": 1})
-    answer = cast.engine(document).answer("How many tonnes did Depot 44 handle?")
-    shown = [block["sentences"][0]["text"] for block in cast.content("text")["blocks"]]
-    assert shown[:3] == [passage.text for passage in answer.passages[:3]] and "Depot 44" in shown[0]
+def test_the_tools_reach_a_whole_library_but_nothing_outside_the_chosen_documents(cast, paged_pdf, tmp_path):
+    library = tercet.Library(tmp_path / "library")
+    library.add(paged_pdf.source, workers=1)
+    library.add_bytes("farm.md", b"The farm kept 17 geese.")
+    library.add_bytes("payroll.md", b"Salaries were 900 euros.")
+    looks = Calls(
+        outline={},
+        search={"query": "geese"},
+        view={"document": "d1", "page": 2},
+        read_pages={"pages": 1, "document": "d3"},
+    )
+    cast.play(expert=[looks, {"program": 'cite(d1.page2, "41") + d2.p1.s0'}])
+    model = {"model": "compatible:any", "base_url": cast.scripted.url()}
+    answer = library.ask("How many penguins and other birds did the zoo have?", ["zoo.pdf", "farm.md"], **model)
+    assert answer.value == 58 and [each.name for each in answer.documents] == ["zoo.pdf", "farm.md"]
+    assert [each.entry for each in answer.evidence] == [each.id for each in answer.documents]
+    results = cast.scripted.requests[1]
+    assert "[d2.p1.s0] The farm" in results.text and len(results.images) == 1 and "no document “d3”" in results.text
+    assert not any(b"payroll" in request.data or b"Salaries" in request.data for request in cast.scripted.requests)

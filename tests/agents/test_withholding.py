@@ -85,7 +85,7 @@ def test_a_library_withholds_after_it_has_chosen_and_names_each_passages_entry(f
 
 
 def test_grounded_withholds_by_default_and_brings_the_retrieved_passages(cast, ask_model):
-    cast.play({"table1": 1}, table={"program": "table1.r5c1", "confidence": 0.45})
+    cast.play(expert={"program": "table1.r5c1", "confidence": 0.45})
     reply = ask_model()
     assert (reply.answer, reply.guess) == (None, "9.8 billion yuan")
     assert "Japan" in reply.passages[0].text

@@ -15,6 +15,7 @@ from tercet import TercetError
 from tercet.server.listening import listen
 
 TERCET = [sys.executable, "-m", "tercet"]
+SHARED_TOOLS = ("outline", "search", "read_pages", "view", "get_data", "calculate")
 
 
 def test_serve_prints_its_address_with_a_token_and_stops_at_ctrl_c(library, filled):
@@ -51,7 +52,7 @@ def test_the_official_client_reads_asks_searches_and_gets_data(library, bulletin
                 return result.content[0].text if result.is_error else result.structured_content
 
             tools = {tool.name for tool in (await client.list_tools()).tools}
-            assert tools == {"read", "ask", "search", "get_data", "compare", "list_documents"}
+            assert tools == {"read", "ask", "compare", "list_documents", *SHARED_TOOLS}
             read = await call("read", source="bulletin.md")
             assert [each["id"] for each in read["visuals"]] == ["table1", "img1"] and "Ferry traffic" in read["text"]
             answer = await call("ask", question="Which partner took the most exports?")
@@ -62,6 +63,16 @@ def test_the_official_client_reads_asks_searches_and_gets_data(library, bulletin
             data = await call("get_data", document=read["entry"]["id"], block="img1")
             assert data["rows"][1:] == [["2021", 42], ["2022", 58], ["2023", 91], ["2024", 67]]
             assert (await call("compare", indicators=["container traffic"]))["periods"] == [*dict(data["rows"][1:])]
+
+            async def shown(tool, **given):
+                return (await client.call_tool(tool, {"document": "bulletin.md", **given})).content
+
+            assert "[table1]" in (await shown("outline"))[0].text and "[img1.c2] 2023 s0=91" in data["text"]
+            assert "[table1.r2] Chile" in (await shown("read_pages", pages=1))[0].text
+            assert "Chile" in (await call("search", query="Chile", document="bulletin.md"))["result"][0]["text"]
+            assert (await shown("view", figure="img1", region=[0, 0, 0.5, 1]))[1].type == "image"
+            assert (await shown("calculate", program="img1.s0c2 - img1.s0c0"))[0].text.startswith("91")
+            assert "no fact" in await call("calculate", program="img1.s7c7")
 
             assert "it has table1, img1" in await call("get_data", document="bulletin.md", block="img7")
             for source in (str(outside), os.path.relpath(outside, root), "link.txt", ".hidden.txt", "\0", "x" * 300):

@@ -15,6 +15,7 @@ from tercet.library.compare.corrected_figures import caveats_about, describe_cor
 from tercet.library.compare.facts import period_of
 from tercet.library.compare.revisions import REVISED, revised
 from tercet.library.compare.scope import Extent
+from tercet.library.corpus import LibraryCorpus
 from tercet.library.profiles.places import place_terms, sought_terms
 from tercet.library.records import DISPUTED
 from tercet.library.search.queries import Query, parse_query
@@ -52,7 +53,7 @@ class Attempt:
 class Asker:
     def __init__(self, tables: Tables, shelf: Shelf, among: Sequence[int] | None, settings: Settings) -> None:
         self._tables, self._shelf, self._settings = tables, shelf, settings
-        self._finder = Finder(tables, among)
+        self._among, self._finder = among, Finder(tables, among)
 
     def answer(self, question: str, previous: Exchange | None) -> Answer:
         query = parse_query(question, self._tables)
@@ -81,7 +82,7 @@ class Asker:
             return Answer(status="unanswerable", confidence=DISPUTED, reason=reason)
         answer = self._by_engine(question, previous, answer, [opened])
         rivals = (self._tables.entry(each.number) for each in _rivals(query, best.found, ranked))
-        others = tuple(entry.in_brief() for entry in rivals if entry.id != opened.entry.id)
+        others = tuple(entry.in_brief() for entry in rivals if entry.in_brief() not in answer.documents)
         confidence = min(answer.confidence, DISPUTED if others or (is_open and not extent.takes_all_years) else 1)
         return answer.model_copy(update={"other_documents": others, "confidence": confidence})
 
@@ -92,16 +93,20 @@ class Asker:
         return answer_across(extent, *parts) if is_open else None
 
     def _by_engine(self, question: str, previous: Exchange | None, local: Answer, used: Sequence[Opened]) -> Answer:
-        """The local engine chooses the documents. A model, where one is set, then answers from those."""
+        """The local engine chooses the documents. A model, where one is set, starts from those."""
         answer, by_name = local, {each.entry.name: each for each in used}
         if self._settings.engine != "local" and used:
-            answer = engine_for([each.document for each in used], self._settings).answer(question, previous)
+            corpus = LibraryCorpus(self._tables, self._shelf, self._among)
+            documents = [corpus.open(each.entry.id).document for each in used]
+            answer = engine_for(documents, self._settings, corpus).answer(question, previous)
+            by_name = {each.entry.name: each for each in corpus.entries.values()}
+            used = [by_name[name] for name in dict.fromkeys(each.document for each in answer.evidence)] or used
             notes = [caveat for caveat in local.caveats if caveat.startswith(REVISED) and answer.value == local.value]
             answer = answer.model_copy(update={"caveats": tuple(dict.fromkeys((*notes, *answer.caveats)))})
         evidence = tuple(by_name[each.document].marked(each) for each in answer.evidence)
         passages = tuple(by_name[each.document].marked_passage(each) for each in answer.passages)
-        documents = tuple(opened.entry.in_brief() for opened in used)
-        answer = answer.model_copy(update={"evidence": evidence, "passages": passages, "documents": documents})
+        consulted = tuple(opened.entry.in_brief() for opened in used)
+        answer = answer.model_copy(update={"evidence": evidence, "passages": passages, "documents": consulted})
         if notes := [note for opened in used for note in _against_corrections(answer, local, opened)]:
             caveats = tuple(dict.fromkeys((*notes, *answer.caveats)))
             return answer.model_copy(update={"caveats": caveats, "confidence": min(answer.confidence, DISPUTED)})

@@ -18,6 +18,7 @@ from tercet.library.add import Adder, Listener, complete_vectors, is_current, pu
 from tercet.library.ask import Asker
 from tercet.library.compare import indicators
 from tercet.library.compare.table import compare
+from tercet.library.corpus import LibraryCorpus
 from tercet.library.corrections.placement import StoredCorrection, new_correction, placed, with_distinct_ids
 from tercet.library.records import Addition, Comparison, Correction, Entry, Hit, Indicator, NotInLibrary
 from tercet.library.search import passages
@@ -121,11 +122,12 @@ class Library:
         with self._store.reading() as tables:
             return tables.original(tables.number(document)).data
 
-    def search(self, query: str, limit: int = 10) -> list[Hit]:
+    def search(self, query: str, limit: int = 10, documents: Sequence[str] = ()) -> list[Hit]:
+        """Finds the documents that match, among these or else among all, each with its best passages."""
         if limit < 1:
             raise UsageError("the limit must be 1 or more")
         with self._searching() as tables:
-            return passages.search(tables, self._shelf, _checked(query, "search"), limit)
+            return passages.search(tables, self._shelf, _checked(query, "search"), limit, _chosen(tables, documents))
 
     def ask(
         self,
@@ -148,6 +150,12 @@ class Library:
             log.warning("another version of tercet read the documents; `tercet reread` reads them with this one")
         answer = withhold_if_unsure(answer, settings.min_confidence)
         return answer.model_copy(update={"seconds": round(time.perf_counter() - started, 4)})
+
+    @contextmanager
+    def corpus(self) -> Iterator[LibraryCorpus]:
+        """Gives the documents as the tools of `tercet mcp` see them."""
+        with self._searching() as tables:
+            yield LibraryCorpus(tables, self._shelf)
 
     def outline(self, document: str) -> list[Indicator]:
         return indicators.outline(self.document(document))

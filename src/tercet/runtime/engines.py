@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from tercet.agents.answer.model import Answer, Exchange
     from tercet.agents.local import LocalEngine
     from tercet.agents.orchestration import Engine
+    from tercet.agents.tools.corpus import Corpus
 
 KEPT = 4
 
@@ -45,20 +46,26 @@ class _Attributed:
             return self.engine.answer(question, previous)
 
 
-def engine_for(documents: Sequence[Document], settings: Settings | None = None) -> "Engine":
-    """Returns an engine over these documents, reusing a recent one if it has the same documents and settings."""
+def engine_for(
+    documents: Sequence[Document], settings: Settings | None = None, corpus: "Corpus | None" = None
+) -> "Engine":
+    """Returns an engine over these documents, reusing a recent one if it has the same documents and settings.
+
+    A library passes its `corpus`, in which these documents are open. A model's tools then reach the others too.
+    """
     from tercet.agents.local import reasoning
 
     with reasoning:
         if settings is None or settings.engine == "local":
             return _local_engine(documents)
         for known, own, engine in tuple(_with_models):
-            if own == settings and known == list(documents):
+            if corpus is None and own == settings and known == list(documents):
                 return engine
         check_engine(settings)
         distinct = list({document.source: document for document in documents}.values())
-        engine = _Attributed(_model_engine(distinct, settings), tuple(document.sha256 for document in distinct))
-        _with_models.appendleft((list(documents), settings, engine))
+        engine = _Attributed(_model_engine(distinct, settings, corpus), tuple(each.sha256 for each in distinct))
+        if corpus is None:
+            _with_models.appendleft((list(documents), settings, engine))
         return engine
 
 
@@ -83,6 +90,7 @@ def describe_engine(settings: Settings) -> dict[str, Any]:
     from tercet.agents.llm.prompting import prompts_hash
 
     own = settings.model_dump(include={"engine", "escalate_below", "chart_ranking"}) | minimum
+    own |= settings.model_dump(include={"max_steps", "question_tokens", "page_images"}, exclude_defaults=True)
     return own | {"models": settings.describe(*roles_of(settings)), "prompts": prompts_hash(settings.engine)}
 
 
@@ -107,17 +115,21 @@ def _local_engine(documents: Sequence[Document]) -> "LocalEngine":
     return engine
 
 
-def _model_engine(documents: Sequence[Document], settings: Settings) -> "Engine":
+def _model_engine(documents: Sequence[Document], settings: Settings, corpus: "Corpus | None") -> "Engine":
     from tercet.agents.llm.aed import AedEngine
     from tercet.agents.llm.direct import DirectEngine
     from tercet.agents.llm.escalation import EscalatingEngine
     from tercet.agents.llm.grounded import GroundedEngine
+    from tercet.agents.tools.corpus import GivenDocuments, paged
 
     engine: Engine
     if settings.engine == "grounded":
-        engine = GroundedEngine(documents, _local_engine(documents), settings)
+        local = _local_engine(documents)
+        engine = GroundedEngine(corpus or GivenDocuments(documents, local), local, settings)
+    elif settings.engine == "direct":
+        engine = DirectEngine(corpus.opened if corpus else paged(documents), settings)
     else:
-        engine = (AedEngine if settings.engine == "aed" else DirectEngine)(documents, settings)
+        engine = AedEngine(documents, settings)
     if settings.escalate_below is None:
         return engine
     return EscalatingEngine(documents, _local_engine(documents), engine, settings.escalate_below)

@@ -1,6 +1,5 @@
 """Renders a PDF's pages as pictures for the web app."""
 
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,6 +7,7 @@ import pypdfium2
 
 from tercet.document import Value
 from tercet.errors import ReadError
+from tercet.export.page_images import page_image
 from tercet.library.records import NotInLibrary
 from tercet.pdfium_lock import PDFIUM_LOCK
 from tercet.server.middleware.errors import Overloaded
@@ -38,13 +38,7 @@ def page_picture(data: bytes, number: int) -> bytes:
     with _opened(data) as pdf:
         if not 1 <= number <= len(pdf):
             raise NotInLibrary(f"there is no page {number}; the pages are 1 to {len(pdf)}")
-        page = pdf[number - 1]
-        bitmap = page.render(scale=LONGER_SIDE / max(page.get_size()))
-        picture = bitmap.to_pil().copy()
-        bitmap.close()
-    buffer = io.BytesIO()
-    picture.save(buffer, "PNG", compress_level=1)
-    return buffer.getvalue()
+        return page_image(data, number, LONGER_SIDE)
 
 
 @contextmanager

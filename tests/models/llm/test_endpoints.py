@@ -1,5 +1,6 @@
 """Each provider's real client, against a scripted server."""
 
+import logging
 import pickle
 import socket
 import threading
@@ -56,7 +57,7 @@ def test_text_and_images_go_out_and_a_schema_comes_back(scripted, model):
     ("model", "cap", "temperature"),
     [
         ("openai:gpt-6.1-sol", "max_completion_tokens", None),
-        ("ollama:qwen3", "max_tokens", 0),
+        ("llamacpp:Qwen3-8B", "max_tokens", None),
         ("llamacpp:a", "max_tokens", 0),
     ],
 )
@@ -65,6 +66,67 @@ def test_each_server_gets_the_settings_it_understands(scripted, model, cap, temp
     connect(scripted.settings(model, max_output_tokens=77)).ask_for(City, ["Where?"])
     body = scripted.requests[0].body
     assert (body[cap], body.get("temperature"), body["response_format"]["type"]) == (77, temperature, "json_schema")
+
+
+@pytest.mark.parametrize(("model", "temperature"), [("ollama:qwen3:8b", None), ("ollama:llama3.2", 0)])
+def test_ollama_is_told_the_context_that_a_request_needs(scripted, model, temperature):
+    scripted.queue({"name": "Oslo"}, "Oslo")
+    endpoint = connect(scripted.settings(model))
+    endpoint.ask_for(City, ["Where?"])
+    endpoint.ask(["7" * 30_000])
+    short, long = (request.body for request in scripted.requests)
+    assert (short["options"]["num_ctx"], long["options"]["num_ctx"], long["truncate"]) == (16_384, 40_960, False)
+    assert (short["options"].get("temperature"), short["options"]["num_predict"]) == (temperature, 4096)
+    assert short["format"]["required"] == ["name"]
+
+
+def test_ollama_behind_a_gateway_gets_no_prompt_that_it_might_cut(scripted):
+    scripted.respond = lambda request: Status(404, "no route") if request.protocol == "ollama" else "Oslo"
+    endpoint = connect(scripted.settings("ollama:qwen3:8b"))
+    assert endpoint.ask(["Where?"]).value == "Oslo"
+    with pytest.raises(LLMError, match="--context-tokens") as caught:
+        endpoint.ask(["7" * 5000])
+    assert caught.value.cause == "too_long"
+    assert connect(scripted.settings("ollama:qwen3:8b", context_tokens=6000)).ask(["7" * 5000]).value == "Oslo"
+
+
+@pytest.mark.parametrize(
+    ("model", "step", "cause"),
+    [
+        ("llamacpp:a", Status(400, "request (9000 tokens) is too large", kind="exceed_context_size_error"), "too_long"),
+        ("llamacpp:a", Status(500, "the request exceeds the available context size"), "too_long"),
+        ("ollama:a", Status(400, "the prompt is longer than the context length currently available"), "too_long"),
+        ("ollama:a", Status(404, "model 'a' not found"), "not_found"),
+        ("ollama:a", Stop("truncated"), "truncated"),
+        ("dashscope:a", Status(400, "Range of input length should be [1, 30720]"), "too_long"),
+    ],
+)
+def test_each_servers_own_errors_are_understood(scripted, model, step, cause):
+    scripted.queue(step)
+    assert (failure(connect(scripted.settings(model))).cause, scripted.count) == (cause, 1)
+
+
+def test_dashscopes_quota_by_the_minute_is_waited_out(scripted, waits):
+    scripted.queue(*[Status(429, "Allocated quota exceeded", kind="insufficient_quota")] * 4, "Oslo")
+    assert connect(scripted.settings("dashscope:qwen3-8b")).ask(["Where?"]).value == "Oslo" and sum(waits) > 60
+
+
+@pytest.mark.parametrize("model", ONE_OF_EACH_CLIENT + COMPATIBLE)
+def test_extra_fields_go_into_the_request_and_its_cache_key(scripted, model):
+    scripted.queue("Oslo", "Bergen")
+    connect(scripted.settings(model)).ask(["Where?"])
+    assert connect(scripted.settings(model, extra_body={"enable_thinking": False})).ask(["Where?"]).value == "Bergen"
+    assert scripted.requests[1].body["enable_thinking"] is False
+
+
+@pytest.mark.parametrize(("model", "warnings"), [("anthropic:claude-opus-4-7", 1), ("gemini:gemini-2.5-flash", 0)])
+def test_a_temperature_that_is_dropped_is_warned_of_once(scripted, model, warnings, monkeypatch):
+    said = []
+    monkeypatch.setattr(logging.getLogger("tercet"), "warning", lambda _, message: said.append(message))
+    scripted.respond = lambda request: "Oslo"
+    for text in ("Where?", "And then?"):
+        connect(scripted.settings(model, temperature=0.5)).ask([text])
+    assert said == [f"{model} takes no temperature, so that setting is left out"] * warnings
 
 
 @each_client

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tercet.facts.fact import Fact
+from tercet.facts.index import FactIndex
 from tercet.facts.notes import notes_on
 from tercet.language.lexicon import phrase_pattern
 from tercet.language.periods import is_in_era
@@ -31,16 +32,16 @@ def caveats_for(links: Links, ranked: Sequence[Outcome]) -> Iterator[str]:
     if leaves[0].baseline == "month" and leaves[0].role != "level" and not links.question.has("over_month"):
         yield "This is the change on the month before, not on the year before."
     yield from _scale(links, best.result)
-    yield from caveats_on(links, leaves)
+    yield from caveats_on(links.index, leaves)
 
 
-def caveats_on(links: Links, leaves: Sequence[Fact]) -> Iterator[str]:
+def caveats_on(index: FactIndex, leaves: Sequence[Fact]) -> Iterator[str]:
     """Yields the caveats that come with the facts themselves, whichever engine chose them."""
     yield from _calendars(leaves)
-    yield from _left_out(links, leaves)
+    yield from _left_out(index, leaves)
     yield from _readings(leaves)
     for leaf in leaves[:LEAVES_NOTED]:
-        notes = (*leaf.notes, *notes_on(leaf, links.index))
+        notes = (*leaf.notes, *notes_on(leaf, index))
         yield from (note for note in notes if len(note) <= MAX_NOTE and note != leaf.text)
 
 
@@ -89,13 +90,13 @@ def _readings(leaves: Sequence[Fact]) -> Iterator[str]:
         yield f"Approximate: {which} measured on the chart, to within ±{max(leaf.bound or 0 for leaf in measured):g}."
 
 
-def _left_out(links: Links, leaves: Sequence[Fact]) -> Iterator[str]:
+def _left_out(index: FactIndex, leaves: Sequence[Fact]) -> Iterator[str]:
     """Cells beside a column's operands that hold a figure but no plain number, such as `<0.1`."""
     origin, column = leaves[0].origin, "c" + leaves[0].id.rpartition("c")[2]
     if origin.modality == "table" and len(leaves) > 2 and all(leaf.id.endswith(column) for leaf in leaves):
         odd = [
             f.words
-            for f in links.index.facts
+            for f in index.facts
             if not f.is_header and f.origin == origin and f.id.endswith(column) and any(map(str.isdigit, f.words))
         ]
         if odd:

@@ -1,26 +1,23 @@
 """Makes the model requests for one question, adds up their cost, and turns a failure into an answer."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
 from tercet.agents.answer.model import Answer
-from tercet.agents.llm.prompting import tokens_in
 from tercet.language.numbers import parse_quantity
-from tercet.models.llm import LLMError, ModelSettings, Part, Reply, Role, Settings, Usage, connect
+from tercet.models.llm import LLMError, Part, Reply, Role, Settings, Usage, connect
 from tercet.models.llm.messages import Content, Schema
 from tercet.models.llm.settings import EngineName
-
-log = logging.getLogger("tercet")
 
 
 class Calls:
     def __init__(self, settings: Settings) -> None:
         self.settings, self._usage = settings, Usage()
         self._lock, self.started = threading.Lock(), time.perf_counter()
+        self.tokens_sent = 0
+        """An estimate that `grounded` keeps, which counts cached requests too."""
 
     def ask(
         self,
@@ -32,7 +29,6 @@ class Calls:
     ) -> Schema:
         """Sends a request to the model that has this role, and returns its reply parsed into the schema."""
         model = self.settings.model_for(role)
-        warn_of_overflow(model, [system, *parts])
         return self.counted(lambda: connect(model).ask_for(schema, parts, system=system, check=check))
 
     def counted(self, call: Callable[[], Reply[Content]]) -> Content:
@@ -67,18 +63,3 @@ def verbatim_answer(text: str, **fields: Any) -> Answer:
     number = parse_quantity(text)
     value, unit = (number.value, number.unit or None) if number else (None, None)
     return Answer(status="answered", answer=text, value=value, unit=unit, **fields)
-
-
-def warn_of_overflow(model: ModelSettings, parts: Sequence[Part]) -> None:
-    """Warns once if a prompt is too long for Ollama's context. Other servers reject such a prompt themselves."""
-    if model.provider == "ollama" and tokens_in(*parts) > model.context_budget:
-        _warn_once(model.context_budget)
-
-
-@cache
-def _warn_once(budget: int) -> None:
-    log.warning(
-        "a prompt has more than %d tokens, and Ollama silently drops what its context cannot hold; "
-        "start it with a larger OLLAMA_CONTEXT_LENGTH, and state that with --context-tokens",
-        budget,
-    )

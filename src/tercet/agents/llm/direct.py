@@ -1,16 +1,17 @@
-"""The `direct` engine: one prompt with the page or the image. With an image, it is MStructQA's protocol."""
+"""The `direct` engine: one prompt with the text, the pages or the image. With an image, it is MStructQA's protocol."""
 
 import json
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from tercet.agents.answer.model import Answer, Exchange
-from tercet.agents.llm.calls import Calls, verbatim_answer, warn_of_overflow
+from tercet.agents.llm.calls import Calls, verbatim_answer
 from tercet.agents.llm.prompting import prompt, with_memory
 from tercet.agents.llm.sources import Source, sources_of
 from tercet.agents.local import checked
+from tercet.agents.tools.pages.paged import PagedDocument
 from tercet.document import Chart, Document, Heading, Paragraph, Picture, Table
 from tercet.export.grids import to_csv
 from tercet.export.markdown import to_html
@@ -19,6 +20,8 @@ from tercet.models.llm import Image, LLMError, Part, Reply, Settings, connect, p
 NO_ANSWER = "UNANSWERABLE"
 MAX_IMAGES = 20
 """Above it, some providers reject images of the usual size."""
+MAX_PAGES = 500
+"""As images. No provider takes many more in one request."""
 
 
 class _Reply(BaseModel):
@@ -40,8 +43,10 @@ def ask_about_image(
 
 
 class DirectEngine:
-    def __init__(self, documents: Sequence[Document], settings: Settings) -> None:
+    def __init__(self, given: Sequence[PagedDocument], settings: Settings) -> None:
         self._settings, self._context = settings, list[str]()
+        self._drawn = [own for own in given if settings.page_images and own.pictures.page_sizes]
+        documents = [own.document for own in given if own not in self._drawn]
         pictured = _one_for_each_image(sources_of(documents))
         self._shown = [] if settings.model_for("direct").vision is False else pictured[:MAX_IMAGES]
         self._caveats = tuple(
@@ -50,14 +55,23 @@ class DirectEngine:
             else f"The model did not see {source.tag}, only the data that was read from it."
             for source in pictured[len(self._shown) :]
         )
+        if settings.page_images and any(document.format == "pdf" for document in documents):
+            self._caveats += ("The PDF itself was not at hand, so the model got its text in place of its pages.",)
         for document in documents:
             if not (self._shown and document.format in ("image", "svg") and len(documents) == 1):
                 self._context += filter(None, (self._as_text(block, document) for block in document.blocks))
 
     def answer(self, question: str, previous: Exchange | None = None) -> Answer:
         text = user_text(checked(question), self._context, previous)
-        answer = _ask(self._settings, [text, *(source.image for source in self._shown)], [])
+        if (pages := sum(own.page_count for own in self._drawn)) > MAX_PAGES:
+            reason = f"{pages} pages are too many for one request; leave out --page-images, or use --engine grounded"
+            return Answer(status="failed", reason=reason, cause="too_long", engine="direct")
+        answer = _ask(self._settings, [*self._pages, text, *(source.image for source in self._shown)], [])
         return answer.model_copy(update={"caveats": self._caveats})
+
+    @cached_property
+    def _pages(self) -> list[Image]:
+        return [image for own in self._drawn for image in own.pictures.of_all_pages()]
 
     def _as_text(self, block: Heading | Paragraph | Table | Chart | Picture, document: Document) -> str:
         if isinstance(block, Heading | Paragraph):
@@ -92,7 +106,6 @@ def user_text(question: str, context: Sequence[str], previous: Exchange | None =
 
 def _ask(settings: Settings, parts: Sequence[Part], replies: list[str]) -> Answer:
     calls, model = Calls(settings), settings.model_for("direct")
-    warn_of_overflow(model, parts)
 
     def heard(ask: Callable[[], Reply[str]]) -> str:
         try:

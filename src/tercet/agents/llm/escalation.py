@@ -15,18 +15,23 @@ ELLIPSIS = 0.75
 MIN_WORDS = 4
 
 
+def needs_model(local: Answer, documents: Sequence[Document], below: float) -> bool:
+    """Tells whether the local engine's answer is too unsure to stand."""
+    # "Not in this document" is not certain while the document has a picture that only a model can read.
+    may_be_unread = local.status == "unanswerable" and bool(unread_caveats(documents)) and below > 0
+    return local.confidence < below or may_be_unread
+
+
 class EscalatingEngine:
     def __init__(self, documents: Sequence[Document], local: LocalEngine, model: Engine, below: float) -> None:
-        self._local, self._model, self._below = local, model, below
-        self._language, self._has_unread = documents[0].language, bool(unread_caveats(documents))
+        self._documents, self._local, self._model, self._below = documents, local, model, below
+        self._language = documents[0].language
 
     def answer(self, question: str, previous: Exchange | None = None) -> Answer:
         if previous and self._may_lean_on(previous.question, checked(question)):
             return self._model.answer(question, previous)
         own = self._local.answer(question)
-        # "Not in this document" is not certain while the document has a picture that only a model can read.
-        may_be_unread = own.status == "unanswerable" and self._has_unread and self._below > 0
-        if own.confidence >= self._below and not may_be_unread:
+        if not needs_model(own, self._documents, self._below):
             return own.model_copy(update={"usage": Usage()})
         answer = self._model.answer(question, previous)
         changes: dict[str, object] = {"seconds": round(own.seconds + answer.seconds, 4)}

@@ -1,7 +1,6 @@
 """Loads the prompt files, quotes a page safely, and estimates a prompt's size."""
 
 import hashlib
-import re
 from functools import cache
 from importlib import resources
 from typing import Annotated, Any
@@ -9,13 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, Field, create_model
 
 from tercet.agents.answer.model import Exchange
-from tercet.models.llm import Part
 from tercet.models.llm.messages import defused
-
-IMAGE_TOKENS = 1000
-LETTERS_A_TOKEN = 3
-_ONE_TOKEN = re.compile(r"[^\x00-\x2f\x3a-\x7f]")
-"""A digit, or a character outside ASCII."""
 
 
 def _as_fraction(chance: float) -> float:
@@ -79,11 +72,3 @@ def fenced(text: str) -> str:
 def with_memory(question: str, previous: Exchange | None) -> dict[str, object]:
     """Returns the question as prompt data, after the previous exchange if there is one."""
     return ({"previous_exchange": previous.model_dump()} if previous else {}) | {"question": question}
-
-
-def tokens_in(*parts: Part) -> int:
-    """Estimates the number of tokens. Each model cuts text in its own way, and this errs on the high side for most."""
-    text = "".join(part for part in parts if isinstance(part, str))
-    dear = len(_ONE_TOKEN.findall(text))
-    images = sum(not isinstance(part, str) for part in parts)
-    return dear + -(-(len(text) - dear) // LETTERS_A_TOKEN) + IMAGE_TOKENS * images

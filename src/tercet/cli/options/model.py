@@ -27,7 +27,9 @@ _MODEL = {
     "base_url": _option(str, "--base-url", "The endpoint's address, if not the provider's usual one.", "URL"),
     "config": _option(Path, "--config", "Settings, and a model for each role.", "FILE.toml"),
     "vision": _option(bool, "--vision/--no-vision", "Whether the model takes images; by default, guessed."),
-    "temperature": _option(float, "--temperature", "By default the provider's; 0 on a local server.", "T"),
+    "tool_calls": _option(bool, "--tool-calls/--no-tool-calls", "Whether the endpoint takes tools; by default, tried."),
+    "extra_body": _option(str, "--extra-body", "Further fields of each request, as an object.", "JSON"),
+    "temperature": _option(float, "--temperature", "By default the provider's; mostly 0 on a local server.", "T"),
     "max_output_tokens": _option(int, "--max-output-tokens", "The cap on a reply.", "N"),
     "timeout": _option(float, "--timeout", "For one request; by default 300.", "SECONDS"),
     "retries": _option(int, "--retries", "After a passing fault; by default 5.", "N"),
@@ -42,7 +44,10 @@ _ENGINE = {
     "min_confidence": _option(
         float, "--min-confidence", "Give an answer below C only as a guess; by default 0.5.", "C"
     ),
-    "context_tokens": _option(int, "--context-tokens", "The most in one prompt of grounded; by default 16000.", "N"),
+    "context_tokens": _option(int, "--context-tokens", "The most in one prompt of grounded; usually 32000.", "N"),
+    "max_steps": _option(int, "--max-steps", "The most requests of one agent of grounded; by default 8.", "N"),
+    "question_tokens": _option(int, "--question-tokens", "What grounded may send a question; by default 150000.", "N"),
+    "page_images": _option(bool, "--page-images/--no-page-images", "Whether direct sends a PDF's pages as images."),
     "chart_ranking": _option(
         bool, "--chart-ranking/--no-chart-ranking", "Whether aed ranks the charts; by default, yes."
     ),

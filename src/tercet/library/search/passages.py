@@ -1,5 +1,7 @@
 """Full-text search: the entries that match, each with its best passages."""
 
+from collections.abc import Sequence
+
 from tercet.agents.answer.model import Evidence
 from tercet.agents.local import reasoning
 from tercet.language.lexicon import in_language
@@ -15,9 +17,9 @@ MIN_MEANING = 0.55
 """An entry with too few of the words is shown only if it is this near in meaning."""
 
 
-def search(tables: Tables, shelf: Shelf, text: str, limit: int) -> list[Hit]:
+def search(tables: Tables, shelf: Shelf, text: str, limit: int, among: Sequence[int] | None) -> list[Hit]:
     query = parse_query(text, tables)
-    found = [each for each in Finder(tables).rank(query, 2 * limit) if _matches(query, each)][:limit]
+    found = [each for each in Finder(tables, among).rank(query, 2 * limit) if _matches(query, each)][:limit]
     opened = [shelf.open(tables, each.number) for each in found]
     return [
         Hit(entry=own.entry, score=round(_share(query, each), 3), passages=_passages(query, own))

@@ -1,9 +1,9 @@
-"""Calls the providers through pydantic-ai, which only this file imports. Each call is exactly one request."""
+"""Calls the providers through pydantic-ai, which is slow to import. Each call is exactly one request."""
 
 import asyncio
 import json
+import logging
 import os
-import re
 import ssl
 import threading
 import warnings
@@ -12,95 +12,144 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 import httpx2
-import socksio
 from pydantic_ai import exceptions
 from pydantic_ai.direct import model_request
 from pydantic_ai.embeddings import EmbeddingModel
-from pydantic_ai.messages import BinaryContent, ModelRequest, SystemPromptPart, UserPromptPart
+from pydantic_ai.messages import (
+    BinaryContent,
+    ModelMessage,
+    ModelMessagesTypeAdapter,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    SystemPromptPart,
+    TextPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.providers import Provider
 from pydantic_ai.settings import ModelSettings as RequestSettings
+from pydantic_ai.tools import ToolDefinition
 
 from tercet.errors import UsageError
-from tercet.models.llm.messages import Cause, Part
+from tercet.models.llm.faults import ABOUT_SCHEMAS, ABOUT_TOOLS, NO_IMAGES, fault_of
+from tercet.models.llm.messages import Cause, Image, Part
 from tercet.models.llm.settings import ModelSettings
+from tercet.models.llm.tool_calls import ModelTurn, Tool, ToolCall, Turn, UserTurn, tools_in_words, written_calls
 from tercet.models.llm.wire import Fault, Received
 from tercet.proxies import proxy_for
 
 CONNECT_SECONDS = 10.0
-ANTHROPIC_OUTPUT_TOKENS = 8192
-"""Its API needs a cap. The others have their own, and reject one above the model's limit."""
 NO_KEY = "none"
+UNSEEN_IMAGE = "(An image stood here, which you cannot be shown.)"
 
 Result = TypeVar("Result")
 
 _FLAWS: dict[str | None, Cause] = {"length": "truncated", "content_filter": "refused", "error": "invalid"}
-_BY_CLASS: tuple[tuple[type[Exception], Cause], ...] = (
-    (exceptions.ModelQuotaExceededError, "quota"),
-    (exceptions.ModelAuthenticationError, "unauthorized"),
-    (exceptions.ModelContextWindowExceededError, "too_long"),
-    (exceptions.ContentFilterError, "refused"),
-    (exceptions.ModelEmptyResponseError, "empty"),
-    (exceptions.OutputTokenLimitExceeded, "truncated"),
-    (exceptions.ModelTimeoutError, "timeout"),
-    (exceptions.ModelConnectionError, "connection"),
-)
-_BY_STATUS: dict[int, Cause] = {
-    401: "unauthorized",
-    402: "quota",
-    403: "unauthorized",
-    404: "not_found",
-    405: "not_found",
-    408: "timeout",
-    409: "server",
-    413: "too_long",
-    429: "rate_limit",
-}
-_UNREACHABLE = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, socksio.SOCKSError)
-_ABOUT_SCHEMAS = re.compile(r"response_format|schema|output_config|grammar", re.IGNORECASE)
-_NO_IMAGES = re.compile(r"image input is not supported|mmproj", re.IGNORECASE)
 
-# A setting that a model does not take is dropped, as intended.
+log = logging.getLogger("tercet")
+# The client warns at each request, and in its own terms. `Client._note_dropped` says it once.
 warnings.filterwarnings("ignore", category=exceptions.UnsupportedSettingWarning)
+warnings.filterwarnings("ignore", message="Sampling parameters")
 
 
 class Client:
+    """Talks to one model. Where the server refuses schemas, tools or images, it does without them from then on."""
+
     def __init__(self, settings: ModelSettings, key: str) -> None:
         self._settings, self._key, self._address = settings, key or NO_KEY, settings.address
         self._request_settings = _request_settings(settings)
-        self._enforces_schemas = True
+        self._enforces_schemas, self._calls_tools = True, settings.tool_calls is not False
+        self.takes_images = settings.vision is not False
         # One connection to a lane: a shared pool searches all its connections several times for each request.
         self._idle = [self._lane()]
 
     def chat(self, system: str, parts: Sequence[Part], schema: dict[str, Any] | None) -> Received:
+        messages = self._messages(system, [UserTurn(parts=parts)], with_images=True)
+        enforced = schema if self._enforces_schemas else None
+        try:
+            response = self._request(messages, self._request_settings, lambda model: _parameters(model, enforced))
+        except Fault as fault:
+            if enforced and fault.cause == "rejected" and ABOUT_SCHEMAS.search(str(fault)):
+                self._enforces_schemas, fault.mended = False, True
+            raise
+        return _received(response, response.text or "")
+
+    def converse(self, system: str, turns: Sequence[Turn], tools: Sequence[Tool], may_call: bool) -> Received:
+        """Asks for the next turn. The text that comes back is a `ModelTurn` as JSON, or empty."""
+        is_native, with_images = self._calls_tools, self.takes_images
+        messages = self._messages(system if is_native else f"{system}\n\n{tools_in_words(tools)}", turns, with_images)
+        settings = self._request_settings.copy()
+        if is_native and not may_call:
+            settings["tool_choice"] = "none"
+        offered = [_definition(tool) for tool in tools if is_native]
+        try:
+            response = self._request(messages, settings, lambda _: ModelRequestParameters(function_tools=offered))
+        except Fault as fault:
+            has_images = any(
+                isinstance(p, Image) for turn in turns if isinstance(turn, UserTurn) for p in turn.contents
+            )
+            fault.mended = fault.cause == "rejected" and self._do_without(
+                str(fault), is_native, with_images and has_images
+            )
+            raise
+        turn = _turn_of(response, tools)
+        return _received(response, turn.model_dump_json() if turn.text or turn.calls else "")
+
+    def _do_without(self, complaint: str, sent_tools: bool, sent_images: bool) -> bool:
+        """Gives up the images or tool calls that the server complains of, unless the user insists on them."""
+        if sent_images and self._settings.vision is None and NO_IMAGES.search(complaint):
+            _warn_once(f"{self._settings.model} takes no images, so it answers from the text alone")
+            self.takes_images = False
+        elif sent_tools and self._settings.tool_calls is None and ABOUT_TOOLS.search(complaint):
+            self._calls_tools = False
+        else:
+            return False
+        return True
+
+    def _messages(self, system: str, turns: Sequence[Turn], with_images: bool) -> list[ModelMessage]:
+        messages: list[ModelMessage] = []
+        for turn in turns:
+            if isinstance(turn, ModelTurn):
+                written = [ModelResponse([TextPart(turn.text)])]
+                messages += ModelMessagesTypeAdapter.validate_json(turn.native) if turn.native else written
+                continue
+            parts: list[ModelRequestPart] = [SystemPromptPart(system)] if system and not messages else []
+            said: list[Part] = []
+            for call, result in turn.results:
+                if call.id:
+                    parts.append(ToolReturnPart(call.name, self._content(result, with_images), call.id))
+                else:
+                    said += [f"The result of {call.name}:", *result]
+            if said := [*said, *turn.parts]:
+                parts.append(UserPromptPart(self._content(said, with_images)))
+            messages.append(ModelRequest(parts))
+        return messages
+
+    def _content(self, parts: Sequence[Part], with_images: bool) -> str | list[str | BinaryContent]:
+        if len(parts) == 1 and isinstance(parts[0], str):
+            return parts[0]
         detail = None if self._settings.provider in ("anthropic", "gemini") else {"detail": "high"}
-        content = [
+        shown = [part if with_images or isinstance(part, str) else UNSEEN_IMAGE for part in parts]
+        return [
             part
             if isinstance(part, str)
             else BinaryContent(part.data, media_type=part.media_type, vendor_metadata=detail)
-            for part in parts
+            for part in shown
         ]
-        user = UserPromptPart(parts[0] if len(parts) == 1 and isinstance(parts[0], str) else content)
-        message = ModelRequest([SystemPromptPart(system), user] if system else [user])
-        enforced = schema if self._enforces_schemas else None
-        try:
-            response = self._run(
-                lambda model, _: model_request(
-                    model,
-                    [message],
-                    model_settings=self._request_settings,
-                    model_request_parameters=_parameters(model, enforced),
-                    instrument=False,
-                )
+
+    def _request(
+        self,
+        messages: list[ModelMessage],
+        settings: RequestSettings,
+        parameters: Callable[[Model], ModelRequestParameters],
+    ) -> ModelResponse:
+        return self._run(
+            lambda model, _: model_request(
+                model, messages, model_settings=settings, model_request_parameters=parameters(model), instrument=False
             )
-        except Fault as fault:
-            if enforced and fault.cause == "rejected" and _ABOUT_SCHEMAS.search(str(fault)):
-                self._enforces_schemas, fault.mended = False, True
-            raise
-        usage = response.usage
-        return Received(
-            response.text or "", _FLAWS.get(response.finish_reason), usage.input_tokens, usage.output_tokens
         )
 
     def embed(self, texts: Sequence[str]) -> Received:
@@ -126,7 +175,7 @@ class Client:
         except TimeoutError:
             raise Fault("timeout", f"no reply within {self._settings.timeout:g} s") from None
         except Exception as error:  # Three clients parse whatever a server sends, and share no narrower class.
-            raise _fault(error) from None
+            raise fault_of(error, self._settings.provider) from None
         finally:
             future.cancel()
             self._idle.append(lane)
@@ -137,6 +186,7 @@ class Client:
         http = httpx2.AsyncClient(
             timeout=timeout, verify=_certificates(), proxy=proxy_for(self._address), trust_env=False
         )
+        http.event_hooks["request"].append(self._note_dropped)
         provider: Provider[Any]
         if kind == "anthropic":
             from anthropic import AsyncAnthropic
@@ -149,6 +199,12 @@ class Client:
         if kind == "gemini":
             return _gemini_lane(self._settings, self._address, self._key, http)
         return _openai_lane(self._settings, self._address, self._key, http)
+
+    async def _note_dropped(self, request: httpx2.Request) -> None:
+        """The client leaves out a temperature where it knows that the model would refuse one."""
+        is_chat = "embed" not in request.url.path.lower()
+        if is_chat and self._settings.temperature is not None and b'"temperature":' not in request.content:
+            _warn_once(f"{self._settings.model} takes no temperature, so that setting is left out")
 
     def _embedding_model(self, provider: Provider[Any]) -> EmbeddingModel:
         if self._settings.provider == "gemini":
@@ -170,6 +226,7 @@ def _gemini_lane(
     options = genai.types.HttpOptions(
         base_url=address,
         httpx_async_client=http,
+        extra_body=settings.extra_fields or None,
         timeout=round(1000 * (settings.timeout + CONNECT_SECONDS)),
         # It also builds a synchronous client, which is never used, but would fail on a proxy of an unknown kind.
         client_args={"trust_env": False},
@@ -193,6 +250,10 @@ def _openai_lane(
     sdk = AsyncOpenAI(api_key=key, base_url=address, http_client=http, max_retries=0)
     completions: Any = sdk.chat.completions
     completions.create = partial(_with_messages_as_they_are, completions.create)
+    if settings.provider == "ollama":
+        from tercet.models.llm.ollama import OllamaChat
+
+        completions.create = OllamaChat(sdk, settings, completions.create)
     known: dict[str, Callable[..., Provider[Any]]] = {
         "openai": OpenAIProvider,
         "ollama": OllamaProvider,
@@ -215,11 +276,12 @@ def _with_messages_as_they_are(create: Callable[..., Any], *, messages: Any, ext
 
 def _request_settings(settings: ModelSettings) -> RequestSettings:
     chosen = RequestSettings()
-    if cap := settings.max_output_tokens or (ANTHROPIC_OUTPUT_TOKENS if settings.provider == "anthropic" else None):
+    if cap := settings.output_cap:
         chosen["max_tokens"] = cap
-    # Hosted reasoning models refuse a temperature; local servers sample at about 1 without one.
-    if settings.temperature is not None or settings.provider in ("ollama", "llamacpp", "vllm"):
-        chosen["temperature"] = settings.temperature or 0.0
+    if (temperature := settings.temperature_sent) is not None:
+        chosen["temperature"] = temperature
+    if settings.extra_fields and settings.provider != "gemini":
+        chosen["extra_body"] = settings.extra_fields
     return chosen
 
 
@@ -233,32 +295,30 @@ def _parameters(model: Model, schema: dict[str, Any] | None) -> ModelRequestPara
     )
 
 
-def _fault(error: Exception) -> Fault:
-    status, wait = getattr(error, "status_code", None), getattr(error, "retry_after", None)
-    detail = f"HTTP {status}: {_message(getattr(error, 'body', ''))}".rstrip(": ") if status else str(error)
-    if any(isinstance(each, _UNREACHABLE) for each in _chain(error)):
-        return Fault("unreachable", str(_chain(error)[-1]))
-    cause = next((cause for kind, cause in _BY_CLASS if isinstance(error, kind)), None)
-    if cause is None and status:
-        # llama.cpp reports a model without eyes as its own failure, which no retry mends.
-        passing = status >= 500 and not _NO_IMAGES.search(detail)
-        cause = _BY_STATUS.get(status, "server" if passing else "rejected")
-    if cause is None:
-        cause = "rejected" if isinstance(error, exceptions.ModelRequestRejectedError) else "invalid"
-    return Fault(cause, detail, None if wait is None else max(wait, 0))
+def _definition(tool: Tool) -> ToolDefinition:
+    return ToolDefinition(
+        name=tool.name, description=tool.description, parameters_json_schema=tool.parameters, strict=False
+    )
 
 
-def _message(body: object) -> str:
-    while isinstance(body, dict) and (inner := body.get("message") or body.get("error") or body.get("detail")):
-        body = inner
-    return str(body or "")
+def _turn_of(response: ModelResponse, tools: Sequence[Tool]) -> ModelTurn:
+    text = (response.text or "").strip()
+    calls = tuple(
+        ToolCall(name=call.tool_name, arguments=call.args_as_json_str(), id=call.tool_call_id)
+        for call in response.tool_calls
+    )
+    native = ModelMessagesTypeAdapter.dump_json([response]).decode() if calls else ""
+    return ModelTurn(text=text, calls=calls or written_calls(text, tools), native=native)
 
 
-def _chain(error: BaseException) -> list[BaseException]:
-    chain = [error]
-    while (inner := chain[-1].__cause__ or chain[-1].__context__) and inner not in chain:
-        chain.append(inner)
-    return chain
+def _received(response: ModelResponse, text: str) -> Received:
+    usage = response.usage
+    return Received(text, _FLAWS.get(response.finish_reason), usage.input_tokens, usage.output_tokens)
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)
 
 
 @cache

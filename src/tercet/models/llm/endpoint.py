@@ -1,5 +1,6 @@
 """Asks one model, with a cache, a bound on concurrency, retries, and a check of each reply."""
 
+import contextvars
 import json
 import os
 import random
@@ -17,6 +18,7 @@ from tercet.models.llm import replies
 from tercet.models.llm.messages import Cause, Content, LLMError, Part, Reply, Schema, Usage, as_data, parse_reply
 from tercet.models.llm.providers import PROVIDERS
 from tercet.models.llm.settings import ModelSettings
+from tercet.models.llm.tool_calls import ModelTurn, Tool, Turn
 from tercet.models.llm.wire import Fault, Received
 
 if TYPE_CHECKING:
@@ -40,7 +42,7 @@ _PROBLEMS: dict[Cause, tuple[str, str]] = {
     "server": ("the server failed", "try later, or check the server's log"),
     "rate_limit": ("the rate limit was reached", "lower --concurrency, or try later"),
     "too_long": ("the prompt is too long", "raise the server's context size, or lower --context-tokens (grounded)"),
-    "rejected": ("the request was rejected", "check the model's settings; if it takes no images, add --no-vision"),
+    "rejected": ("the request was rejected", "check the model's settings, such as --no-vision and --extra-body"),
     "unauthorized": ("access was denied", "set {key} to a valid key"),
     "quota": ("the quota is used up", "add credit or wait, then run the same command again"),
     "not_found": ("{address} has no such model or path", "check --model and --base-url, which often ends in /v1"),
@@ -56,6 +58,12 @@ class Endpoint:
         self._loaded: Client | None = None
         self.settings, self._key, self._slots = settings, key, slots
         self._identity = [settings.model, settings.address, settings.temperature, settings.max_output_tokens]
+        self._identity += [settings.extra_body] if settings.extra_body else []
+
+    @property
+    def takes_images(self) -> bool:
+        """Is false once the settings or the server have said that the model takes none."""
+        return self._loaded.takes_images if self._loaded else self.settings.vision is not False
 
     def ask(
         self, parts: Sequence[Part], *, system: str = "", check: Callable[[str], object] | None = None
@@ -85,6 +93,33 @@ class Endpoint:
         shape, parse = _json_schema(schema), partial(parse_reply, schema)
         return self._exchange(lambda client: client.chat(system, parts, shape), [system], parts, parse, check)
 
+    def converse(
+        self,
+        system: str,
+        turns: Sequence[Turn],
+        tools: Sequence[Tool],
+        may_call: bool,
+        defer: Callable[[Callable[[], None]], None],
+    ) -> Reply[ModelTurn]:
+        """Returns the model's next turn. It is not cached yet: `defer` is given the function that does so."""
+        request = [system, [tool.model_dump() for tool in tools], may_call, self.takes_images]
+        parts = [
+            part
+            for turn in turns
+            for part in ([turn.model_dump_json()] if isinstance(turn, ModelTurn) else turn.contents)
+        ]
+
+        def keep_later(entry: str, text: str) -> None:
+            # The context names the documents under which the entry is filed. A reply that saw no image is not kept
+            # for a request that had some.
+            if self.takes_images == request[-1]:
+                defer(partial(contextvars.copy_context().run, replies.keep, entry, text))
+
+        def send(client: "Client") -> Received:
+            return client.converse(system, turns, tools, may_call)
+
+        return self._exchange(send, request, parts, ModelTurn.model_validate_json, None, keep_later)
+
     def embed(self, texts: Sequence[str]) -> Reply[list[list[float]]]:
         def one_each(vectors: list[list[float]]) -> None:
             if len(vectors) != len(texts) or len({len(vector) for vector in vectors}) != 1:
@@ -99,6 +134,7 @@ class Endpoint:
         parts: Sequence[Part],
         parse: Callable[[str], Content],
         check: Callable[[Content], object] | None,
+        keep: Callable[[str, str], None] = replies.keep,
     ) -> Reply[Content]:
         def accepted(text: str, usage: Usage) -> Reply[Content]:
             value = parse(text)
@@ -121,7 +157,7 @@ class Endpoint:
         except ValueError as error:
             raise self._error("invalid", str(error), usage, text) from None
         if entry:
-            replies.keep(entry, text)
+            keep(entry, text)
         return reply
 
     def _send(self, send: Callable[["Client"], Received]) -> tuple[Received, Usage]:
@@ -193,7 +229,7 @@ def connect(settings: ModelSettings) -> Endpoint:
 
 @lru_cache
 def schema_instruction(schema: type[BaseModel]) -> str:
-    return f"Reply with one JSON object and nothing else. Its schema:\n{as_data(_untitled(_json_schema(schema)))}"
+    return f"Reply with one JSON object and nothing else. Its schema:\n{as_data(untitled(_json_schema(schema)))}"
 
 
 @lru_cache
@@ -201,11 +237,11 @@ def _json_schema(schema: type[BaseModel]) -> dict[str, Any]:
     return schema.model_json_schema()
 
 
-def _untitled(node: Any) -> Any:
-    """Titles only repeat the fields' names, at a cost in tokens."""
+def untitled(node: Any) -> Any:
+    """Returns a JSON schema without its titles, which only repeat the fields' names at a cost in tokens."""
     if isinstance(node, dict):
-        return {name: _untitled(each) for name, each in node.items() if not (name == "title" and isinstance(each, str))}
-    return [_untitled(each) for each in node] if isinstance(node, list) else node
+        return {name: untitled(each) for name, each in node.items() if not (name == "title" and isinstance(each, str))}
+    return [untitled(each) for each in node] if isinstance(node, list) else node
 
 
 def _backoff(retries: int) -> float:

@@ -3,7 +3,10 @@
 import io
 import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -13,17 +16,17 @@ from tercet.errors import TercetError
 
 LONG_EDGE = 1568
 """Pixels. Several providers shrink a larger image themselves."""
-MAX_PROBLEMS = 3
+MAX_PROBLEMS, MAX_OBJECTS = 3, 200
 
 Content = TypeVar("Content")
 Schema = TypeVar("Schema", bound=BaseModel)
 Cause = Literal[
-    "truncated", "empty", "refused", "invalid",  # The model replied, but not usably.
+    "truncated", "empty", "refused", "invalid", "unfinished",  # The model replied, but not usably.
     "timeout", "connection", "server", "rate_limit",  # Still so after every retry.
     "too_long", "rejected",  # This request will never be taken.
     "unauthorized", "quota", "not_found", "unreachable",  # Nor will any other.
 ]  # fmt: skip
-UNUSABLE: frozenset[Cause] = frozenset({"truncated", "empty", "refused", "invalid"})
+UNUSABLE: frozenset[Cause] = frozenset({"truncated", "empty", "refused", "invalid", "unfinished"})
 FATAL: frozenset[Cause] = frozenset({"unauthorized", "quota", "not_found", "unreachable"})
 
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
@@ -116,6 +119,16 @@ def parse_reply(schema: type[Schema], text: str) -> Schema:
         return schema.model_validate_json(fenced[1] if fenced else text)
     except ValidationError as error:
         raise ValueError(problems_of(error)) from None
+
+
+def json_objects_in(text: str) -> Iterator[dict[str, Any]]:
+    """Yields the outermost JSON objects that stand anywhere in a text."""
+    decoder, end = json.JSONDecoder(strict=False), 0
+    for opening in islice(re.finditer(r'\{\s*"', text), MAX_OBJECTS):
+        if opening.start() >= end:
+            with suppress(ValueError, RecursionError):
+                found, end = decoder.raw_decode(text, opening.start())
+                yield found
 
 
 def problems_of(error: ValidationError) -> str:

@@ -1,5 +1,7 @@
 """Which engine and models to use. A flag beats the environment, which beats the TOML file. No setting holds a key."""
 
+import json
+import operator
 import os
 import re
 import tomllib
@@ -16,8 +18,8 @@ from tercet.models.llm.providers import PROVIDERS
 
 VERSION = 1
 """Of the TOML file."""
-MIN_CONTEXT, OLLAMA_CONTEXT, USUAL_CONTEXT = 2500, 3500, 16_000
-"""Tokens of a prompt. Ollama may allow only 4,096 with the reply, and drops the excess without a word."""
+MIN_CONTEXT, LOCAL_CONTEXT, USUAL_CONTEXT = 2500, 12_000, 32_000
+"""Tokens of a prompt. A local server holds its context in the user's own memory."""
 
 EngineName = Literal["local", "grounded", "aed", "direct"]
 WITHHOLDING_ENGINES: tuple[EngineName, ...] = ("local", "grounded")
@@ -28,9 +30,11 @@ Role = Literal[
     "writer", "checker", "translator",  # Building benchmarks.
 ]  # fmt: skip
 
-_OF_ONE_SERVER = ("base_url", "api_key_env")
+_OF_ONE_SERVER = ("base_url", "api_key_env", "extra_body", "tool_calls")
+_OWN_FIELDS = ("model", "messages", "contents", "stream", "tools")
 _OPERATIONAL = {"api_key_env", "timeout", "retries", "concurrency", "cache"}
 _SEEING_NAME = re.compile(r"vl|vision|llava|pixtral|gemma-?[34]|omni|minicpm-v|qvq|moondream|llama-?4", re.IGNORECASE)
+_THINKING_NAME = re.compile(r"qwen-?3|qwq|qvq|-r1|gpt-oss|magistral|think|reason", re.IGNORECASE)
 _BLIND_OPENAI_NAME = re.compile(r"gpt-3\.5|gpt-4(-\d{4}|-32k|-turbo-preview|$)|o[13]-mini|gpt-oss")
 
 
@@ -49,6 +53,10 @@ class ModelSettings(BaseModel):
     context_tokens: int | None = Field(default=None, ge=MIN_CONTEXT)
     vision: bool | None = None
     """Whether the model takes images. None leaves it to be guessed."""
+    tool_calls: bool | None = Field(default=None, exclude_if=lambda given: given is None)
+    """Whether the endpoint takes tools. None tries them, and describes them in the prompt if they are refused."""
+    extra_body: str = Field(default="", exclude_if=operator.not_)
+    """Further fields of each request, as a JSON object. They may be given as a table or a `dict`."""
     timeout: float = Field(default=300, gt=0)
     retries: int = Field(default=5, ge=0)
     concurrency: int = Field(default=4, ge=1, le=1024)
@@ -66,6 +74,36 @@ class ModelSettings(BaseModel):
     @classmethod
     def _is_an_address(cls, url: str | None) -> str | None:
         return url and _checked_address(url)
+
+    @field_validator("extra_body", mode="before")
+    @classmethod
+    def _is_an_object(cls, given: Any) -> str:
+        wrong = ValueError("""write it as a JSON object, such as {"enable_thinking": false}""")
+        try:
+            fields = json.loads(given or "{}") if isinstance(given, str) else given or {}
+            text = json.dumps(fields, sort_keys=True, allow_nan=False)
+        except (ValueError, TypeError, RecursionError):
+            raise wrong from None
+        if not isinstance(fields, dict):
+            raise wrong
+        if own := [name for name in _OWN_FIELDS if name in fields]:
+            raise ValueError(f"tercet sets “{own[0]}” itself; leave it out")
+        return text if fields else ""
+
+    @property
+    def extra_fields(self) -> dict[str, Any]:
+        return dict(json.loads(self.extra_body or "{}"))
+
+    @property
+    def output_cap(self) -> int | None:
+        return self.max_output_tokens or PROVIDERS[self.provider].output_cap
+
+    @property
+    def temperature_sent(self) -> float | None:
+        """Hosted models may refuse a temperature. Local ones get 0, except those that think, which it makes loop."""
+        if self.temperature is None and PROVIDERS[self.provider].is_local and not _THINKING_NAME.search(self.name):
+            return 0.0
+        return self.temperature
 
     @property
     def provider(self) -> str:
@@ -89,7 +127,7 @@ class ModelSettings(BaseModel):
     @property
     def context_budget(self) -> int:
         """Returns the most tokens that the `grounded` engine puts in one prompt."""
-        return self.context_tokens or (OLLAMA_CONTEXT if self.provider == "ollama" else USUAL_CONTEXT)
+        return self.context_tokens or (LOCAL_CONTEXT if PROVIDERS[self.provider].is_local else USUAL_CONTEXT)
 
     @property
     def sees_images(self) -> bool:
@@ -131,6 +169,12 @@ class Settings(BaseModel):
     min_confidence: float = Field(default=0.5, ge=0, le=1)
     """An answer below this is withheld, and given as a guess."""
     chart_ranking: bool = True
+    max_steps: int = Field(default=8, ge=1, le=100)
+    """The most requests of one agent of `grounded`."""
+    question_tokens: int = Field(default=150_000, ge=MIN_CONTEXT)
+    """The input tokens that `grounded` may spend on a question before its agents must answer."""
+    page_images: bool = False
+    """Whether `direct` sends a PDF's pages as images, in place of what was read from them."""
     default: ModelSettings = ModelSettings()
     roles: dict[Role, ModelSettings] = {}
 
@@ -165,7 +209,15 @@ class Settings(BaseModel):
         return self.roles.get(role, ModelSettings() if role == "embedding" else self.default)
 
 
-_ENGINE_FIELDS = ("engine", "escalate_below", "min_confidence", "chart_ranking")
+_ENGINE_FIELDS = (
+    "engine",
+    "escalate_below",
+    "min_confidence",
+    "chart_ranking",
+    "max_steps",
+    "question_tokens",
+    "page_images",
+)
 
 
 def load_settings(config: str | os.PathLike[str] | None = None, **flags: Any) -> Settings:
@@ -189,9 +241,12 @@ def load_settings(config: str | os.PathLike[str] | None = None, **flags: Any) ->
         raise UsageError("--escalate-below needs a model to escalate to; add --model provider:name")
     try:
         fields = {"engine": "grounded" if answering else "local", "default": default, "roles": roles}
-        return Settings.model_validate(fields | chosen)
+        settings = Settings.model_validate(fields | chosen)
     except ValidationError as error:
         raise UsageError(f"wrong setting: {problems_of(error)}") from None
+    if settings.page_images and (settings.engine != "direct" or settings.roles.get("direct", default).vision is False):
+        raise UsageError("--page-images needs --engine direct and a model that takes images")
+    return settings
 
 
 def _changed(settings: ModelSettings, changes: Mapping[str, Any], place: str) -> ModelSettings:

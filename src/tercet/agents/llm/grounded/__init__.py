@@ -1,5 +1,5 @@
-"""The `grounded` engine: LLM agents over our facts. Code runs their programs and checks their citations."""
+"""The `grounded` engine: LLM agents with tools. Code runs their programs and checks their citations."""
 
-from tercet.agents.llm.grounded.team import GroundedEngine
+from tercet.agents.llm.grounded.engine import GroundedEngine
 
 __all__ = ["GroundedEngine"]

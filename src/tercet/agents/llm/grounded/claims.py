@@ -1,45 +1,25 @@
-"""Checks an expert's reply: runs its program, looks up its ids, and finds its numbers in its evidence."""
+"""Checks an agent's final reply: runs its program, looks up its ids, and finds its numbers in its evidence."""
 
-import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from pydantic import BaseModel
-
-from tercet.agents.llm.grounded.excerpts import Entry
-from tercet.agents.llm.grounded.scope import ModelRead, Scope
-from tercet.agents.llm.grounded.to_program import Builder
-from tercet.agents.llm.prompting import Chance, Said, at_most
-from tercet.document import Quantity
+from tercet.agents.llm.grounded.replies import FinalReply
+from tercet.agents.tools.calculation.citations import Citations, ModelRead, Place
+from tercet.agents.tools.calculation.figures import bears_out, quantities_in, result_bears_out
+from tercet.agents.tools.calculation.to_program import Calculation, calculated
+from tercet.agents.tools.toolbox import Toolbox
+from tercet.document import Period, Quantity
+from tercet.errors import UsageError
 from tercet.facts.fact import Fact
-from tercet.language.numbers import decimals, find_quantities, infer_decimal_mark, parse_quantity
+from tercet.language.numbers import decimals, parse_quantity
 from tercet.language.text import fold
-from tercet.programs.arithmetic import Holds, Magnitude, Program, Quote, Select
-from tercet.programs.results import Number
+from tercet.programs.arithmetic import Holds, Quote, Select
+from tercet.programs.results import TIMES_UNIT, Number, Several, Verdict
 
 UNVERIFIED = 0.3
 """What is left of the confidence in an answer that failed the check twice."""
-MODEL_READ = 0.7
-"""And in one that rests on what only a model has read."""
-MAX_CITED = 6
-"""Ids or ranges beside an answer in words. A program may name any number."""
-
-
-class Reading(BaseModel):
-    id: str
-    label: str
-    value: str
-
-
-class ExpertReply(BaseModel):
-    cited: list[str] = at_most(MAX_CITED)
-    program: Said
-    answer: Said
-    confidence: Chance
-
-
-class SeeingReply(ExpertReply):
-    readings: list[Reading]
+MAX_CITED = 40
 
 
 @dataclass(frozen=True)
@@ -48,17 +28,13 @@ class Asked:
     language: str
     options: tuple[str, ...]
 
-    @property
-    def numbers(self) -> list[Quantity]:
-        return _quantities(self.text)
-
 
 @dataclass(frozen=True)
 class Claim:
-    """An expert's answer after checking, with the facts that support it and any doubts about it."""
+    """An agent's answer after checking, with the facts that support it and any doubts about it."""
 
     answer: str | None
-    entries: tuple[Entry, ...]
+    facts: tuple[Fact, ...]
     """Its evidence, the decisive facts first."""
     stated: float
     """The model's own confidence."""
@@ -66,19 +42,15 @@ class Claim:
     calculation: str = ""
     doubts: tuple[str, ...] = ()
     """What did not pass the check."""
+    slip: str = ""
+    """Where code's result took the place of the model's own: how they differ."""
     is_reworded: bool = False
     """Whether its words stand in none of its facts, so that no code could check them."""
 
     @property
-    def facts(self) -> list[Fact]:
-        return [entry.fact for entry in self.entries]
-
-    @property
     def confidence(self) -> float:
         """Returns the model's stated confidence, lowered for an unsure reading and for doubts."""
-        if self.answer is None:
-            return self.stated
-        read = min((MODEL_READ if isinstance(fact, ModelRead) else fact.confidence for fact in self.facts), default=1)
+        read = min((fact.confidence for fact in self.facts), default=1)
         return self.stated * read * (UNVERIFIED if self.doubts else 1)
 
     def agrees_with(self, other: "Claim") -> bool:
@@ -87,136 +59,148 @@ class Claim:
         return bool(self.answer and other.answer and fold(self.answer) == fold(other.answer))
 
 
-def claim_of(reply: ExpertReply, scope: Scope, asked: Asked) -> Claim:
-    """Checks a reply and makes a claim of it. Raises `ValueError` if it holds no answer; lesser flaws become doubts."""
-    if isinstance(reply, SeeingReply):
-        _add_readings(reply, scope)
-    cited = [fact for name in reply.cited for fact in scope.find(name)]
-    doubts = [f"there is no fact with the id “{name}”" for name in reply.cited if not scope.find(name)]
-    calculation = ""
+def claim_of(reply: FinalReply, toolbox: Toolbox, asked: Asked) -> Claim:
+    """Checks a reply and makes a claim of it. Lesser flaws become doubts; a lone program that cannot run raises
+    `UsageError`.
+    """
+    places, doubts, calculation = [], [], None
+    for name in reply.cited[:MAX_CITED]:
+        try:
+            places.append(toolbox.citations.place(name))
+        except UsageError as error:
+            doubts.append(str(error))
     if reply.program:
         try:
-            program, claim = run_formula(reply.program, scope, asked, reply.confidence)
-            _check_fit(program, claim, reply.answer, asked)
-        except ValueError as error:
+            calculation = calculated(reply.program, toolbox.citations, asked.language)
+        except UsageError as error:
             if reply.answer is None:
                 raise
             doubts.append(str(error))
-        else:
-            if reply.answer is None or not _only_supports(program, reply.answer, asked):
-                return replace(claim, doubts=(*claim.doubts, *doubts))
-            cited, doubts, calculation = [*claim.facts, *cited], [*claim.doubts, *doubts], claim.calculation
-            if claim.number and (said := parse_quantity(reply.answer)) and _bears_out(claim.number, said):
-                return replace(claim, answer=reply.answer if asked.options else claim.answer, doubts=tuple(doubts))
+    if calculation and (claim := _of_result(calculation, reply, asked)):
+        return replace(claim, doubts=(*claim.doubts, *doubts))
     if reply.answer is None:
-        # The decision agent may need these numbers for a program of its own.
-        return Claim(None, _entries(_numbers_of(cited, scope) or cited, scope), reply.confidence)
-    claim = _in_words(reply.answer, cited, scope, asked, reply.confidence)
-    return replace(claim, calculation=calculation or claim.calculation, doubts=(*doubts, *claim.doubts))
+        return Claim(None, (), reply.confidence)
+    claim = _Wording(reply, places, calculation, toolbox, asked).claim()
+    return replace(claim, doubts=tuple(dict.fromkeys((*doubts, *claim.doubts))))
 
 
-def _add_readings(reply: SeeingReply, scope: Scope) -> None:
-    """Those that the reply does not use cannot harm it, however they are written."""
-    used = " ".join((reply.program or "", *reply.cited))
-    for reading in (reading for reading in reply.readings if reading.id in used):
-        if not (quantity := parse_quantity(reading.value.lstrip("≈~ "))):
-            raise ValueError(f"the reading “{reading.value}” is not one number with its unit")
-        scope.add_reading(reading.id, reading.label, quantity)
+def _of_result(calculation: Calculation, reply: FinalReply, asked: Asked) -> Claim | None:
+    """The claim, where the program's result is the answer. None where it only supports the model's words."""
+    program, number = calculation.program, calculation.number
+    explained = "" if isinstance(program, Select | Quote) else program.explain()
+    claim = Claim(calculation.said, program.leaves(), reply.confidence, number, explained, calculation.doubts)
+    if reply.answer is None:
+        return claim
+    slip = f"the program gives {calculation.said}, not {reply.answer}"
+    if isinstance(program, Holds) and fold(reply.answer) in (Verdict.of(v).say(asked.language) for v in (True, False)):
+        return claim if fold(reply.answer) == fold(calculation.said) else replace(claim, slip=slip)
+    if not (number and (said := parse_quantity(reply.answer))):
+        return None
+    if not result_bears_out(number, said):
+        # An option cannot be replaced by a result that is none of them.
+        return replace(claim, answer=reply.answer, doubts=(slip,)) if asked.options else replace(claim, slip=slip)
+    number = _as_written(number, said)
+    return replace(claim, answer=reply.answer if asked.options else number.say(asked.language), number=number)
 
 
-def _check_fit(program: Program, claim: Claim, answer: str | None, asked: Asked) -> None:
-    """Where a reply has both a program and an answer, and neither can stand for the other."""
-    if answer is None:
-        return
-    labels = {fold(name) for entry in claim.entries for name in entry.names}
-    if isinstance(program, Holds) and fold(answer) in labels:
-        raise ValueError("the program gives yes or no; for a label, use argmax or argmin")
-    said = parse_quantity(answer) if asked.options and fold(answer) not in labels else None
-    if claim.number and said and not _bears_out(claim.number, said):
-        raise ValueError(f"the program gives {claim.answer}, not {answer}")
+def _as_written(known: Number, said: Quantity) -> Number:
+    """The model's rounding and scale are kept, since the question may have asked for them. A unit is not dropped."""
+    if said.unit or known.unit == TIMES_UNIT:
+        return Number.printed(said)
+    return replace(known, value=said.value, places=decimals(said))
 
 
-def run_formula(formula: str, scope: Scope, asked: Asked, stated: float) -> tuple[Program, Claim]:
-    """Builds the program that a model's formula describes, runs it, and returns it with the resulting claim."""
-    builder = Builder(scope, asked.numbers)
-    try:
-        program = builder.build(formula)
-        claim = _of_program(program, scope, asked, stated)
-    except ArithmeticError as error:
-        raise ValueError("the program's result is no finite number") from error
-    doubts = [f"the number {constant} is neither a fact's id nor in the question" for constant in builder.unsupported]
-    return program, replace(claim, doubts=tuple(doubts or ([] if claim.entries else ["no fact is cited"])))
+class _Wording:
+    """Checks an answer in the model's own words against what it cites and what was calculated."""
+
+    def __init__(
+        self, reply: FinalReply, places: Sequence[Place], own: Calculation | None, toolbox: Toolbox, asked: Asked
+    ) -> None:
+        self._answer, self._stated, self._places, self._asked = reply.answer or "", reply.confidence, places, asked
+        self._citations: Citations = toolbox.citations
+        self._earlier, self._used = toolbox.calculations[::-1], [own] if own else []
+        # A leading zero marks a code, which must not be written anew as a number.
+        self._bare = None if re.match(r"0\d", self._answer) else parse_quantity(self._answer)
+
+    def claim(self) -> Claim:
+        figures, doubts, number = list[Fact](), [], Number.printed(self._bare) if self._bare else None
+        for said in [self._bare] if self._bare else quantities_in(self._answer):
+            if (known := self._known(said, figures)) is None:
+                doubts.append(f"the number {said.text} is in none of the cited facts, and no program gives it")
+            elif self._bare:
+                number = _as_written(known, said)
+        quotes = {item: self._quote(item) for item in self._answer.split("|") if any(map(str.isalpha, item))}
+        quotes = {} if self._bare else quotes
+        found = [
+            *figures,
+            *(leaf for each in self._used for leaf in each.program.leaves()),
+            *filter(None, quotes.values()),
+        ]
+        facts = (*found, *self._other_evidence(found))
+        is_computed = any(fold(each.said) == fold(self._answer) for each in self._used)
+        return Claim(
+            number.say(self._asked.language) if number and not self._asked.options else self._answer,
+            facts,
+            self._stated,
+            number,
+            "; ".join(each.program.explain() for each in self._used if not isinstance(each.program, Select | Quote)),
+            (*(doubt for each in self._used for doubt in each.doubts), *(doubts or ["no fact is cited"] * (not facts))),
+            is_reworded=not (all(quotes.values()) or is_computed),
+        )
+
+    def _known(self, said: Quantity, figures: list[Fact]) -> Number | None:
+        """Finds what bears a number out, and notes the fact or the calculation that does."""
+        for calculation in self._used:
+            if known := _result_like(calculation, said):
+                return known
+        for place in self._places:
+            if fact := self._citations.printed(place, said):
+                figures.append(fact)
+                return Select(fact).run()
+        for calculation in self._earlier:
+            if known := _result_like(calculation, said):
+                self._used.append(calculation)
+                return known
+        if any(_is_repeated(each, said) for each in self._incidental()):
+            return Number.printed(said)
+        seen = next(filter(None, (self._citations.seen(place, said) for place in self._places)), None)
+        figures += [seen] if seen else []
+        return Number.printed(said) if seen else None
+
+    def _incidental(self) -> Iterator[Quantity]:
+        """The numbers around the evidence, which an answer may repeat: its headers, title, period and page."""
+        leaves = [leaf for each in self._used for leaf in each.program.leaves()]
+        for fact in (*leaves, *(fact for place in self._places for fact in place.own or [place.as_fact(place.id)])):
+            period = fact.period or Period()
+            counts = [period.year, period.last_year, fact.location.page if fact.id.startswith("page") else None]
+            texts = list(self._citations.names_of(fact))
+            if not self._bare:
+                counts += [period.month, period.last_month, fact.location.page]
+                texts += [fact.origin.title, fact.text]
+            yield from quantities_in(" ; ".join(texts))
+            yield from (Quantity(value=count, text=str(count)) for count in counts if count)
+        yield from () if self._bare else quantities_in(self._asked.text)
+
+    def _quote(self, words: str) -> Fact | None:
+        leaves = (leaf for each in self._used for leaf in each.program.leaves())
+        quoted = (self._citations.quoted(place, words) for place in self._places)
+        return next(filter(None, quoted), next((f for f in leaves if fold(words).strip() in fold(f.text)), None))
+
+    def _other_evidence(self, found: Sequence[Fact]) -> Iterator[Fact]:
+        """The cited places that gave no fact so far. Words that rest on an image alone are the model's reading."""
+        for place in self._places:
+            ids = {place.id, *(fact.id for fact in place.facts), *(line.id for line in place.lines)}
+            if not any(fact.id in ids and fact.origin.document == place.document.document.source for fact in found):
+                seen = None if found or place.own else self._citations.seen(place, self._answer)
+                yield from [seen] if isinstance(seen, ModelRead) else place.own or [place.as_fact()]
 
 
-def _of_program(program: Program, scope: Scope, asked: Asked, stated: float) -> Claim:
-    result = program.run()
-    number = result if isinstance(result, Number) else None
-    if number and not math.isfinite(number.value):
-        raise OverflowError
-    calculation = "" if isinstance(program, Select | Quote) else program.explain()
-    return Claim(result.say(asked.language), _entries(program.leaves(), scope), stated, number, calculation)
+def _is_repeated(known: Quantity, said: Quantity) -> bool:
+    """Page 5 does not bear out 5%."""
+    return bears_out(Number.printed(known), said) and bool(known.unit or said.unit != "%")
 
 
-def _only_supports(program: Program, answer: str, asked: Asked) -> bool:
-    """Where a reply has both, the program's result is the answer, unless it cannot be what was asked for."""
-    is_wordy = isinstance(program.run(), Number) and not any(map(str.isdigit, answer))
-    return bool(asked.options) or is_wordy or isinstance(program, Select | Quote)
-
-
-def _in_words(answer: str, cited: Sequence[Fact], scope: Scope, asked: Asked, stated: float) -> Claim:
-    bare = None if asked.options else parse_quantity(answer)
-    numbers = _numbers_of(cited, scope)
-    for fact in numbers if bare else ():
-        # The fact itself is then the answer, with its own digits and unit.
-        if bare and fact.quantity and abs(fact.quantity.value) == abs(bare.value) and _supports(fact.quantity, bare):
-            as_size = bare.value > 0 > fact.quantity.value
-            return _of_program(Magnitude(Select(fact)) if as_size else Select(fact), scope, asked, stated)
-    entries = _entries(cited, scope)
-    known = [*(each for entry in entries for each in _stated_in(entry)), *(() if bare else asked.numbers)]
-    known += [fact.quantity for fact in numbers if fact.quantity]
-    doubts = [
-        f"the number {said.text} is in none of the cited facts"
-        for said in _quantities(answer)
-        if not any(_supports(each, said) for each in known)
-    ]
-    number = Number.printed(bare) if bare else None
-    doubts = doubts or ([] if entries else ["no fact is cited"])
-    printed = fold(" ".join(text for entry in entries for text in (entry.fact.text, *entry.names)))
-    is_reworded = not bare and not all(fold(item).strip(" .。") in printed for item in answer.split("|"))
-    return Claim(answer, entries, stated, number, "", tuple(doubts), is_reworded)
-
-
-def _numbers_of(cited: Sequence[Fact], scope: Scope) -> list[Fact]:
-    """A sentence stands for its numbers."""
-    return [each for fact in cited for each in (scope.numbers_in(fact) if fact.is_passage else [fact])]
-
-
-def _stated_in(entry: Entry) -> Iterator[Quantity]:
-    """The numbers in a fact's words, labels and period."""
-    fact = entry.fact
-    sentence = fact.text if fact.origin.modality == "text" else fact.words
-    for text in (sentence, fact.origin.title, *entry.names):
-        yield from _quantities(text)
-    if period := fact.period:
-        parts = (period.year, period.last_year, period.month, period.last_month)
-        yield from (Quantity(value=part, text=str(part)) for part in parts if part)
-
-
-def _supports(known: Quantity, said: Quantity) -> bool:
-    return _bears_out(Number.printed(known), said)
-
-
-def _bears_out(known: Number, said: Quantity) -> bool:
-    """The same, or rounded. A size may stand for a fall, but a minus sign, a scale or a unit must be borne out."""
-    if (said.value < 0 < known.value) or not known.is_like(Number.printed(said)):
-        return False
-    value = abs(known.value) * (known.scale / said.scale if said.unit else 1)
-    return abs(value - abs(said.value)) <= 0.5 * 10 ** -decimals(said) + 1e-9 and bool(said.value or not value)
-
-
-def _quantities(text: str) -> list[Quantity]:
-    return [span.quantity for span in find_quantities(text, infer_decimal_mark([text], "."))]
-
-
-def _entries(facts: Sequence[Fact], scope: Scope) -> tuple[Entry, ...]:
-    return tuple(map(scope.entry_of, dict.fromkeys(facts)))
+def _result_like(calculation: Calculation, said: Quantity) -> Number | None:
+    result = calculation.program.run()
+    results = result.items if isinstance(result, Several) else (result,)
+    return next((each for each in results if isinstance(each, Number) and result_bears_out(each, said)), None)

@@ -6,22 +6,22 @@ from tercet.agents.answer.caveats import caveats_on
 from tercet.agents.answer.citing import MAX_EVIDENCE, evidence_of
 from tercet.agents.answer.doubts import doubts_on, lowered
 from tercet.agents.answer.model import Alternative, Answer, Evidence, Explanation
-from tercet.agents.llm.grounded.budget import Dossier
+from tercet.agents.llm.grounded.agent import Report
 from tercet.agents.llm.grounded.claims import Claim
-from tercet.agents.llm.grounded.scope import ModelRead
-from tercet.document import Document, Picture
+from tercet.agents.local import reasoning
+from tercet.agents.tools.calculation.citations import ModelRead
+from tercet.agents.tools.corpus import Corpus
+from tercet.document import Document, Paragraph
 from tercet.facts.fact import Fact
-from tercet.reasoning.linking.links import Links
+from tercet.facts.index import FactIndex
+from tercet.language.layout import is_note
+from tercet.language.lexicon import in_language
+
+FIGURES_NAMED = 8
 
 
-def answer_of(
-    chosen: Claim,
-    heard: Sequence[Claim],
-    dossiers: Sequence[Dossier],
-    documents: Sequence[Document],
-    links: Links | None,
-    language: str,
-) -> Answer:
+def answer_of(report: Report, heard: Sequence[Claim], corpus: Corpus, language: str) -> Answer:
+    chosen, documents = report.claim, [own.document for own in corpus.opened]
     confidence = round(chosen.confidence, 3)
     others = tuple(
         Alternative(answer=claim.answer, probability=round(claim.confidence, 3))
@@ -34,62 +34,68 @@ def answer_of(
         return Answer(
             status="unanswerable",
             confidence=confidence,
-            caveats=(*_unseen(dossiers, documents), *_cut(dossiers)),
-            reason="no expert found facts that answer the question",
+            caveats=tuple(_omissions(report)),
+            reason="the model found nothing in the document that answers the question",
             alternatives=others,
             explanation=explanation,
         )
     facts, number = chosen.facts, chosen.number
     agreeing = [fact for claim in heard if claim.agrees_with(chosen) and not claim.doubts for fact in claim.facts]
-    cited = list(dict.fromkeys([*facts, *agreeing]))[:MAX_EVIDENCE]
-    doubts = doubts_on([fact for fact in facts if not isinstance(fact, ModelRead)], documents)
-    return Answer(
-        status="answered",
-        answer=chosen.answer,
-        value=float(number.digits) if number else None,
-        unit=number.unit_in(language) or None if number else None,
-        approximate=number is not None and any(fact.reading == "measured" for fact in facts),
-        caveats=tuple(dict.fromkeys((*(doubt.caveat for doubt in doubts), *_caveats(chosen, links), *_cut(dossiers)))),
-        modality=facts[0].origin.modality if facts else None,
-        confidence=lowered(confidence, doubts),
-        calculation=chosen.calculation or None,
-        evidence=tuple(_evidence(fact, documents, language) for fact in cited),
-        alternatives=others,
-        explanation=explanation,
-    )
+    cited = {(fact.origin.document, fact.id, fact.text): fact for fact in (*facts, *agreeing)}
+    read = [fact for fact in facts if not isinstance(fact, ModelRead)]
+    with reasoning, in_language(*(document.language for document in documents), language):
+        doubts = doubts_on(read, documents)
+        caveats = (*_warnings(chosen), *(doubt.caveat for doubt in doubts), *_notes(read, corpus))
+        return Answer(
+            status="answered",
+            answer=chosen.answer,
+            value=float(number.digits) if number else None,
+            unit=number.unit_in(language) or None if number else None,
+            approximate=number is not None and any(fact.reading == "measured" for fact in facts),
+            caveats=tuple(dict.fromkeys(caveats)),
+            modality=facts[0].origin.modality if facts else None,
+            confidence=lowered(confidence, doubts),
+            calculation=chosen.calculation or None,
+            evidence=tuple(_evidence(fact, documents, language) for fact in list(cited.values())[:MAX_EVIDENCE]),
+            alternatives=others,
+            explanation=explanation,
+        )
 
 
-def _caveats(claim: Claim, links: Links | None) -> Iterator[str]:
+def _warnings(claim: Claim) -> Iterator[str]:
     yield from (f"Unverified: {doubt}." for doubt in claim.doubts)
-    if claim.is_reworded and not claim.doubts:
+    if claim.slip:
+        yield f"This is what code computed; the model disagreed: {claim.slip}."
+    seen = [fact for fact in claim.facts if isinstance(fact, ModelRead)]
+    if claim.is_reworded and not (claim.doubts or seen):
         yield "These are the model's words, not the document's; check them against the evidence."
-    for fact in claim.facts:
-        if isinstance(fact, ModelRead):
-            yield f"Model-read: “{fact.text if fact.quantity else claim.answer}”; check it against {fact.origin.block}."
-    if links and (own := [fact for fact in claim.facts if not isinstance(fact, ModelRead)]):
-        yield from caveats_on(links, own)
+    for block in dict.fromkeys(fact.origin.block for fact in seen):
+        texts = dict.fromkeys(f"“{fact.text}”" for fact in seen if fact.origin.block == block)
+        yield f"Model-read: {', '.join(texts)}; check it against {block.replace('page', 'page ')}."
     if len(claim.facts) > MAX_EVIDENCE:
         yield f"{len(claim.facts)} values were used; the first {MAX_EVIDENCE} are cited."
 
 
-def _cut(dossiers: Sequence[Dossier]) -> Iterator[str]:
-    for excerpt in (excerpt for dossier in dossiers for excerpt in dossier.cut):
-        shown = f"{len(excerpt.kept or ())} of its {len(excerpt.lines)} lines"
-        yield f"{excerpt.tag} is larger than the context budget, so the model saw only {shown}."
+def _notes(facts: Sequence[Fact], corpus: Corpus) -> Iterator[str]:
+    """The footnotes and other caveats that come with the facts, from their own blocks and the documents' notes."""
+    blocks = dict.fromkeys((corpus.open(fact.origin.document), fact.origin.block) for fact in facts)
+    for own in {own for own, _ in blocks}:
+        for name, setting in own.facts.settings.items():
+            if isinstance(setting.block, Paragraph) and (setting.is_under_notes or is_note(setting.block.text)):
+                blocks[own, name] = None
+    around = [fact for own, block in blocks if block in own.facts.settings for fact in own.facts.of(block)]
+    if around:
+        yield from caveats_on(FactIndex(around, is_excerpt=True), facts)
 
 
-def _unseen(dossiers: Sequence[Dossier], documents: Sequence[Document]) -> Iterator[str]:
-    if dropped := sum(dossier.dropped for dossier in dossiers):
-        yield f"The model did not see {dropped} of the blocks, those ranked lowest; --context-tokens makes room."
-    seen = {(excerpt.origin.document, excerpt.origin.block) for dossier in dossiers for excerpt in dossier.pictured}
-    unread = [
-        block.id
-        for document in documents
-        for block in document.blocks
-        if isinstance(block, Picture) and not block.visual_kind and (document.source, block.id) not in seen
-    ]
-    if unread:
-        yield f"No data could be read from {', '.join(unread)}, and no vision model saw it; the answer may stand there."
+def _omissions(report: Report) -> Iterator[str]:
+    if not report.has_searched:
+        yield "The model saw only the first passages, and did not search the document."
+    if names := [hit.document.prefix + hit.id for hit in report.unseen]:
+        listed = ", ".join(names[:FIGURES_NAMED]) + f" and {len(names) - FIGURES_NAMED} more" * (
+            len(names) > FIGURES_NAMED
+        )
+        yield f"No data could be read from {listed}, which no model looked at; the answer may stand there."
 
 
 def _evidence(fact: Fact, documents: Sequence[Document], language: str) -> Evidence:

@@ -1,0 +1,1 @@
+"""Runs a model's formula over the facts and values that it cites."""

@@ -1,0 +1,1 @@
+"""A document as a model reads it: lines with ids, on pages that it can also look at."""
