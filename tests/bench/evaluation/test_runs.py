@@ -77,8 +77,8 @@ def test_no_engine_is_shown_answers_or_notes(gold, scripted, evaluate, engine, l
     notes = ("answers", "keywords", "reasoning", "derivation", "evidence", "subset", "base_id", "id", "audit")
     scripted.respond = lambda request: {"answer": "135"}
     folder = gold(dict.fromkeys(notes, releases.SECRET))
-    evaluate("run", folder, "-o", "run", "--engine", engine, *scripted.flags(), status=int(engine != "direct"))
-    assert scripted.requests and all("wheat in 2023" in request.text for request in scripted.requests)
+    evaluate("run", folder, "-o", "run", "--engine", engine, *scripted.flags(), status=int(engine == "aed"))
+    assert scripted.requests and all(b"wheat in 2023" in request.data for request in scripted.requests)
     assert not any(releases.SECRET.encode() in request.data for request in scripted.requests)
     assert lines("run/predictions.jsonl")[0]["usage"]["requests"] == scripted.count
 
