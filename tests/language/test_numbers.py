@@ -100,6 +100,7 @@ def test_found_numbers_lie_in_the_text_in_order(text):
     ("code", "line", "scale"),
     [
         ("ko", "(단위: 백만원)", 1e6),
+        ("ko", "(단위 : 억원, %)", 1e8),
         ("ko", "(조건)", 1),
         ("nl", "Bedragen x € 1.000", 1e3),
         ("de", "in TEUR", 1e3),

@@ -123,6 +123,8 @@ def stated_unit(text: str) -> str:
     folded = fold(text)
     if unit := _short_money(text, folded) or _coded_money(text) or _multiplier(text):
         return unit
+    if (run_on := _run_on().search(folded)) and _is_bracketed(folded, run_on):
+        return text[run_on.start() : run_on.end()]
     for scale in phrase_pattern("scales").finditer(folded):
         if re.search(r"\d[ -]?$", folded[: scale.start()]) or (len(scale[0]) < 2 and not _is_bracketed(folded, scale)):
             continue
