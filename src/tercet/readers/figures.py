@@ -54,10 +54,12 @@ def read_figure(figure: FigureDraft) -> list[ReadFigure | TableDraft]:
 
 
 def _drawn_panel(figure: FigureDraft, panel: Chart | Picture, index: int) -> ReadFigure | TableDraft:
-    """A panel's title follows the figure's caption, and names the panel's series if it has only one."""
+    """A panel's title follows the figure's caption, and names the panel's only series or its only bar."""
     name, unit = split_unit(panel.caption)
     if isinstance(panel, Chart) and len(panel.series) == 1:
         panel = panel.model_copy(update={"series": (_completed(panel.series[0], name, unit),)})
+    elif isinstance(panel, Chart) and panel.categories == ("",):
+        panel = panel.model_copy(update={"categories": (name,)})
     caption = " – ".join(filter(None, (figure.caption, panel.caption)))
     return _panel(replace(figure, caption=caption, unit=unit or figure.unit), panel, figure.image, index)
 

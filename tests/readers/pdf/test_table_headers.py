@@ -1,7 +1,7 @@
 """Headers, scales and figures of dense tables, as Chromium prints them."""
 
 import pytest
-from support import html_table, values
+from support import bar_chart, html_table, values
 
 ROWS = [["Fares", "1,210", "1,180"], ["Fees", "340", "355"], ["Rents", "72", "69"]]
 
@@ -88,3 +88,16 @@ def test_a_total_ends_the_rows_of_its_heading(printed):
     rows += [["Total cost of sales", "100", "90"], [indented("Gross margin"), "31", "27"]]
     (table,) = printed(html_table(rows)).tables
     assert values(table)["Gross margin", "2023"] == 27
+
+
+def test_a_recurring_rate_is_part_of_the_amount_above_it(printed):
+    rows = [["", "2024", "2023"], ROWS[0], ["Growth (%)", "2.5", "3.1"], ROWS[1], ["Growth (%)", "-4.2", "1.7"]]
+    (table,) = printed(html_table(rows)).tables
+    assert values(table)["Fees > Growth (%)", "2024"] == -4.2
+
+
+def test_small_charts_are_named_by_the_line_below_each(printed):
+    named = '<div>{}<p style="text-align: center; font-weight: bold; margin: 20pt 0 0">{}</p></div>'.format
+    charts = "".join(named(bar_chart(), name) for name in ("North quay", "South quay"))
+    report = printed(f'<div style="display: grid; gap: 40pt; width: max-content">{charts}</div>')
+    assert [chart.caption for chart in report.charts] == ["North quay", "South quay"]

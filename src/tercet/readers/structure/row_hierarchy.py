@@ -1,8 +1,9 @@
 """Which rows of a table are part of which: by indentation, by 其中 and `#`, and by their sums."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 
 from tercet.language.layout import is_group_heading, is_total, split_part_marker
 from tercet.language.text import fold
@@ -11,7 +12,7 @@ SUM_SLACK = 0.003
 """Parts are rounded, so they miss their whole by up to this share."""
 MAX_PARTS = 40
 MAX_TERMS = 12
-MAX_TOTAL_WORD = 10
+MAX_TOTAL_WORD, MIN_WRAPPED = 10, 24
 """Characters."""
 HANG_SLACK = 2
 """In narrow spaces."""
@@ -25,6 +26,7 @@ class Row:
     value: float | None
     is_heading: bool
     """It has no values, and only names the rows under it."""
+    is_percent: bool = False
 
     @property
     def is_marked(self) -> bool:
@@ -46,7 +48,30 @@ def find_parents(rows: Sequence[Row]) -> dict[int, int]:
             del open_rows[heading:]
         elif not closes or any(after.indent > row.indent or after.is_marked for after in rows[at + 1 : at + 2]):
             open_rows.append((depth, row))
-    return parents
+    return parents | _wholes_of_rates(rows, parents) | _first_lines(rows, parents)
+
+
+def _wholes_of_rates(rows: Sequence[Row], parents: dict[int, int]) -> dict[int, int]:
+    """A rate whose label recurs, such as "Growth (%)", is that of the amount above it, even without an indent."""
+    counts = Counter(row.label for row in rows)
+    wholes, amount = {}, None
+    for row in rows:
+        if not row.is_percent:
+            amount = row if counts[row.label] == 1 and not row.is_heading else None
+        elif amount and counts[row.label] > 1 and parents.get(row.index) == parents.get(amount.index):
+            wholes[row.index] = amount.index
+    return wholes
+
+
+def _first_lines(rows: Sequence[Row], parents: dict[int, int]) -> dict[int, int]:
+    """A line without values that heads no rows still names the next, whose label it may begin."""
+    heads = set(parents.values())
+    return {
+        row.index: line.index
+        for line, row in pairwise(rows)
+        if line.is_heading and line.index not in heads and not row.is_heading and row.index not in parents
+        if len(line.label) > MIN_WRAPPED and row.indent >= line.indent and not is_total(row.label)
+    }
 
 
 def _sums_up(total: Row, heading: Row) -> bool:

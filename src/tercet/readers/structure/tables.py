@@ -380,5 +380,6 @@ def _outline(rows: list[list[CellDraft]], header_columns: int, decimal_mark: str
         value = values[0].value if values and values[0] else None
         indent = 0 if not rest and label.column_span > 1 and label.indent > MAX_INDENT else label.indent
         indent -= 0.2 * (not rest and is_dated(label.text))
-        outline.append(Row(label.row, label.text, indent, value, is_heading=not rest))
+        is_percent = "%" in fold(label.text) or any(own.unit == "%" for own in values[:1] if own)
+        outline.append(Row(label.row, label.text, indent, value, is_heading=not rest, is_percent=is_percent))
     return outline

@@ -286,8 +286,18 @@ def _indent_under_bold(cells: list[GridCell]) -> None:
             cell.indent += 0 if is_bold else 0.5
 
 
+def _raise_bold_heading(cells: list[GridCell]) -> None:
+    """A table's only row without values heads the rows below it if it is bold and they are not."""
+    valued = {cell.row for cell in cells if cell.column}
+    labels = [cell for cell in cells if cell.column == 0 and cell.row]
+    bare = [(cell, below) for cell, below in pairwise(labels) if cell.row not in valued]
+    if len(bare) == 1 and _is_bold(bare[0][0]) and not _is_bold(bare[0][1]):
+        bare[0][0].indent = min(bare[0][0].indent, bare[0][1].indent - 0.5)
+
+
 def _table(page: Page, cells: list[GridCell]) -> Visual:
     _indent_under_bold(cells)
+    _raise_bold_heading(cells)
     columns: dict[int, list[Box]] = {}
     for cell in cells:
         columns.setdefault(cell.column if cell.column_span == 1 else -1, []).append(cell.box)

@@ -10,7 +10,7 @@ from tercet.language.layout import is_note
 from tercet.language.text import tidy
 from tercet.language.units import is_unit_line, scale_of, stated_unit
 from tercet.readers.drafts import FigureDraft, TableDraft
-from tercet.readers.pdf.layout.captions.neighbours import Stack, beside, stack_of
+from tercet.readers.pdf.layout.captions.neighbours import Stack, beside, names_below, stack_of
 from tercet.readers.pdf.layout.captions.titles import (
     MAX_TITLE,
     is_stray_label,
@@ -39,6 +39,9 @@ class _Placed(NamedTuple):
 
 def attach_captions(pages: Sequence[list[Element]], body: Typeface) -> None:
     """Fills in the visuals' drafts, and marks the blocks that were used. Notes and unit lines leave the pages."""
+    names = {visual: name for page in pages for visual, name in names_below(page).items()}
+    for page in pages:
+        page[:] = [element for element in page if element not in names.values()]
     found = [
         _Placed(visual, page, stack_of(visual, page, upwards=True), stack_of(visual, page, upwards=False).near)
         for page in pages
@@ -58,6 +61,8 @@ def attach_captions(pages: Sequence[list[Element]], body: Typeface) -> None:
         _take_margin_caption(own.visual, own.page, spent)
         if not own.visual.draft.number and not any(stands_out(block, body) for block in titles[own.visual]):
             _borrow_title(own, titles[own.visual], body)
+    for visual, name in names.items():
+        visual.draft.caption = " – ".join(filter(None, (visual.draft.caption, name.text)))
     for page in pages:
         page[:] = [element for element in page if element not in spent]
 

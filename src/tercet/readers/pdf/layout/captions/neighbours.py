@@ -5,11 +5,16 @@ from typing import NamedTuple
 
 from tercet.document import Box
 from tercet.geometry.boxes import enclose, gap, overlap_x, overlap_y
+from tercet.language.layout import is_note, parse_caption
+from tercet.language.units import is_unit_line
+from tercet.readers.drafts import FigureDraft
 from tercet.readers.pdf.layout.elements import Element, TextBlock, Visual
 
 FIRST_GAP, NEXT_GAP, FAR_GAP = 5.0, 2.2, 9.0
 """In font sizes: from a visual to its title, between the lines of that, and to a caption that has a number."""
 MAX_ROWS = 7
+MAX_NAME = 40
+"""Characters."""
 OVERLAP = 12
 """Points by which a title may reach into its visual's box."""
 
@@ -57,6 +62,22 @@ def beside(visual: Visual, page: Sequence[Element]) -> list[TextBlock]:
         and -FAR_GAP * block.face.size < overlap_x(block.box, visual.box) <= 0
     ]
     return sorted(blocks, key=lambda block: gap(block.box, visual.box))
+
+
+def names_below(page: Sequence[Element]) -> dict[Visual, TextBlock]:
+    """Returns the names of small multiples where each has a different one centred below it."""
+    figures = [each for each in page if isinstance(each, Visual) and isinstance(each.draft, FigureDraft)]
+    names = {}
+    for figure in figures if len(figures) > 1 else ():
+        for block in stack_of(figure, page, upwards=False).near[:1]:
+            is_centred = abs(block.box.center_x - figure.box.center_x) < 0.1 * figure.box.width
+            is_name = len(block.text) <= MAX_NAME and not (is_note(block.text) or parse_caption(block.text))
+            nearest = min(figures, key=lambda other: gap(other.box, block.box))
+            if is_centred and is_name and nearest is figure and not is_unit_line(block.text):
+                names[figure] = block
+    faces = {block.face for block in names.values()}
+    are_distinct = len({block.text for block in names.values()}) == len(names) == len(figures) > 1
+    return names if are_distinct and len(faces) == 1 else {}
 
 
 def _facing(visual: Visual, page: Sequence[Element], upwards: bool) -> Iterator[_Facing]:
