@@ -125,9 +125,9 @@ ACCOUNTS = """Table 2: Statement of income
 """
 
 
-def test_accounts_are_asked_about_by_their_printed_period_and_caption(asked):
+def test_accounts_are_asked_about_by_their_printed_period_and_need_no_title(asked):
     questions = asked(ACCOUNTS, "en")
-    assert questions and all(question.startswith("According to “Statement of income”, ") for question in questions)
+    assert questions and not answers(questions, "Statement of income")
     assert all("the three months ended March 31, 20" in question for question in questions)
     assert "million" not in str(answers(questions, "per share"))
     assert not answers(questions, "(?i)freight.*dock|dock.*freight")
@@ -241,3 +241,70 @@ def test_a_lone_series_over_the_years_is_named_after_its_caption():
     chart = Chart(id="img1", caption="Tug calls, 2021-2023", categories=("2021", "2022", "2023"), series=[series])
     _, questions = _doubts(Document(source="a.pdf", format="pdf", language="en", blocks=[chart]))
     assert questions and all("“Tug calls”" in each.question for each in questions)
+
+
+def test_a_title_is_cited_only_for_the_rows_that_another_table_shares(asked):
+    tables = (
+        f"Table {at}: {title}\n\n|Item|2023|2024|\n|-|-|-|\n|Net income|{at}0|{at}9|\n|{other}|3|4|\n"
+        for at, title, other in ((1, "Ferry results", "Fare revenue"), (2, "Tug results", "Towing revenue"))
+    )
+    questions = asked("\n".join(tables), "en")
+    assert answers(questions, "(?i)“Tug results”.*(given|the figure) for “net income” in 2024\\?") == {"29"}
+    assert answers(questions, "(?i)towing") and not answers(questions, "(?i)results.*towing")
+
+
+@pytest.mark.parametrize(
+    ("title", "is_cited"),
+    [
+        ("Calls by quay", True),
+        ("Calls at the quays for", False),
+        ("Cranes by quay", False),
+        ("Cranes", False),
+        ("Calls by quay Total 41.5%", False),
+        ("HARBOUR MONTHLY BULLETIN Calls by quay", False),
+        ("Our quays are busier than ever", False),
+    ],
+)
+def test_a_cut_fused_or_shared_title_is_not_cited_and_its_table_is_left_out(asked, title, is_cited):
+    other = "Table 2: Cranes by quay\n\n|Quay|2023|2024|\n|-|-|-|\n|East|1|2|\n|West|3|4|\n"
+    questions = asked(f"Table 1: {title}\n\n|Quay|2023|2024|\n|-|-|-|\n|North|12|14|\n|South|5|6|\n\n{other}", "en")
+    assert bool(answers(questions, "North")) == is_cited
+
+
+def test_a_survey_is_cited_by_the_question_that_it_put(asked):
+    caption = "Most ride. Survey question: Which of the following do you take to work? Share of respondents"
+    questions = asked(f"Table 1: {caption}\n\n|Mode|Women|Men|\n|-|-|-|\n|Ferry|31%|22%|\n|Tram|69%|78%|\n", "en")
+    assert questions and all("“Which of the following do you take to work?”" in each for each in questions)
+
+
+def _under_two_headers(tops, lows):
+    top = "".join(f'<th colspan="2">{each}</th>' for each in tops)
+    low = "".join(f"<th>{each}</th>" for each in lows * 2)
+    rows = "".join(
+        f"<tr><td>{name}</td>{''.join(f'<td>{first + step}</td>' for step in range(4))}</tr>"
+        for name, first in (("Norte", 11), ("Sur", 31))
+    )
+    return f"Tabla 1: Escalas por muelle\n\n<table><tr><th></th>{top}</tr><tr><th>Muelle</th>{low}</tr>{rows}</table>"
+
+
+def test_stacked_headers_are_worded_as_a_period_or_left_out(asked):
+    questions = asked(_under_two_headers(("2023", "2024"), ("Julio", "Agosto")), "es")
+    assert questions and all(re.search(r"(julio|agosto) de 20\d\d", question) for question in questions)
+    assert not asked(_under_two_headers(("Llegadas", "Salidas"), ("Veleros", "Barcazas")), "es")
+
+
+def test_a_flow_is_not_asked_for_as_of_a_day(asked):
+    table = "|Item|March 31, 2023|March 31, 2024|\n|-|-|-|\n|Freight {0}|410|455|\n|Other {0}|31|37|\n"
+    assert answers(asked(table.format("assets"), "en"), "as of March 31, 2024")
+    assert not asked(table.format("revenue"), "en")
+
+
+def test_a_number_among_measured_marks_is_not_asked_for():
+    readings = ("measured", "measured", "printed")
+    marks = [
+        Mark(category=at, quantity=Quantity(value=5 + at, text=str(5 + at)), reading=reading)
+        for at, reading in enumerate(readings)
+    ]
+    chart = Chart(id="img1", caption="Tug calls", categories=("2021", "2022", "2023"), series=[Series(marks=marks)])
+    doubts, questions = _doubts(Document(source="a.pdf", format="pdf", language="en", blocks=[chart]))
+    assert "not printed" in doubts["img1"] and not questions

@@ -24,6 +24,11 @@ from tercet.language.text import is_unspaced
 MIN_CONFIDENCE = 0.9
 MAX_UNSPACED, MAX_WORDS = 30, 12
 """The longest label: in characters, and in words."""
+MIN_TITLE = 3
+"""Words. A shorter title of an undated chart leans on its page for whose figures they are."""
+MAX_QUALIFIER = 6
+"""Words of a heading that is quoted beside a row's label."""
+_UNQUOTABLE = re.compile(r"[:：|•*]|^[-–+=(（]|\w % \w")
 _LOOSE_ENDS = " ,，、:：;；-–—/"
 
 
@@ -40,6 +45,8 @@ class Name:
     """The labels make no phrase, so they are cited: `whole` is the heading above the item, and `measure` the column."""
     source: str = ""
     """The caption, where a question must cite it."""
+    title: str = ""
+    """The caption, where it can be cited should another table have the same labels."""
     when: str = ""
     basis: str = ""
     """What a sentence says of how the figure was reckoned: "at constant prices"."""
@@ -103,13 +110,43 @@ def block_names(
             is_repeated = len(paths[_labels(fact, Tie.NAME)]) > 1
             name = _as_phrase(fact, printed, is_repeated, is_series, templates)
         if name is None:
+            if not _can_be_quoted(printed, is_undated, templates):
+                continue
             name = Name(printed.item, printed.column, printed.parent, is_quoted=True, source=printed.caption)
             when = printed.when
             name = replace(name, source="") if squeezed(name.source) == squeezed(name.item) else name
-        says_what = printed.caption or is_alone or (when and is_measure(f"{printed.parent}{printed.item}", templates))
-        if (says_what or (when and not name.is_quoted)) and all(map(is_legible, (name.item, name.measure, name.whole))):
+        if printed.is_line_item and when and not templates.pattern("narrowing").search(fact.origin.title):
+            name = replace(name, source="")
+        elif not (is_alone or _says_what(name, printed, when, fact, templates)):
+            continue
+        if all(map(is_legible, (name.item, name.measure, name.whole))):
             is_said = is_undated and has_year(name.source)
-            yield fact, replace(name, when="" if is_said else when, peers=printed.peers)
+            title = "" if squeezed(printed.caption) == squeezed(name.item) else printed.caption
+            yield fact, replace(name, when="" if is_said else when, title=title, peers=printed.peers)
+
+
+def _can_be_quoted(printed: Printed, is_undated: bool, templates: Templates) -> bool:
+    """Whether the labels are one clean name and at most one qualifier, with a period if their neighbours have one."""
+    labels = (printed.item, printed.column, printed.parent)
+    if printed.is_pasted or all(labels) or len(printed.parent.split()) > MAX_QUALIFIER:
+        return False
+    if any(pattern.search(label) for pattern in (_UNQUOTABLE, templates.pattern("unquotable")) for label in labels):
+        return False
+    return printed.is_dated or is_undated
+
+
+def _says_what(name: Name, printed: Printed, when: str, fact: Fact, templates: Templates) -> bool:
+    """Whether a reader can tell from the name, and the caption that it cites, what is measured."""
+    labels = f"{printed.parent} {printed.item} {printed.column}"
+    if printed.caption:
+        if fact.origin.modality != "chart" or "pattern_charted" not in templates.entries:
+            return True
+        if not when and len(printed.caption.split()) < MIN_TITLE:
+            return False
+        return any(templates.pattern(each).search(f"{printed.caption} {labels}") for each in ("measure", "charted"))
+    # A caption that cannot be cited may narrow what the labels say.
+    is_whole = _is_said(fact.origin.title, squeezed(labels), templates)
+    return bool(when) and is_whole and (not name.is_quoted or is_measure(f"{printed.parent}{printed.item}", templates))
 
 
 def _year_of(fact: Fact, caption: str) -> Period | None:

@@ -9,11 +9,14 @@ from tercet.facts.index import squeezed
 from tercet.language.lexicon import in_force, period_words
 from tercet.language.periods import find_periods, parse_period, without_periods
 
-MAX_CODE = 14
+MAX_CODE = 18
 """Characters of a label such as Q3 FY24."""
 
 _REMARK = re.compile(r"\s*[(（]([^()（）]*)[)）]$")
 _DAY_AND_YEAR = re.compile(r"(?<=\d) (?=\d{4}$)")
+_MONTH_AND_YEAR = re.compile(r"\d{4}\W+[^\W\d]{3,}\.?|[^\W\d]{3,}\W+\d{4}")
+_STACKED = re.compile(r"\d{4} .*[^\W\d]{3}")
+"""A year's header and the one below it, which no language says in that order."""
 _FORECAST = re.compile(r"(?:FY ?)?(\d\d(?:\d\d)?) ?[EFP]\b", re.IGNORECASE)
 
 
@@ -22,11 +25,12 @@ def say_when(printed: str, templates: Templates, language: str) -> str:
     printed, remark = printed.strip(" *"), ""
     if found := _REMARK.search(printed):
         printed, remark = printed[: found.start()], "" if templates.pattern("generic").fullmatch(found[1]) else found[0]
-    if not has_year(printed):
+    if not has_year(printed) or any(map(str.isdigit, remark)):
         return ""
     period = parse_period(printed)
     says_forecasts = "forecast" in templates.entries
-    if period and is_calendar(printed.removesuffix("A") if says_forecasts else printed, period):
+    is_month = period and period.month and not period.last_month and _MONTH_AND_YEAR.fullmatch(printed)
+    if period and (is_month or is_calendar(printed.removesuffix("A") if says_forecasts else printed, period)):
         return period_words(period, language, with_year=True) + remark
     if period and _FORECAST.fullmatch(printed) and says_forecasts and printed[0].isdigit():
         return templates.say("forecast", when=period_words(period, language, with_year=True)) + remark
@@ -34,7 +38,7 @@ def say_when(printed: str, templates: Templates, language: str) -> str:
         length, rest = span.groupdict().get("length"), span.groupdict().get("rest") or printed
         rest = _DAY_AND_YEAR.sub(", ", rest)
         return (templates.say("the_period", length=length.lower(), rest=rest) if length else rest) + remark
-    return printed + remark if period and len(printed) <= MAX_CODE else ""
+    return printed + remark if period and len(printed) <= MAX_CODE and not _STACKED.match(printed) else ""
 
 
 def is_calendar(printed: str, period: Period) -> bool:

@@ -34,8 +34,12 @@ def doubt_about(block: Table | Chart, document: Document) -> str:
         return warning
     if isinstance(block, Chart):
         return next(_of_chart(block), "")
-    is_laid_out = document.format in LAID_OUT or not block.id.startswith("table")
-    return next(chain(_of_table(block), _of_layout(block) if is_laid_out else ()), "")
+    return next(chain(_of_table(block), _of_layout(block) if is_laid_out(block, document) else ()), "")
+
+
+def is_laid_out(table: Table, document: Document) -> bool:
+    """Whether a table's structure was inferred from where its words stand, and not stated by its file."""
+    return document.format in LAID_OUT or not table.id.startswith("table")
 
 
 def is_garbled(label: str) -> bool:
@@ -48,7 +52,7 @@ def is_garbled(label: str) -> bool:
     return bool(has_lost or is_cut or has_stray or is_interleaved or _BROKEN_WORD.search(label))
 
 
-def _breaks_off(label: str) -> bool:
+def breaks_off(label: str) -> bool:
     """Whether a label ends in a word such as "of" or "and", and so has lost its last line."""
     *earlier, last = label.split() or [""]
     is_range = any(map(str.isdigit, label))
@@ -69,7 +73,7 @@ def sound_rows(table: Table) -> set[int]:
             doubted |= {row - 1, row} | (set() if label else {row + 1})
         if len(label) == 1 and unicodedata.east_asian_width(label) == "W" and table.header_columns > 1:
             doubted.add(row)  # A name that is printed with wide gaps has been cut into columns.
-        if label.endswith((",", "&", "、")) or is_garbled(label) or _breaks_off(label):
+        if label.endswith((",", "&", "、")) or is_garbled(label) or breaks_off(label):
             doubted |= {row, row + 1}
         if label and row not in filled and not _values(table, row) and row not in table.row_parents.values():
             doubted |= set() if label.endswith((":", "：")) or label[:1].isupper() else {row - 1, row + 1}
@@ -89,7 +93,7 @@ def _of_layout(table: Table) -> Iterator[str]:
     figures, headers, wordy = _figures(table), _headers(table), _wordy_columns(table)
     if any(is_garbled(cell.text) or _HOLDS_FIGURE.search(cell.text) for cell in headers):
         yield "a header is broken"
-    if any(_breaks_off(cell.text) and cell.column_span > 1 for cell in headers):
+    if any(breaks_off(cell.text) and cell.column_span > 1 for cell in headers):
         yield "a header has spread over its neighbours"
     tops = [table.column_path(column)[0] for column in {cell.column for cell in figures}]
     if any(map(_goes_on, tops)) and sum(top[0].isupper() for top in tops) > len(tops) / 2:
@@ -121,11 +125,14 @@ def _of_chart(chart: Chart) -> Iterator[str]:
         if len(labels) > 1 and (not all(labels) or len(set(labels)) < len(labels)):
             yield "a category or a series has no name of its own"
         own = [label for label in labels if label not in chart.caption]
-        if any(is_garbled(label) or _is_figure(label) or _breaks_off(label) for label in own):
+        if any(is_garbled(label) or _is_figure(label) or breaks_off(label) for label in own):
             yield "a label is broken, or is a figure"
     marks = [mark for series in chart.series for mark in series.marks]
     if len(marks) < max(2, MOSTLY * len(names) * len(chart.categories)):
         yield "many of its marks were not found"
+    if sum(mark.reading == "measured" for mark in marks) > len(marks) / 2:
+        # The few numbers among them may be the ticks of an axis.
+        yield "most of its values are not printed"
     for series in chart.series:
         total = round(sum(mark.quantity.value for mark in series.marks))
         if series.shape == "slice" and series.unit == "%" and total not in WHOLE_PIE:

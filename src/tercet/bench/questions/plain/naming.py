@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from tercet.bench.questions.plain.cell_names import Name, block_names, undated
@@ -10,7 +11,7 @@ from tercet.bench.questions.plain.printed_labels import PrintedLabels
 from tercet.bench.questions.plain.prose_names import prose_names
 from tercet.bench.questions.templates import Templates
 from tercet.document import Chart, Document, Table
-from tercet.facts.fact import OWN, Fact
+from tercet.facts.fact import OWN, Fact, Tie
 from tercet.facts.headers import unit_kind
 from tercet.facts.index import squeezed
 from tercet.language.units import PERCENT
@@ -32,7 +33,7 @@ def name_figures(
                 doubts[origin.block] = doubt
             else:
                 names |= block_names(own, labels.of(blocks[origin.block]), templates, language, len(blocks) == 1)
-    return _without_rivals(_unambiguous(names), facts), doubts
+    return _unambiguous(_told_apart(names, facts)), doubts
 
 
 def _unambiguous(names: Mapping[Fact, Name]) -> dict[Fact, Name]:
@@ -45,19 +46,33 @@ def _unambiguous(names: Mapping[Fact, Name]) -> dict[Fact, Name]:
     return {fact: names[fact] for facts in namesakes.values() if _agree(facts) for fact in facts}
 
 
-def _without_rivals(names: Mapping[Fact, Name], facts: Sequence[Fact]) -> dict[Fact, Name]:
-    """A question must fit no other table, even one that is not asked about. Only a caption tells two apart."""
+def _told_apart(names: Mapping[Fact, Name], facts: Sequence[Fact]) -> dict[Fact, Name]:
+    """Cites the title for a row whose labels also fit another table, asked about or not, or else leaves it out."""
     alike: dict[object, list[Fact]] = defaultdict(list)
     for fact in facts:
         if fact.quantity and fact.origin.modality != "text" and fact.reading != "measured":
             alike[_own_labels(fact)].append(fact)
+            for label in (label.text for label in fact.labels if label.tie == Tie.NAME):
+                alike[_row_key(label, fact)].append(fact)
 
-    def is_alone(fact: Fact) -> bool:
-        others = (other for other in alike[_own_labels(fact)] if other.origin != fact.origin)
-        is_cited = names[fact].source
-        return _agree([fact, *(each for each in others if not is_cited or each.origin.title == fact.origin.title)])
+    def has_rival(fact: Fact, name: Name) -> bool:
+        others = alike[_own_labels(fact)]
+        if fact.origin.modality != "text" and not (name.measure or name.whole):
+            others = [*others, *alike[_row_key(name.item, fact)]]
+        return not _agree([fact, *(other for other in others if other.origin != fact.origin)])
 
-    return {fact: name for fact, name in names.items() if is_alone(fact)}
+    rivalled = {fact for fact, name in names.items() if not name.source and has_rival(fact, name)}
+    # A whole row is cited alike, so that its periods can be compared.
+    rows = {(fact.origin, names[fact].item) for fact in rivalled}
+    return {
+        fact: replace(name, source=name.title) if (fact.origin, name.item) in rows else name
+        for fact, name in names.items()
+        if name.title or fact not in rivalled
+    }
+
+
+def _row_key(label: str, fact: Fact) -> object:
+    return squeezed(undated(label)), fact.period, unit_kind(fact.quantity) == PERCENT
 
 
 def _own_labels(fact: Fact) -> object:

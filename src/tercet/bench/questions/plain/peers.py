@@ -15,6 +15,9 @@ def like_things(table: Table, rows: set[int], templates: Templates) -> dict[int,
     """Groups the rows by their heading where they are like things, such as regions, and name no measures."""
     labels = {row: table.row_path(row)[-1] for row in rows}
     measures = sum(bool(templates.pattern("measure").search(label)) for label in labels.values())
+    if "pattern_measure" not in templates.entries:
+        # Where the words for measures are not known, any label that is a phrase may be one.
+        measures = sum(len(words := label.split()) > 2 and any(map(_is_common, words[1:])) for label in labels.values())
     units = {cell.quantity.unit for cell in table.cells if cell.quantity and cell.column == table.header_columns}
     if measures > len(labels) / 4 or len(units - {""}) > 1:
         return parts_of_sums(table)
@@ -51,6 +54,10 @@ def _unnamed_totals(table: Table) -> Iterator[int]:
         half = sum(amounts.values()) / 2
         if len(amounts) > 2 and half:
             yield from (row for row, amount in amounts.items() if math.isclose(amount, half, rel_tol=ROUNDING))
+
+
+def _is_common(word: str) -> bool:
+    return len(word) > 3 and word.islower()
 
 
 def _is_sum(table: Table, row: int) -> bool:

@@ -2,35 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from tercet.bench.questions.plain.dating import has_year, say_when
-from tercet.bench.questions.plain.doubts import is_garbled, sound_rows
+from tercet.bench.questions.plain.doubts import is_laid_out, sound_rows
 from tercet.bench.questions.plain.peers import filled_rows, like_things, parts_of_sums
-from tercet.bench.questions.templates import Templates
+from tercet.bench.questions.plain.titles import citable_titles, clean_label
+from tercet.bench.questions.templates import PLAIN_LANGUAGES, Templates
 from tercet.document import Cell, Chart, Document, Heading, Paragraph, Quantity, Table
-from tercet.facts.headers import FOOTNOTE_MARK, naming_words, read_header
+from tercet.facts.headers import naming_words, read_header
 from tercet.facts.index import squeezed
-from tercet.language.layout import is_continuation, is_note, is_total, parse_caption, split_part_marker
+from tercet.language.layout import is_note, is_total, split_part_marker
 from tercet.language.numbers import decimals
 from tercet.language.periods import find_periods, parse_period, without_periods
 from tercet.language.text import is_unspaced
 from tercet.language.units import parse_unit, split_unit, stated_unit
 
-MAX_CAPTION_WORDS, MAX_CAPTION_UNSPACED = 22, 45
 MAX_UNIT_LINE = 90
 """Characters of a line that may state the scale of a page's figures."""
 MAX_BLOCKS_BEFORE = 3
+MIN_LINE_ITEMS = 0.25
+"""The share of rows with names such as "revenue" that makes a table one of accounts."""
 
-_ASIDES = re.compile(
-    r"\s*(?:\(\s*n ?= ?[\d,. ]*\)|\bn ?= ?[\d,.]+|\((?:\d|[*⁰-⁹¹²³ ]*|notes? [\d, ]+)\))|[*†¹²³⁴]+$", re.IGNORECASE
-)
-"""A sample's size, and the marks of notes."""
-_NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)+\.?|[A-Z]\.|[IVX]+\.|\([a-z]\):?)\s+")
-_SENTENCE_END = re.compile(r"\?|[a-z]{4}\. ")
+_RANGE = re.compile(r"\d+ ?[-–] ?\d+")
 _WORD = re.compile(r"[^\W\d_]{2}|[^\W\d_a-zA-Z]|[A-Z][/&-][A-Z]")
-_LOOSE_ENDS = " ,，、:：;；–—/•·"
 
 
 @dataclass(frozen=True)
@@ -45,9 +42,14 @@ class Printed:
     """In the question's words. Empty where the labels are no plain period."""
     is_dated: bool = False
     """Whether the labels name a period in any way."""
+    is_pasted: bool = False
+    """Whether `column` holds several levels of headers, which cannot be quoted as one."""
     lacks_year: bool = False
     """Whether they name a month or a quarter, and leave its year to the caption."""
     caption: str = ""
+    """Empty where it cannot be cited."""
+    is_line_item: bool = False
+    """Whether it is a row of accounts, which says what is measured without a caption."""
     peers: object = None
     """Shared by the items that may be set against each other."""
 
@@ -55,6 +57,7 @@ class Printed:
 class PrintedLabels:
     def __init__(self, document: Document, templates: Templates, language: str) -> None:
         self._document, self._templates, self._language = document, templates, language
+        self._titles = citable_titles(document, templates)
         self._places = {block.id: at for at, block in enumerate(document.blocks)}
         self._scale_lines = [
             block
@@ -66,19 +69,33 @@ class PrintedLabels:
 
     def of(self, block: Table | Chart) -> dict[str, Printed]:
         """Returns the labels by the id of the cell or mark. One without a name, or that lost its scale, has none."""
-        caption = self._caption(block)
+        caption = self._titles.get(block.id, "")
         found = self._of_table(block) if isinstance(block, Table) else self._of_chart(block)
         has_scale = any(map(self._has_scale, (block.caption, *block.notes))) or any(
             self._is_near(line, block) for line in self._scale_lines
         )
+        misses_span = cache(partial(self._misses_its_span, block))
         return {
             key: replace(each, caption=caption)
             for key, each in found
             if each
-            and not (each.quantity.doubt or _is_growth_in_units(each))
+            and not (each.quantity.doubt or _is_growth_in_units(each) or _lost_its_percent(each))
             and not (has_scale and _lacks_scale(each.quantity))
             and (has_year(caption) or not each.lacks_year)
+            and not misses_span(each.when)
         }
+
+    def _misses_its_span(self, block: Table | Chart, when: str) -> bool:
+        """Whether the labels give only the end of a period whose length is stated elsewhere, or not at all."""
+        pattern = self._templates.pattern
+        if pattern("ended").search(when):
+            return False
+        if pattern("part_of_year").search(block.caption) and when.isdecimal():
+            return True
+        if not (isinstance(block, Table) and pattern("before_day").match(f"in {when}")):
+            return False
+        flows, stocks = (_rows_matching(block, pattern(name)) for name in ("flow", "stock"))
+        return flows > stocks or bool(pattern("ended").search(block.caption))
 
     def _has_scale(self, text: str) -> bool:
         unit = parse_unit(stated_unit(text) or split_unit(text)[1])
@@ -97,34 +114,55 @@ class PrintedLabels:
             decimals(figure) for cell in cells if (figure := cell.quantity) and figure.scale > 1
         ).most_common(1)
         key = _key_column(table)
-        counts = Counter(squeezed(self._clean(_row_labels(table, row, key)[-1])) for row in filled_rows(table))
+        counts = Counter(squeezed(clean_label(_row_labels(table, row, key)[-1])) for row in filled_rows(table))
         is_series = any(has_year(" ".join(path)) for path in paths[table.header_columns :])
         groups = parts_of_sums(table) if is_series else like_things(table, rows, self._templates)
-        corner = self._clean(" ".join(table.column_path(table.header_columns - 1 if key is None else key)))
+        corner = clean_label(" ".join(table.column_path(table.header_columns - 1 if key is None else key)))
+        title = squeezed(self._titles.get(table.id, ""))
+        account = self._templates.pattern("account")
+        is_accounts = is_series and _rows_matching(table, account) >= MIN_LINE_ITEMS
+        own_paths = _own_paths(paths, {cell.column for cell in cells if cell.quantity}, has_title=bool(title))
+        loose = self._loosely_nested(table, groups)
         for cell in cells:
-            if cell.quantity and not self._is_wrongly_scaled(table, cell, usual[0][0] if usual else 0):
-                *parents, own = map(self._clean, _row_labels(table, cell.row, key))
-                if not any(map(str.isalpha, own)) and not has_year(own):
-                    # An age group or a class of size says nothing without its header.
-                    own = f"{corner} {own}" if corner and not own.isdecimal() else ""
-                is_repeated = counts[squeezed(own)] > 1 or (key is None and table.header_columns > 1 and bool(parents))
-                parent = self._parent(parents, own, is_repeated)
-                printed = self._labelled(cell.quantity, own, paths[cell.column]) if parent is not None else None
-                yield (
-                    table.cell_id(cell),
-                    printed and self._placed(printed, parent or "", groups.get(cell.row), has_year(own)),
-                )
+            if not cell.quantity or self._is_wrongly_scaled(table, cell, usual[0][0] if usual else 0):
+                continue
+            *parents, own = map(clean_label, _row_labels(table, cell.row, key))
+            # An age group or a class of size says nothing unless the title names its header.
+            is_class = _RANGE.fullmatch(own) and corner and squeezed(corner) in title
+            if not (any(map(str.isalpha, own)) or has_year(own) or is_class) or any(map(has_year, parents)):
+                continue
+            is_repeated = counts[squeezed(own)] > 1 or (key is None and table.header_columns > 1 and bool(parents))
+            parent, path = self._parent(parents, own, is_repeated), own_paths[cell.column]
+            if parent is None or path is None or (parent and cell.row in loose):
+                continue
+            if printed := self._labelled(cell.quantity, own, path):
+                # A lone word such as "Advertising" may be a revenue or a cost.
+                is_named = parent or " " in own or is_unspaced(own) or account.search(own)
+                printed = replace(printed, is_line_item=is_accounts and bool(is_named))
+                yield table.cell_id(cell), self._placed(printed, parent, groups.get(cell.row), has_year(own))
+
+    def _loosely_nested(self, table: Table, groups: Mapping[int, object]) -> set[int]:
+        """The rows that are indented under a row of figures, and neither add up to it nor say that they are of it."""
+        filled = filled_rows(table) if is_laid_out(table, self._document) else set()
+        return {
+            row
+            for row, parent in table.row_parents.items()
+            if {row, parent} <= filled
+            and groups.get(row) != (table.id, parent)
+            and not split_part_marker(label := table.row_path(row)[-1])[0]
+            and not self._templates.pattern("of_row").search(label)
+        }
 
     def _of_chart(self, chart: Chart) -> Iterator[tuple[str, Printed | None]]:
-        caption = squeezed(chart.caption)
+        caption, title = squeezed(chart.caption), self._titles.get(chart.id, "")
         for at, series in enumerate(chart.series):
             # A series without a legend is named after the caption.
             is_own = len(chart.series) > 1 or squeezed(series.name) not in caption
             for mark in series.marks:
-                category = self._clean(chart.categories[mark.category])
-                name = self._clean(series.name) if is_own else ""
+                category = clean_label(chart.categories[mark.category])
+                name = clean_label(series.name) if is_own else ""
                 if say_when(category, self._templates, self._language):
-                    subject = name or self._clean(without_periods(series.name or self._caption(chart)))
+                    subject = name or (title and clean_label(without_periods(series.name or title)))
                     printed = self._labelled(mark.quantity, category, [subject])
                 elif category:
                     printed = self._labelled(mark.quantity, category, [name])
@@ -139,13 +177,16 @@ class PrintedLabels:
         if when := say_when(row, templates, language):
             if not headers or any(map(has_year, headers)):
                 return None
-            return Printed(quantity, headers[-1], " ".join(headers[:-1]), when=when, is_dated=True)
+            is_phrase = len(headers) == 1 or (len(headers) == 2 and language in PLAIN_LANGUAGES)
+            printed = Printed(quantity, headers[-1], " ".join(headers[:-1]), when=when, is_dated=True)
+            return printed if is_phrase else None
         dated = [at for at, each in enumerate(headers) if find_periods(each) or templates.pattern("span").search(each)]
         is_month = parse_period(row) is not None
-        if not (is_month or self._names_something(row)):
+        if not (is_month or self._names_something(row) or _RANGE.fullmatch(row)):
             return None
         if (is_month or dated) and not has_year(" ".join((row, *headers))):
-            return Printed(quantity, row, "", " ".join(headers), is_dated=True, lacks_year=True)
+            is_phrase = len(headers) < 2 and language in PLAIN_LANGUAGES
+            return Printed(quantity, row, "", "".join(headers), is_dated=True, lacks_year=True) if is_phrase else None
         if dated and not has_year(" ".join(headers)):
             return None
         if sum(map(has_year, headers)) > 1 or (dated and any(read_header(each).moves for each in headers[: dated[-1]])):
@@ -153,11 +194,18 @@ class PrintedLabels:
         when = say_when(" ".join(headers[at] for at in dated), templates, language)
         if len(headers) > len(dated) > 0 and find_periods(" ".join(reversed(headers[dated[-1] + 1 :]))):
             # "2016", "quarter" and "3rd" stand above each other, and only together say the period.
-            headers, when = headers[::-1], ""
-        rest = [each for at, each in enumerate(headers) if not (when and at in dated)]
-        if when and has_year(row):
             return None
-        return Printed(quantity, row, "", " ".join(rest), when, is_dated=bool(dated) or has_year(row))
+        rest = [each for at, each in enumerate(headers) if not (when and at in dated)]
+        is_worded = when or not dated or (len(headers) == 1 and self._is_dated_name(headers[0]))
+        if not is_worded or (has_year(row) and (dated or not self._is_dated_name(row))):
+            return None
+        is_dated = bool(dated) or has_year(row)
+        return Printed(quantity, row, "", " ".join(rest), when, is_dated=is_dated, is_pasted=len(rest) > 1)
+
+    def _is_dated_name(self, label: str) -> bool:
+        """Whether a label with a period is a name all the same, as "2026 net profit" is."""
+        is_plain = len(find_periods(label)) == 1 and not any(map(str.isdigit, without_periods(label)))
+        return is_plain and self._names_something(label) and not self._templates.pattern("span").search(label)
 
     def _placed(self, printed: Printed, parent: str, peers: object, row_is_period: bool) -> Printed | None:
         # A row that is a date under a name, such as a site's opening day, is not the period of its figures.
@@ -169,13 +217,16 @@ class PrintedLabels:
         """The heading that a row needs to be understood, or None if it needs one and has none."""
         if any(self._templates.pattern("untitled").fullmatch(each) or is_note(each) for each in parents):
             return None
+        if any(map(self._templates.pattern("adjusting").search, parents)):
+            return None
         parent = next((each for each in reversed(parents) if self._names_something(each)), "")
         leans = is_repeated or self._templates.pattern("leaning").search(own)
         if leans:
             return parent or None
         measure = self._templates.pattern("measure")
         says_measure = measure.search(parent) and not (measure.search(own) or is_total(own))
-        return parent if says_measure or self._templates.pattern("basis").search(parent) else ""
+        basis = self._templates.pattern("basis")
+        return parent if says_measure or (basis.search(parent) and not basis.search(own)) else ""
 
     def _is_wrongly_scaled(self, table: Table, cell: Cell, usual_decimals: int) -> bool:
         """A table's "in millions" does not hold for its amounts per share, its ratios or its staff."""
@@ -190,48 +241,31 @@ class PrintedLabels:
 
     def _column_path(self, table: Table, column: int) -> list[str]:
         # The comma of "June 30," above "2023" belongs to the date.
-        labels = (self._clean(header) + "," * bool(re.search(r"\d,$", header)) for header in table.column_path(column))
+        labels = (clean_label(header) + "," * bool(re.search(r"\d,$", header)) for header in table.column_path(column))
         return [label for label in labels if label]
-
-    def _caption(self, block: Table | Chart) -> str:
-        """The caption, if it is a title that can be quoted."""
-        subject = self._document.reports[block.report].subject or ""
-        printed = found.text if (found := parse_caption(block.caption)) else block.caption
-        caption = _NUMBERING.sub("", re.sub(rf"^{re.escape(subject)}\.? (?=[A-Z])", "", printed))
-        caption = self._templates.pattern("untitled").sub("", self._clean(caption)).strip(_LOOSE_ENDS).rstrip(".")
-        caption = self._with_parts_apart(caption, block.location.page)
-        rest = without_periods(caption)
-        size = len(caption) / MAX_CAPTION_UNSPACED if is_unspaced(caption) else len(caption.split()) / MAX_CAPTION_WORDS
-        is_title = not (rest[:1].isdigit() or caption[:1].islower() or len(re.findall(r"\d[\d.,]*", rest)) > 2)
-        if isinstance(block, Chart) and " " not in caption and not is_unspaced(caption):
-            # A lone word above a chart is more often the title of its axis.
-            is_title &= bool(self._templates.pattern("measure").search(caption))
-        is_whole = not (
-            is_garbled(caption) or is_continuation(caption) or "·" in caption or len(_SENTENCE_END.findall(caption)) > 1
-        )
-        return caption if size <= 1 and is_title and is_whole and naming_words(caption) else ""
-
-    def _with_parts_apart(self, caption: str, page: int | None) -> str:
-        """Parts a slide's headline from its chart's title, and drops a last part that only counts the respondents."""
-        first, *others = caption.split(" – ")
-        caption = " – ".join([first, *(each for each in others if has_year(each) or not each[:1].isdigit())])
-        for block in self._document.blocks:
-            if isinstance(block, Heading) and block.location.page == page and not is_unspaced(caption):
-                before, own, after = caption.partition(block.text)
-                if " " in own and bool(before) != bool(after) and (after or f" {own}")[1:2].isupper():
-                    parts = (part.strip(_LOOSE_ENDS) for part in (before, own, after) if part)
-                    return ": ".join(parts).replace("?:", "?")
-        return caption
-
-    def _clean(self, label: str) -> str:
-        """Without numbering, a known unit, and the marks of notes."""
-        label = _ASIDES.sub("", FOOTNOTE_MARK.sub("", split_part_marker(label)[1]))
-        header = read_header(label)
-        name = label if header.is_index or not header.name else header.name
-        return "" if parse_unit(name.strip("()（）[] ")) else " ".join(name.split()).strip(_LOOSE_ENDS)
 
     def _names_something(self, label: str) -> bool:
         return bool(_WORD.search(label)) and (bool(naming_words(label)) or is_total(label))
+
+
+def _own_paths(paths: Sequence[list[str]], columns: set[int], has_title: bool) -> list[list[str] | None]:
+    """Drops a header that stands over every column, and gives None for a path that also leads to other columns."""
+    used = [paths[column] for column in columns]
+    is_shared = len(used) > 1 and all(len(path) == 2 and path[0] == used[0][0] for path in used)
+    if has_title and is_shared and not any(find_periods(" ".join(path)) for path in used):
+        return [path[1:] for path in paths]
+
+    def is_partial(path: list[str]) -> bool:
+        leads_on = any(len(other) > len(path) and other[: len(path)] == path for other in used)
+        return leads_on and not has_year(" ".join(path[-1:]))
+
+    return [None if is_partial(path) else path for path in paths]
+
+
+def _rows_matching(table: Table, pattern: re.Pattern[str]) -> float:
+    """Returns the share of a table's rows of figures whose label has the pattern."""
+    labels = [table.row_path(row)[-1] for row in filled_rows(table)]
+    return sum(bool(pattern.search(label)) for label in labels) / max(len(labels), 1)
 
 
 def _key_column(table: Table) -> int | None:
@@ -250,6 +284,10 @@ def _row_labels(table: Table, row: int, key: int | None) -> tuple[str, ...]:
 
 def _lacks_scale(quantity: Quantity) -> bool:
     return quantity.scale == 1 and "%" not in quantity.unit and decimals(quantity) < 2
+
+
+def _lost_its_percent(printed: Printed) -> bool:
+    return not printed.quantity.unit and "%" in printed.item + printed.column
 
 
 def _is_growth_in_units(printed: Printed) -> bool:

@@ -57,7 +57,8 @@ class PlainWording(Wording):
         if self._has_phrases:
             return {}
         name, when = self.facts[fact], description.when
-        if when and not name.measure:
+        # Under a title that says what is measured, a row is what it is measured for.
+        if when and not (name.measure or name.source):
             return {"of_x": self._of_series(name.item, name.whole), "a": when}
         if not when and has_year(name.measure):
             return {"of_x": self._of_series(name.item, name.whole), "a": self._quoted(name.measure)}
