@@ -271,6 +271,10 @@ def test_a_cut_fused_or_shared_title_is_not_cited_and_its_table_is_left_out(aske
     assert bool(answers(questions, "North")) == is_cited
 
 
+def test_an_only_table_is_left_out_if_it_needs_a_title_that_breaks_off(asked):
+    assert not asked("Table 1: Calls at the quays for\n\n|Quay|2023|2024|\n|-|-|-|\n|North|12|14|\n|South|5|6|\n", "en")
+
+
 def test_a_survey_is_cited_by_the_question_that_it_put(asked):
     caption = "Most ride. Survey question: Which of the following do you take to work? Share of respondents"
     questions = asked(f"Table 1: {caption}\n\n|Mode|Women|Men|\n|-|-|-|\n|Ferry|31%|22%|\n|Tram|69%|78%|\n", "en")

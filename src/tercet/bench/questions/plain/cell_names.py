@@ -89,7 +89,7 @@ def block_names(
 ) -> Iterator[tuple[Fact, Name]]:
     """Names those figures of one table or chart that were surely read and whose labels say all that they need to.
 
-    `is_alone` is for a document's only table or chart, which needs no caption.
+    `is_alone` is for a document's only table or chart, which needs no caption unless it has one.
     """
     paths = defaultdict(set)
     for fact in facts:
@@ -115,9 +115,10 @@ def block_names(
             name = Name(printed.item, printed.column, printed.parent, is_quoted=True, source=printed.caption)
             when = printed.when
             name = replace(name, source="") if squeezed(name.source) == squeezed(name.item) else name
+        is_told = is_alone and (printed.caption or not fact.origin.title)
         if printed.is_line_item and when and not templates.pattern("narrowing").search(fact.origin.title):
             name = replace(name, source="")
-        elif not (is_alone or _says_what(name, printed, when, fact, templates)):
+        elif not (is_told or _says_what(name, printed, when, fact, templates)):
             continue
         if all(map(is_legible, (name.item, name.measure, name.whole))):
             is_said = is_undated and has_year(name.source)
