@@ -1,12 +1,13 @@
 import io
 import json
 import random
+from pathlib import Path
 
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 import tercet
-from tercet.document import Document, Heading, Paragraph
+from tercet.document import Document, Heading, Location, Paragraph
 from tercet.language.definitions.files import language
 from tercet.language.lexicon import in_language
 from tercet.readers.drafts import Contents
@@ -14,6 +15,7 @@ from tercet.readers.identity.reports import split_reports
 
 PROSE = "Demand held up well in all of the markets that we serve, and costs were kept in check."
 CROPS = ("oats", "barley", "rye", "wheat")
+FIRST_PAGES = Path(__file__).with_name("first_pages.txt").read_text("utf-8").split("\n== ")[1:]
 
 
 def pdf(*pages, head="", created=2024):
@@ -119,6 +121,27 @@ def test_a_chapter_that_names_a_year_opens_no_report_but_the_next_of_a_series_do
 )
 def test_other_languages_and_files_without_pages(read, text, about):
     assert read(text).reports[0].about == about
+
+
+@pytest.mark.parametrize("case", FIRST_PAGES, ids=lambda case: case.partition("\n")[0])
+def test_first_pages_of_many_kinds_give_their_subject_and_year(case):
+    heading, _, pages = case.strip().partition("\n")
+    code, subjects, year = heading.split(" | ")
+    blocks, contents = [], Contents()
+    for number, page in enumerate(pages.split("\n---\n"), 1):
+        for line in page.splitlines():
+            if line.startswith("> "):
+                contents.furniture[number] = [line[2:]]
+            elif line.startswith("# "):
+                blocks.append(Heading(text=line[2:], level=1, location=Location(page=number)))
+            else:
+                blocks.append(Paragraph(text=line, location=Location(page=number)))
+    with in_language(code):
+        ((report, _),) = split_reports(blocks, contents)
+    subject = report.subject.casefold()
+    assert subject
+    assert any(name in subject or subject in name for name in subjects.casefold().split(";"))
+    assert (report.period.last_year or report.period.year) == int(year)
 
 
 def test_json_without_a_subject_opens_and_the_library_finds_one(read, tmp_path):

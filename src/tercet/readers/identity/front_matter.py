@@ -1,5 +1,6 @@
 """Gathers the parts of a report that say what it is: its title, cover, running heads, metadata and first pages."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ MAX_LINE = 160
 MAX_HEADS = 30
 MIN_BLOCKS, COVER_BLOCKS = 40, 25
 """A report without pages needs so many blocks to have a cover, which is then its first so many."""
+_SENTENCE_END = re.compile(r"(?:(?: \S+){6}\.|。)$")
 
 
 @dataclass
@@ -50,6 +52,13 @@ class FrontMatter:
     def cover_lines(self) -> list[str]:
         """The cover's short texts."""
         return [text for text in self.cover if len(text.encode()) <= MAX_LINE]
+
+    @cached_property
+    def display_lines(self) -> list[str]:
+        """The cover's short texts that are neither sentences nor cells of a table."""
+        tables = (block for block in self._opening_blocks if isinstance(block, Table))
+        cells = {cell.text for table in tables if table.location.page == self.first_page for cell in table.cells}
+        return [line for line in self.cover_lines if line not in cells and not _SENTENCE_END.search(line)]
 
     @cached_property
     def running_heads(self) -> dict[str, float]:

@@ -6,22 +6,27 @@ from enum import Enum, auto
 from string import digits
 from typing import NamedTuple
 
-from tercet.language.lexicon import per_language, phrase_pattern, section
+from tercet.language.lexicon import in_force, per_language, phrase_pattern, section
 from tercet.language.text import MARKS, UNSPACED, fold, is_unspaced
+from tercet.language.words import is_stop_word
 
 MAX_WORDS = 8
 MAX_UNSPACED = 16
 """Characters."""
+MAX_ARTICLE = 3
+"""Letters."""
 STEADY = 0.6
 """A name without capitals takes in one more word or character while it keeps this share of its mentions."""
 _TOKEN = re.compile(rf"[^\W{UNSPACED}]+(?:[.&'’/-][^\W{UNSPACED}]+)*|\S")
 _PIECE = re.compile(rf"[ァ-ヺー]+|[{UNSPACED}]|(?:[^\W\d{UNSPACED}]|[{MARKS}])+")
 _CASELESS = re.compile("[\u0600-\u0e7f\u3040-\u9fff\uac00-\ud7a3]")
 _LISTED = re.compile(
-    r"\.? ?[(（](?:(?:Nasdaq|[A-Z]{3,6}) ?[:：] ?[A-Z]|\d{5,6}[)）]|\d{3,6}[. ][A-Z]{1,2}\b)"
-    r"| ?(?<!\d)\d{4,6}\.[A-Z]{2}\b| (?:NYSE|NASDAQ) ?:"
+    r"\.? ?[(（](?:(?:Nasdaq|B3|[A-Z]{3,6}) ?[:：] ?[A-Z]|\d{5,6}[)）]|\d{3,6}[. ][A-Z]{1,2}\b)"
+    r"| ?\([A-Z]{2,8}(?: (?!AG|SA|SE|NV)[A-Z]{2}|\.[A-Z]{1,2})\)| ?(?<!\d)\d{4,6}\.[A-Z]{2}\b| (?:NYSE|NASDAQ) ?:"
 )
 """A stock's ticker, after the company's name."""
+_VALUE = re.compile(r"[ :：】]+([^\n]+)")
+_LONE_TICKER = re.compile(r"\(?(?:NAS|NASDAQ|Nasdaq|NYSE?|LSE|TSX|ASX|NSE|BSE) ?: ?([A-Z]{2,10})\)?")
 
 
 class Kind(Enum):
@@ -29,7 +34,11 @@ class Kind(Enum):
     COMPANY = auto()
     BODY = auto()
     PLACE = auto()
+    COUNTRY = auto()
     OTHER = auto()
+
+
+COMPANIES = (Kind.COMPANY, Kind.LISTED_COMPANY)
 
 
 class Name(NamedTuple):
@@ -40,9 +49,25 @@ class Name(NamedTuple):
 def names_in(text: str, context: str) -> Iterator[Name]:
     """Yields the names in a text. The context, the report's text, shows where a name without capitals begins."""
     for start, end in _capitalised_runs(text):
-        yield _classified(text[start:end].strip(), is_listed=bool(_LISTED.match(text, end)))
+        name = _classified(text[start:end].strip(), is_listed=bool(_LISTED.match(text, end)))
+        if name.kind in COMPANIES and in_force()[0].head.get("capital_nouns"):
+            # Where all nouns have capitals, "Umsatz der Acme AG" is one run.
+            name = name._replace(text=re.split(r" [a-zü]{3} ", name.text)[-1])
+        yield name
     if _CASELESS.search(text):
         yield from _caseless_names(text, context)
+
+
+def labelled_names(cover: str) -> Iterator[Name]:
+    """Yields the companies that a cover names after a label such as "Company name", or by a ticker on its own line."""
+    for label in phrase_pattern("identity", "name_label").finditer(fold(cover)):
+        value = _VALUE.match(cover, label.end())
+        line = value[1].strip() if value else ""
+        name = line.partition(" ")[0] if is_unspaced(line[:1]) else line
+        if name and len(name.split()) <= MAX_WORDS and len(name) <= 4 * MAX_UNSPACED:
+            yield Name(name, Kind.LISTED_COMPANY)
+    tickers = filter(None, map(_LONE_TICKER.fullmatch, cover.splitlines()))
+    yield from (Name(ticker[1], Kind.LISTED_COMPANY) for ticker in tickers)
 
 
 def without_legal_form(name: str) -> str:
@@ -61,7 +86,7 @@ def initials_of(folded_name: str) -> str:
 
 def count_mentions(folded_name: str, folded: str) -> int:
     """Counts whole words in scripts with capitals. In the others, endings and particles join a name."""
-    if is_unspaced(folded_name) or folded_name.upper() == folded_name:
+    if folded_name not in folded or is_unspaced(folded_name) or folded_name.upper() == folded_name:
         return folded.count(folded_name)
     return len(re.findall(rf"{re.escape(folded_name)}(?<!\w{re.escape(folded_name)})(?!\w)", folded))
 
@@ -75,7 +100,7 @@ def _capitalised_runs(text: str) -> Iterator[tuple[int, int]]:
         precedes_legal_form = run and legal_form.match(fold(text[token.end() : token.end() + 20]).lstrip(" ,"))
         is_legal_form = bool(run and legal_form.fullmatch(word) and (token[0][0].isupper() or token[0] in as_listed))
         if token[0].lstrip(digits)[:1].isupper() or is_legal_form:
-            is_part = bool(run) or not joint.fullmatch(word)
+            is_part = bool(run) or not (joint.fullmatch(word) or _is_article(token[0]))
             run += [token] * is_part
             if not is_legal_form or precedes_legal_form:
                 continue
@@ -86,6 +111,11 @@ def _capitalised_runs(text: str) -> Iterator[tuple[int, int]]:
         run = []
     if 0 < len(run) <= MAX_WORDS:
         yield run[0].start(), run[-1].end()
+
+
+def _is_article(word: str) -> bool:
+    """Whether a word, as in "El INEGI", has its capital only because it opens a sentence."""
+    return len(word) <= MAX_ARTICLE and word.istitle() and is_stop_word(fold(word))
 
 
 def _classified(name: str, is_listed: bool) -> Name:

@@ -15,14 +15,16 @@ from tercet.readers.structure.headings import SENTENCE_LIKE
 TITLE, CLOSING_DATE, COVER, DATELINE, RUNNING_HEAD, METADATA, TEXT = 6.0, 5.0, 3.0, 1.5, 3.0, 1.5, 3.0
 """The votes of each kind of evidence."""
 CREATED, YEAR_BEFORE_CREATED = 1.5, 0.5
+IMPRINT, LATEST, YEAR_REVIEWED, STRETCH = 3.0, 1.5, 4.5, 5.0
 MIN_VOTES = 3.0
 AFTER_ISSUE = 0.5
-"""What is left of the votes of a year that had not begun when the report was issued, as in an outlook."""
+"""What is left of a year's votes for each year that it lay ahead when the report was issued, as in an outlook."""
 REACH = 45
 """Characters between "year ended" and its date."""
 LEADING_WORD = 8
-"""Characters, such as "During", before the year with which a sentence opens."""
+"""Bytes, such as "During", before the year with which a sentence opens."""
 MAX_DATED_TEXTS = 300
+IMPRINT_PAGES = 4
 _DIGITS = re.compile(r"\d\d")
 
 
@@ -61,20 +63,35 @@ def _elected_year(front: FrontMatter) -> int | None:
     votes: dict[int, float] = defaultdict(float)
     dated = [text for text in front.texts if _DIGITS.search(text)][:MAX_DATED_TEXTS]
     mentions = _years(dated)
-    for weight, years in _ballots(front, dated, mentions):
+    imprint = _imprint_year(front)
+    issued = _issue_year(front, imprint)
+    for weight, years in (*_ballots(front, dated), *_ballots_of_issue(front, mentions, imprint, issued)):
         for year, count in years.items():
             votes[year] += weight * count / max(years.values())
-    issued = _issue_year(front)
     for year in votes:
         votes[year] += TEXT * mentions[year] / max(mentions.values(), default=1)
-        votes[year] *= AFTER_ISSUE if issued and year > issued else 1
+        votes[year] *= AFTER_ISSUE ** (year - issued) if issued and year > issued else 1
     return max((year for year in votes if votes[year] >= MIN_VOTES), key=lambda year: (votes[year], year), default=None)
 
 
-def _issue_year(front: FrontMatter) -> int | None:
-    """The later of the years in which the file was made and with which its cover is dated."""
+def _imprint_year(front: FrontMatter) -> int | None:
+    """The latest year that the first pages give after "©" or "published", or as a date on a line of its own."""
+    last_page = (front.first_page or 0) + IMPRINT_PAGES
+    texts = [
+        each.text for each in front.blocks if isinstance(each, Paragraph) and (each.location.page or 0) < last_page
+    ]
+    texts = [text for text in (*texts, *front.running_heads) if _DIGITS.search(text)][:MAX_DATED_TEXTS]
+    cue = phrase_pattern("identity", "imprint")
+    notices = [text.partition("©")[2][: MAX_LINE // 2] for text in texts if "©" in text]
+    lines = [text for text in texts if len(text.encode()) <= MAX_LINE]
+    notices += [line for line in lines if cue.search(fold(line[:REACH]))]
+    return max(_years(notices or [line for line in lines if _is_date(line)][:1]), default=None)
+
+
+def _issue_year(front: FrontMatter, imprint: int | None) -> int | None:
+    """The later of the years in which the file was made and with which its cover, or else its imprint, is dated."""
     dates = [period.year for line in front.cover_lines if _is_date(line) for period in _named(line)]
-    return max(filter(None, [*dates[:1], _creation_year(front)]), default=None)
+    return max(filter(None, [*(dates[:1] or [imprint]), _creation_year(front)]), default=None)
 
 
 def _creation_year(front: FrontMatter) -> int | None:
@@ -89,7 +106,7 @@ def _is_same_quarter(titled: Period, closed: Period) -> bool:
     return bool(is_quarter and closed.month and ahead in (0, 1))
 
 
-def _ballots(front: FrontMatter, dated: list[str], mentions: Counter[int]) -> Iterator[tuple[float, Counter[int]]]:
+def _ballots(front: FrontMatter, dated: list[str]) -> Iterator[tuple[float, Counter[int]]]:
     """Yields each kind of evidence: its weight, and how often it names each year."""
     yield TITLE, _years([front.title])
     closed = _closed_period(front.cover)
@@ -101,19 +118,39 @@ def _ballots(front: FrontMatter, dated: list[str], mentions: Counter[int]) -> It
     lines = [line for line in front.cover_lines if line != front.title and _years([line])]
     yield COVER, _years([line for line in lines if is_report_title(line)][:1])
     yield COVER, _years([line for line in lines if _is_date(line)][:1])
+    # A quarter or a run of months is what a report covers, and never its date of issue.
+    stretches = (period for line in front.display_lines if line != front.title for period in _named(line))
+    yield (
+        STRETCH,
+        Counter([each.year for each in stretches if each.year and each.last_month and not each.last_year][:1]),
+    )
     yield DATELINE, _years(lines[:3] or [text for text in front.cover if _years([text])][:1])
-    # A review of a year is issued in the next, and opens with the year that it is about.
-    opening = next((text for text in front.cover if len(text.encode()) > MAX_LINE), "")
-    leading = [span.period for span in find_periods(opening[:REACH])[:1] if span.start <= LEADING_WORD]
-    yield COVER, Counter(period.year for period in leading if period.year and period == Period(year=period.year))
     heads = {text: share for text, share in front.running_heads.items() if _years([text])}
     yield RUNNING_HEAD * min(1, 3 * max(heads.values(), default=0)), _years(list(heads)[:2])
     yield METADATA, _years([front.metadata.get("Title", "").replace("_", " ")])
+
+
+def _ballots_of_issue(
+    front: FrontMatter, mentions: Counter[int], imprint: int | None, issued: int | None
+) -> Iterator[tuple[float, Counter[int]]]:
+    """Yields the evidence that rests on when the report was issued."""
+    if imprint and all(year > imprint for year in _years([front.title, *front.cover_lines])):
+        yield IMPRINT, Counter([imprint])
+    # A review of a year is issued in the next, and opens with the year that it is about.
+    opening = next((text for text in front.cover if len(text.encode()) > MAX_LINE), "")
+    for span in find_periods(opening[:REACH])[:1]:
+        is_leading = len(opening[: span.start].encode()) <= LEADING_WORD
+        if is_leading and (year := span.period.year) and span.period == Period(year=year):
+            yield YEAR_REVIEWED if issued == year + 1 else COVER, Counter([year])
+    # Earlier years are named for comparison, and often more than the report's own.
+    usual = [year for year, count in mentions.items() if 4 * count >= max(mentions.values())]
+    if issued and all(year > issued for year in _years([front.title])):
+        yield LATEST, Counter(sorted(year for year in usual if issued - 1 <= year <= issued)[-1:])
     created = _creation_year(front)
     # A file may be saved again years later, so its date only backs a year that the text names.
     for weight, age in ((CREATED, 0), (YEAR_BEFORE_CREATED, 1)):
-        if created and (year := created - age) in mentions:
-            yield weight, Counter([year])
+        if created and created - age in mentions:
+            yield weight, Counter([created - age])
 
 
 def _named(text: str) -> list[Period]:
