@@ -14,7 +14,6 @@ from tercet.facts.families import Family
 from tercet.language.lexicon import in_language
 from tercet.language.text import tidy
 from tercet.programs.arithmetic import IllTyped
-from tercet.programs.results import Number
 
 LOOKUPS, UNANSWERABLE = 0.47, 0.06
 """Shares of a benchmark's questions."""
@@ -73,15 +72,14 @@ class QuestionWriter:
         return item if isinstance(item, Fact) else self._wording.index.facts[item.members[0]]
 
     def _meaning(self, written: Written) -> object:
-        """Runs the program. In the plain wording, the key is the same for two ways of asking one question."""
+        """Runs the program. In the plain wording, the key is the same for two questions on the same figures."""
         if written.program is None:
             return written.question
-        result = written.program.run()
+        written.program.run()
         if not self._wording.is_plain:
             return written.question
-        # A sentence and a cell may give the same figure.
-        figures = frozenset((self._wording.facts.get(f, f), f.period, f.amount) for f in written.program.leaves())
-        return written.operator, figures, abs(result.value) if isinstance(result, Number) else result
+        # A sentence and a cell, or two tables, may give the same figure under slightly different names.
+        return frozenset((fact.period, fact.amount) for fact in written.program.leaves())
 
 
 def _by_modality(items: Iterable[tuple[Fact, Item]]) -> list[list[Item]]:

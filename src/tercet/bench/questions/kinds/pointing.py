@@ -24,7 +24,7 @@ def by_position(draft: Draft) -> Drawn:
     return "name_at", Operator.NAME, position(draft)
 
 
-@kind(noisy=2.1, plain=0.35)
+@kind(noisy=2.1)
 def by_value(draft: Draft) -> Drawn:
     member = draft.random.choice(draft.members)
     require(sum(other.value.amount == member.value.amount for other in draft.members) == 1)
