@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from tercet.bench.questions import PlainWording, QuestionWriter
-from tercet.document import Chart, Document, Mark, Quantity, Series
+from tercet.document import Chart, Document, Heading, Mark, Quantity, Series
 from tercet.facts.from_document import facts_of
 from tercet.facts.index import FactIndex
 from tercet.language.definitions.files import codes
@@ -262,6 +262,7 @@ def test_a_title_is_cited_only_for_the_rows_that_another_table_shares(asked):
         ("Cranes", False),
         ("Calls by quay Total 41.5%", False),
         ("HARBOUR MONTHLY BULLETIN Calls by quay", False),
+        ("Calls by quay [n]", False),
         ("Our quays are busier than ever", False),
     ],
 )
@@ -312,3 +313,114 @@ def test_a_number_among_measured_marks_is_not_asked_for():
     chart = Chart(id="img1", caption="Tug calls", categories=("2021", "2022", "2023"), series=[Series(marks=marks)])
     doubts, questions = _doubts(Document(source="a.pdf", format="pdf", language="en", blocks=[chart]))
     assert "not printed" in doubts["img1"] and not questions
+
+
+def _table(header, *rows):
+    return "\n".join(f"|{line}|" for line in (header, "|".join("-" for _ in header.split("|")), *rows)) + "\n"
+
+
+def _questions(document, language="en"):
+    index = FactIndex(facts_of(document))
+    writers = (QuestionWriter(PlainWording(index, language, Random(seed), document)) for seed in range(4))
+    return {each.question: each for writer in writers for each in writer.write(30)}
+
+
+@pytest.mark.parametrize("label", ["Calls [n]", "Calls (n)", "Tow Harbour-wide help for ships"])
+def test_a_label_that_is_fused_or_carries_notation_is_not_quoted(asked, label):
+    questions = asked("Table 1: Quays\n\n" + _table(f"Quay|Berths|{label}", "North|3|41", "South|5|62"), "en")
+    assert answers(questions, "Berths") and not {"41", "62"} & set(questions.values())
+
+
+def test_the_tail_of_a_wrapped_chinese_label_is_not_asked_about(read):
+    rows = ("营业收入|50|60", "用于码头建设的长期专项借|11|12", "款利息|7|9", "销售费用|3|4")
+    questions = _questions(read(_table("项目|2023|2024", *rows), "page.md").model_copy(update={"format": "pdf"}), "zh")
+    assert any("营业收入" in each for each in questions) and not any("款利息" in each for each in questions)
+
+
+def test_a_figure_in_front_of_a_label_does_not_hide_its_second_value(asked):
+    first = _table("项目|2023|2024", "净利润|70|79", "营业收入|300|400")
+    questions = asked(first + "\n另见。\n\n" + _table("项目|2023|2024", "5120净利润|81|95", "330折旧|3|4"))
+    assert answers(questions, "营业收入") and not answers(questions, "净利润")
+
+
+def test_a_header_that_also_heads_another_column_is_not_asked_about(asked):
+    head = (
+        '<tr><th></th><th rowspan="2">Berths</th><th rowspan="2">Cranes</th><th colspan="2">Planned</th></tr>'
+        "<tr><th></th><th>Cranes</th><th>Sheds</th></tr>"
+    )
+    rows = "".join(
+        f"<tr><td>{name}</td>{''.join(f'<td>{first + step}</td>' for step in range(4))}</tr>"
+        for name, first in (("North", 11), ("South", 31))
+    )
+    questions = asked(f"Table 1: Quays\n\n<table>{head}{rows}</table>", "en")
+    assert answers(questions, "Berths") and not answers(questions, "Cranes")
+
+
+def test_a_subtotal_is_not_compared_with_its_adjustment(asked):
+    rows = ("Ferry revenue|40|50", "Tug revenue|30|35", "Revenue before rebates|70|85", "Rebate income|4|6")
+    questions = asked(_table("Item|2023|2024", *rows, "Total revenue|74|91"), "en")
+    assert answers(questions, "(?i)rebate income")
+    assert not answers(questions, "(?i)before rebates.*rebate income|rebate income.*before rebates")
+
+
+def test_a_heading_does_not_hold_after_its_total(read):
+    rows = ("Current assets:||", "Cash|4|5", "Fuel stocks|2|3", "Total current assets|6|8", "Harbour land|20|21")
+    document = read(_table("Item|2023|2024", *rows), "page.md")
+    table = document.tables[0].model_copy(update={"row_parents": dict.fromkeys(range(2, 6), 1)})
+    about = [each for each in _questions(document.model_copy(update={"blocks": (table,)})) if "Harbour land" in each]
+    assert about and not any("Current assets" in each for each in about)
+
+
+def test_an_amount_without_the_currency_of_its_column_is_not_asked_for(asked):
+    questions = asked("Table 1: Dues\n\n" + _table("Quay|Paid", "North|$410", "South|37", "East|52"), "en")
+    assert "$410" in questions.values() and not {"37", "52"} & set(questions.values())
+
+
+def test_shares_that_lost_their_percent_sign_are_not_asked_for(asked):
+    assert not asked(
+        "Table 1: Calls\n\n" + _table("Quay|Day|Night", "North|40|30", "South|60|70", "Total|100|100"), "en"
+    )
+
+
+def test_a_headline_that_ran_into_its_subtitle_is_not_cited(asked):
+    table = _table("Quay|Day|Night", "North|4|3", "South|6|7")
+    prose = "The ports gain more trade.\n\n"
+    assert asked(f"{prose}Table 1: Ports Gain More Trade\n\n{table}", "en")
+    assert not asked(f"{prose}Table 1: Ports Gain More Trade UK calls split by shift\n\n{table}", "en")
+
+
+def test_no_figures_are_asked_about_twice_nor_by_a_lower_rank_or_a_threshold(read):
+    rows = (f"{2015 + step}|{amount}" for step, amount in enumerate((120, 180, 150, 210, 170, 260)))
+    table = _table("Year|Wheat output (tonnes)", *rows)
+    document = read(f"{table}\nOnce more.\n\n{table.replace('output', 'Output')}", "page.md")
+    written = QuestionWriter(PlainWording(FactIndex(facts_of(document)), "en", Random(0), document)).write(30)
+    figures = [frozenset(fact.amount for fact in each.program.leaves()) for each in written if each.program]
+    assert len(figures) == len(set(figures)) > 6
+    assert not any(re.search("second|third|above|below", each) for each in _questions(document))
+
+
+def test_a_quarter_under_its_year_is_worded_as_one_period(asked):
+    questions = asked(_under_two_headers(("Año 2023", "Año 2024"), ("1° trimestre", "2° trimestre")), "es")
+    assert answers(questions, r"valor para «Sur» \(2º trimestre de 2024\)") == {"34"}
+
+
+def test_breakdowns_of_one_subject_share_its_title(asked):
+    tables = (_table("Zona|# barcos", "Norte|3", "Sur|5"), _table("Clase|# barcos", "Veleros|7", "Barcazas|1"))
+    questions = asked("\n".join(f"Tabla {at}: Flota amarrada\n\n{each}" for at, each in enumerate(tables, 1)), "es")
+    assert answers(questions, "«Flota amarrada».*valor de «barcos» para «Veleros»") == {"7"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "opening"),
+    [
+        (("Most people are on the water", "How do you get to work?"), "For the question “How do you get to work?”, "),
+        (("Most people are on the water",), "In the chart “Most people are on the water”, "),
+    ],
+)
+def test_a_surveys_chart_is_cited_by_its_question_or_else_its_message(lines, opening):
+    figures = (Quantity(value=share, text=str(share), unit="%") for share in (60, 40))
+    series = Series(unit="%", marks=[Mark(category=at, quantity=figure) for at, figure in enumerate(figures)])
+    chart = Chart(id="img1", caption=" ".join(lines), categories=("Ferry", "Tram"), series=[series])
+    headings = [Heading(id=f"h{at}", text=line, level=2) for at, line in enumerate(lines)]
+    questions = _questions(Document(source="a.pdf", format="pdf", language="en", blocks=[*headings, chart]))
+    assert questions and all(each.startswith(opening) for each in questions)

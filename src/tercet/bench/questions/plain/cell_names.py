@@ -13,7 +13,7 @@ from tercet.bench.questions.templates import PLAIN_LANGUAGES, Templates
 from tercet.document import Period
 from tercet.facts.clauses import is_base
 from tercet.facts.fact import Fact, Tie
-from tercet.facts.headers import naming_words
+from tercet.facts.headers import naming_words, read_header
 from tercet.facts.index import squeezed
 from tercet.facts.roles import Role
 from tercet.language.layout import is_group_heading, is_total
@@ -26,6 +26,8 @@ MAX_UNSPACED, MAX_WORDS = 30, 12
 """The longest label: in characters, and in words."""
 MIN_TITLE = 3
 """Words. A shorter title of an undated chart leans on its page for whose figures they are."""
+MIN_MESSAGE = 5
+"""Words from which a title says enough of a chart of percentages, though it names no measure."""
 MAX_QUALIFIER = 6
 """Words of a heading that is quoted beside a row's label."""
 _UNQUOTABLE = re.compile(r"[:：|•*]|^[-–+=(（]|\w % \w")
@@ -133,6 +135,10 @@ def _can_be_quoted(printed: Printed, is_undated: bool, templates: Templates) -> 
         return False
     if any(pattern.search(label) for pattern in (_UNQUOTABLE, templates.pattern("unquotable")) for label in labels):
         return False
+    # "Change" does not say since when, nor "% total" of what.
+    header = read_header(printed.column)
+    if printed.column.startswith("%") or (header.moves and not header.names_something and not printed.when):
+        return False
     return printed.is_dated or is_undated
 
 
@@ -144,6 +150,8 @@ def _says_what(name: Name, printed: Printed, when: str, fact: Fact, templates: T
             return True
         if not when and len(printed.caption.split()) < MIN_TITLE:
             return False
+        if printed.quantity.unit == "%" and len(printed.caption.split()) >= MIN_MESSAGE:
+            return True
         return any(templates.pattern(each).search(f"{printed.caption} {labels}") for each in ("measure", "charted"))
     # A caption that cannot be cited may narrow what the labels say.
     is_whole = _is_said(fact.origin.title, squeezed(labels), templates)

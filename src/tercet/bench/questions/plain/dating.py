@@ -1,6 +1,7 @@
 """Says a figure's period as it is printed, so that a quarter, a fiscal year and a forecast stay what they are."""
 
 import re
+from collections.abc import Sequence
 
 from tercet.bench.questions.templates import Templates
 from tercet.document import Period
@@ -11,12 +12,15 @@ from tercet.language.periods import find_periods, parse_period, without_periods
 
 MAX_CODE = 18
 """Characters of a label such as Q3 FY24."""
+MAX_QUARTER = 24
+"""Characters of a quarter in words, with its year."""
 
 _REMARK = re.compile(r"\s*[(（]([^()（）]*)[)）]$")
 _DAY_AND_YEAR = re.compile(r"(?<=\d) (?=\d{4}$)")
 _MONTH_AND_YEAR = re.compile(r"\d{4}\W+[^\W\d]{3,}\.?|[^\W\d]{3,}\W+\d{4}")
 _STACKED = re.compile(r"\d{4} .*[^\W\d]{3}")
 """A year's header and the one below it, which no language says in that order."""
+_PLAIN_YEAR = re.compile(r"(?!(?i:fiscal))(?:[^\W\d]{3,5} )?\d{4}年?")
 _FORECAST = re.compile(r"(?:FY ?)?(\d\d(?:\d\d)?) ?[EFP]\b", re.IGNORECASE)
 
 
@@ -38,7 +42,26 @@ def say_when(printed: str, templates: Templates, language: str) -> str:
         length, rest = span.groupdict().get("length"), span.groupdict().get("rest") or printed
         rest = _DAY_AND_YEAR.sub(", ", rest)
         return (templates.say("the_period", length=length.lower(), rest=rest) if length else rest) + remark
-    return printed + remark if period and len(printed) <= MAX_CODE and not _STACKED.match(printed) else ""
+    longest = MAX_QUARTER if period and _is_quarter(period) else MAX_CODE
+    return printed + remark if period and len(printed) <= longest and not _STACKED.match(printed) else ""
+
+
+def join_stacked_period(headers: Sequence[str], templates: Templates, language: str) -> list[str]:
+    """Makes one header of a year and the quarter under it, whose number and word may be headers of their own."""
+    for at, header in enumerate(headers[:-1]):
+        year = parse_period(header)
+        if not year or year.month or year.last_year or not _PLAIN_YEAR.fullmatch(header):
+            continue
+        part = " ".join(sorted(headers[at + 1 :], key=lambda each: not each[0].isdigit()))
+        part = part.replace("°", "º")  # A degree sign is often typed for the ordinal's.
+        joined = templates.say("of_year", part=part, year=period_words(year, language, with_year=True))
+        if (period := parse_period(joined)) and _is_quarter(period) and say_when(joined, templates, language):
+            return [*headers[:at], joined]
+    return list(headers)
+
+
+def _is_quarter(period: Period) -> bool:
+    return bool(period.month and period.last_month == period.month + 2 and not period.last_year)
 
 
 def is_calendar(printed: str, period: Period) -> bool:

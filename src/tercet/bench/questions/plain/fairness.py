@@ -13,6 +13,7 @@ from tercet.facts.fact import Fact, Tie
 from tercet.facts.families import Family
 from tercet.facts.headers import unit_kind
 from tercet.facts.index import FactIndex
+from tercet.language.layout import is_total
 from tercet.language.units import PERCENT
 from tercet.programs.arithmetic import Arithmetic, Program
 from tercet.programs.members import Rank, Trend
@@ -22,12 +23,12 @@ MAX_PAIRED = 3
 
 AMONG_NAMED = {"pick_of_two", "pick_among", "several"}
 SUBTRACTING = {"difference", "how_much_more"}
-AMONG_ALL = {"pick", "count_beyond", "count_moving", "which_moving"}
+AMONG_ALL = {"pick", "count_moving", "which_moving"}
 """These need the list to be complete."""
 OF_PARTS = {"share", "share_of", "sum_of"}
-AT_NAMED_TIMES = {"moved", "moved_points", "rose_or_fell", "pick_among", *SUBTRACTING}
-OVER_A_SPAN = {"pick_time", "extreme", "count_beyond", "first_beyond", "time_with", "trend", "extremes_apart"}
-OF_AMOUNTS_OVER_A_SPAN = {"pick_step", "compound", "mean", "ratio"}
+AT_NAMED_TIMES = {"moved", "moved_points", "rose_or_fell", *SUBTRACTING}
+OVER_A_SPAN = {"pick_time", "extreme", "trend", "extremes_apart"}
+OF_AMOUNTS_OVER_A_SPAN = {"pick_step", "compound", "mean"}
 OF_TWO_SERIES = {"beside", "pick_gap", "extreme_gap"}
 
 
@@ -84,8 +85,10 @@ def is_fair(template: str, program: Program, family: Family, index: FactIndex, n
 
 
 def _has_peers(fact: Fact, name: Name, family: Family) -> bool:
-    """A table's columns are alike only if they are amounts in one stated unit."""
-    is_amount = unit_kind(fact.quantity) not in ("", PERCENT)
+    """A table's columns are alike only if their names are phrases, and they are amounts in one stated unit."""
+    is_amount = unit_kind(fact.quantity) not in ("", PERCENT) and not name.is_quoted
+    if is_total(name.item):
+        return False
     return bool(name.peers) and (family.kind != "across" or fact.origin.modality == "chart" or is_amount)
 
 
@@ -96,9 +99,8 @@ def _is_clear(template: str, program: Program, facts: Sequence[Fact]) -> bool:
         return abs(facts.index(leaves[0]) - facts.index(leaves[-1])) > 1 or len(facts) == 2
     if template == "extremes_apart":
         return len({fact.amount for fact in facts}) > 1
-    if template == "pick_among" or (isinstance(program, Rank) and program.place > 1):
-        # With a tie anywhere, the places can be counted in two ways.
-        return len({fact.amount for fact in facts}) == len(facts)
+    if isinstance(program, Rank) and program.place > 1:
+        return False  # Nobody asks for the third lowest.
     if isinstance(program, Arithmetic) and program.function == "ratio":
         return program.amount > 1
     if isinstance(program, Trend):

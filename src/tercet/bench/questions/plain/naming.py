@@ -1,5 +1,6 @@
 """Names the figures of a whole document, and leaves out those whose name would also fit another."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,6 +17,9 @@ from tercet.facts.headers import unit_kind
 from tercet.facts.index import squeezed
 from tercet.language.units import PERCENT
 from tercet.programs.arithmetic import Select
+
+_STRAY_FIGURE = re.compile(r"^[-(]?\d[\d.,]*%?\)? ?(?=[^\W\d]{3})")
+"""Of the table to the left, where two stand side by side."""
 
 
 def name_figures(
@@ -62,17 +66,17 @@ def _told_apart(names: Mapping[Fact, Name], facts: Sequence[Fact]) -> dict[Fact,
         return not _agree([fact, *(other for other in others if other.origin != fact.origin)])
 
     rivalled = {fact for fact, name in names.items() if not name.source and has_rival(fact, name)}
-    # A whole row is cited alike, so that its periods can be compared.
+    # A whole row is cited alike or left out, as the rival of one of its periods may have been misread.
     rows = {(fact.origin, names[fact].item) for fact in rivalled}
     return {
         fact: replace(name, source=name.title) if (fact.origin, name.item) in rows else name
         for fact, name in names.items()
-        if name.title or fact not in rivalled
+        if name.title or (fact.origin, name.item) not in rows
     }
 
 
 def _row_key(label: str, fact: Fact) -> object:
-    return squeezed(undated(label)), fact.period, unit_kind(fact.quantity) == PERCENT
+    return squeezed(undated(_STRAY_FIGURE.sub("", label))), fact.period, unit_kind(fact.quantity) == PERCENT
 
 
 def _own_labels(fact: Fact) -> object:

@@ -28,22 +28,32 @@ def like_things(table: Table, rows: set[int], templates: Templates) -> dict[int,
 
 def parts_of_sums(table: Table) -> dict[int, object]:
     """Groups the runs of rows that add up to the row before or after them, and so are parts of one whole."""
+    sums = list(_sums(table))
+    subtotals = {whole for whole, run in sums if run[0] < whole}
+    groups: dict[int, object] = {}
+    for whole, run in sums:
+        is_whole = _is_sum(table, whole) if run[0] < whole else all(table.row_parents.get(row) == whole for row in run)
+        # What is added to a subtotal adjusts it, and is not its like.
+        if is_whole and subtotals.isdisjoint(run):
+            groups |= {row: (table.id, whole) for row in run if not _is_sum(table, row)}
+    return groups
+
+
+def _sums(table: Table) -> Iterator[tuple[int, list[int]]]:
+    """Yields each row that is the sum of the rows just before or after it, with those rows."""
     amounts = {
         row: cell.quantity.value
         for row in range(table.header_rows, table.height)
         if table.header_columns < table.width and (cell := table.grid[row][table.header_columns]) and cell.quantity
     }
-    groups: dict[int, object] = {}
     for whole, amount in amounts.items():
         for step in (-1, 1):
             run, total = list[int](), 0.0
             while amounts.get(row := whole + step * (len(run) + 1), -1) >= 0 and total < amount * (1 - ROUNDING):
                 run.append(row)
                 total += amounts[row]
-            if len(run) > 1 and math.isclose(total, amount, rel_tol=ROUNDING) and (step > 0 or _is_sum(table, whole)):
-                is_breakdown = step < 0 or all(table.row_parents.get(row) == whole for row in run)
-                groups |= {row: (table.id, whole) for row in run if is_breakdown and not _is_sum(table, row)}
-    return groups
+            if len(run) > 1 and math.isclose(total, amount, rel_tol=ROUNDING):
+                yield whole, run
 
 
 def _unnamed_totals(table: Table) -> Iterator[int]:

@@ -6,23 +6,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from tercet.bench.questions.plain.dating import has_year, say_when
+from tercet.bench.questions.plain.dating import has_year, join_stacked_period, say_when
 from tercet.bench.questions.plain.doubts import is_laid_out, sound_rows
+from tercet.bench.questions.plain.label_faults import (
+    closed_headings,
+    common_words_of,
+    has_notation,
+    is_fused_label,
+    wrapped_rows,
+)
 from tercet.bench.questions.plain.peers import filled_rows, like_things, parts_of_sums
+from tercet.bench.questions.plain.stated_units import StatedUnits, lacks_unit_of_column
 from tercet.bench.questions.plain.titles import citable_titles, clean_label
 from tercet.bench.questions.templates import PLAIN_LANGUAGES, Templates
-from tercet.document import Cell, Chart, Document, Heading, Paragraph, Quantity, Table
+from tercet.document import Cell, Chart, Document, Quantity, Table
 from tercet.facts.headers import naming_words, read_header
 from tercet.facts.index import squeezed
 from tercet.language.layout import is_note, is_total, split_part_marker
 from tercet.language.numbers import decimals
 from tercet.language.periods import find_periods, parse_period, without_periods
 from tercet.language.text import is_unspaced
-from tercet.language.units import parse_unit, split_unit, stated_unit
+from tercet.language.units import split_unit
 
-MAX_UNIT_LINE = 90
-"""Characters of a line that may state the scale of a page's figures."""
-MAX_BLOCKS_BEFORE = 3
 MIN_LINE_ITEMS = 0.25
 """The share of rows with names such as "revenue" that makes a table one of accounts."""
 
@@ -57,33 +62,29 @@ class Printed:
 class PrintedLabels:
     def __init__(self, document: Document, templates: Templates, language: str) -> None:
         self._document, self._templates, self._language = document, templates, language
-        self._titles = citable_titles(document, templates)
-        self._places = {block.id: at for at, block in enumerate(document.blocks)}
-        self._scale_lines = [
-            block
-            for block in document.blocks
-            if isinstance(block, Heading | Paragraph)
-            and len(block.text) < MAX_UNIT_LINE
-            and self._has_scale(block.text)
-        ]
+        self._common_words = common_words_of(document)
+        self._titles = citable_titles(document, templates, self._common_words)
+        self._units = StatedUnits(document, templates)
 
     def of(self, block: Table | Chart) -> dict[str, Printed]:
-        """Returns the labels by the id of the cell or mark. One without a name, or that lost its scale, has none."""
+        """Returns the labels by the id of the cell or mark. One without a name, or that lost its unit, has none."""
         caption = self._titles.get(block.id, "")
         found = self._of_table(block) if isinstance(block, Table) else self._of_chart(block)
-        has_scale = any(map(self._has_scale, (block.caption, *block.notes))) or any(
-            self._is_near(line, block) for line in self._scale_lines
-        )
+        lost_its_unit, is_flawed = self._units.loss_test(block), cache(self._is_flawed)
         misses_span = cache(partial(self._misses_its_span, block))
         return {
             key: replace(each, caption=caption)
             for key, each in found
             if each
-            and not (each.quantity.doubt or _is_growth_in_units(each) or _lost_its_percent(each))
-            and not (has_scale and _lacks_scale(each.quantity))
+            and not (each.quantity.doubt or _is_growth_in_units(each) or _has_wrong_unit(each))
+            and not lost_its_unit(each.quantity)
+            and not any(map(is_flawed, (each.item, each.parent, each.column)))
             and (has_year(caption) or not each.lacks_year)
             and not misses_span(each.when)
         }
+
+    def _is_flawed(self, label: str) -> bool:
+        return has_notation(label) or is_fused_label(label, self._common_words)
 
     def _misses_its_span(self, block: Table | Chart, when: str) -> bool:
         """Whether the labels give only the end of a period whose length is stated elsewhere, or not at all."""
@@ -97,18 +98,9 @@ class PrintedLabels:
         flows, stocks = (_rows_matching(block, pattern(name)) for name in ("flow", "stock"))
         return flows > stocks or bool(pattern("ended").search(block.caption))
 
-    def _has_scale(self, text: str) -> bool:
-        unit = parse_unit(stated_unit(text) or split_unit(text)[1])
-        return (unit is not None and unit.scale > 1) or bool(self._templates.pattern("scale").search(text))
-
-    def _is_near(self, line: Heading | Paragraph, block: Table | Chart) -> bool:
-        """On its page or, in a file without pages, just before it."""
-        if block.location.page:
-            return line.location.page == block.location.page
-        return 0 < self._places[block.id] - self._places[line.id] <= MAX_BLOCKS_BEFORE
-
     def _of_table(self, table: Table) -> Iterator[tuple[str, Printed | None]]:
         rows, paths = sound_rows(table), [self._column_path(table, column) for column in range(table.width)]
+        rows -= wrapped_rows(table) if is_laid_out(table, self._document) else set()
         cells = [cell for cell in table.cells if cell.row in rows and cell.column >= table.header_columns]
         usual = Counter(
             decimals(figure) for cell in cells if (figure := cell.quantity) and figure.scale > 1
@@ -123,10 +115,14 @@ class PrintedLabels:
         is_accounts = is_series and _rows_matching(table, account) >= MIN_LINE_ITEMS
         own_paths = _own_paths(paths, {cell.column for cell in cells if cell.quantity}, has_title=bool(title))
         loose = self._loosely_nested(table, groups)
+        closed = {row: closed_headings(table, row) for row in rows}
         for cell in cells:
-            if not cell.quantity or self._is_wrongly_scaled(table, cell, usual[0][0] if usual else 0):
+            if not cell.quantity or lacks_unit_of_column(table, cell):
                 continue
-            *parents, own = map(clean_label, _row_labels(table, cell.row, key))
+            if self._is_wrongly_scaled(table, cell, usual[0][0] if usual else 0):
+                continue
+            *headings, label = _row_labels(table, cell.row, key)
+            parents, own = [clean_label(each) for each in headings if each not in closed[cell.row]], clean_label(label)
             # An age group or a class of size says nothing unless the title names its header.
             is_class = _RANGE.fullmatch(own) and corner and squeezed(corner) in title
             if not (any(map(str.isalpha, own)) or has_year(own) or is_class) or any(map(has_year, parents)):
@@ -158,6 +154,8 @@ class PrintedLabels:
         for at, series in enumerate(chart.series):
             # A series without a legend is named after the caption.
             is_own = len(chart.series) > 1 or squeezed(series.name) not in caption
+            if len(chart.series) > 1 and is_total(series.name) and " " not in series.name:
+                continue  # The sum at the end of a stacked bar has no name on the page.
             for mark in series.marks:
                 category = clean_label(chart.categories[mark.category])
                 name = clean_label(series.name) if is_own else ""
@@ -242,22 +240,22 @@ class PrintedLabels:
     def _column_path(self, table: Table, column: int) -> list[str]:
         # The comma of "June 30," above "2023" belongs to the date.
         labels = (clean_label(header) + "," * bool(re.search(r"\d,$", header)) for header in table.column_path(column))
-        return [label for label in labels if label]
+        return join_stacked_period([label for label in labels if label], self._templates, self._language)
 
     def _names_something(self, label: str) -> bool:
         return bool(_WORD.search(label)) and (bool(naming_words(label)) or is_total(label))
 
 
 def _own_paths(paths: Sequence[list[str]], columns: set[int], has_title: bool) -> list[list[str] | None]:
-    """Drops a header that stands over every column, and gives None for a path that also leads to other columns."""
+    """Drops a header that stands over every column, and gives None for a path that also fits another column."""
     used = [paths[column] for column in columns]
     is_shared = len(used) > 1 and all(len(path) == 2 and path[0] == used[0][0] for path in used)
     if has_title and is_shared and not any(find_periods(" ".join(path)) for path in used):
         return [path[1:] for path in paths]
 
     def is_partial(path: list[str]) -> bool:
-        leads_on = any(len(other) > len(path) and other[: len(path)] == path for other in used)
-        return leads_on and not has_year(" ".join(path[-1:]))
+        is_within = any(set(path) < set(other) for other in used)
+        return used.count(path) > 1 or (is_within and not has_year(" ".join(path[-1:])))
 
     return [None if is_partial(path) else path for path in paths]
 
@@ -282,12 +280,10 @@ def _row_labels(table: Table, row: int, key: int | None) -> tuple[str, ...]:
     return (cell.text,) if cell else table.row_path(row)
 
 
-def _lacks_scale(quantity: Quantity) -> bool:
-    return quantity.scale == 1 and "%" not in quantity.unit and decimals(quantity) < 2
-
-
-def _lost_its_percent(printed: Printed) -> bool:
-    return not printed.quantity.unit and "%" in printed.item + printed.column
+def _has_wrong_unit(printed: Printed) -> bool:
+    """Whether it lost the percent sign of its labels, or took its row's name for a unit."""
+    unit = printed.quantity.unit
+    return unit == printed.item if unit else "%" in printed.item + printed.column
 
 
 def _is_growth_in_units(printed: Printed) -> bool:

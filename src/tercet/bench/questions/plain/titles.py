@@ -5,11 +5,13 @@ from itertools import pairwise
 
 from tercet.bench.questions.plain.dating import has_year
 from tercet.bench.questions.plain.doubts import breaks_off, is_garbled
+from tercet.bench.questions.plain.label_faults import has_notation
+from tercet.bench.questions.plain.peers import filled_rows
 from tercet.bench.questions.templates import Templates
-from tercet.document import Chart, Document, Heading, Paragraph, Table
+from tercet.document import Chart, Document, Heading, Table
 from tercet.facts.headers import FOOTNOTE_MARK, naming_words, read_header
 from tercet.facts.index import squeezed
-from tercet.language.layout import is_continuation, is_note, parse_caption, split_part_marker
+from tercet.language.layout import is_continuation, is_note, is_total, parse_caption, split_part_marker
 from tercet.language.periods import without_periods
 from tercet.language.text import is_unspaced
 from tercet.language.units import parse_unit
@@ -20,9 +22,9 @@ DECLARED = 2
 """How many times as long a numbered caption or a survey's question may be, as its ends are known."""
 
 _ASIDES = re.compile(
-    r"\s*(?:\(\s*n ?= ?[\d,. ]*\)|\bn ?= ?[\d,.]+|\((?:\d|[*⁰-⁹¹²³ ]*|notes? [\d, ]+)\))|[*†¹²³⁴]+$", re.IGNORECASE
+    r"\s*(?:\(\s*n ?= ?[\d,. ]*\)|\bn ?= ?[\d,.]+|\((?:\d|[*⁰-⁹¹²³ ]*|notes? [\d, ]+)\))|[*†¹²³⁴]+$|^# ", re.IGNORECASE
 )
-"""A sample's size, and the marks of notes."""
+"""A sample's size, the marks of notes, and the sign of a count."""
 _NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)+\.?|[A-Z]\.|[IVX]+\.|\([a-z]\):?)\s+")
 _QUESTION = re.compile(r"(?:^|(?<=[.:–] ))[^.:?–]+\?")
 _SENTENCE_END = re.compile(r"[?。]|[a-z]{4}\. ")
@@ -38,24 +40,33 @@ def clean_label(label: str) -> str:
     return "" if parse_unit(name.strip("()（）[] ")) else " ".join(name.split()).strip(_LOOSE_ENDS)
 
 
-def citable_titles(document: Document, templates: Templates) -> dict[str, str]:
+def citable_titles(document: Document, templates: Templates, common_words: set[str]) -> dict[str, str]:
     """Returns each title that can be cited, by the id of its table or chart."""
     blocks = [block for block in document.blocks if isinstance(block, Table | Chart)]
-    prose = " ".join(block.text for block in document.blocks if isinstance(block, Paragraph))
-    common_words = {word for word in re.findall(r"\w+", prose) if word.islower()}
     titles = {block.id: _own_title(block, document, templates) for block in blocks}
     keys = {block: squeezed(title) for block, title in titles.items()}
 
-    def is_unique(block: str) -> bool:
-        return not any(key.startswith(keys[block]) for other, key in keys.items() if other != block)
+    def is_unique(block: Table | Chart) -> bool:
+        namesakes = (other for other in blocks if other is not block and keys[other.id].startswith(keys[block.id]))
+        return all(keys[other.id] == keys[block.id] and _are_breakdowns(block, other) for other in namesakes)
 
     return {
         block.id: title
         for block in blocks
         if _is_title(title := titles[block.id], block, templates)
         and not _is_fused(title, common_words)
-        and is_unique(block.id)
+        and is_unique(block)
     }
+
+
+def _are_breakdowns(first: Table | Chart, second: Table | Chart) -> bool:
+    """Whether two tables give the same undated columns for different rows, as by region and by age."""
+    if not (isinstance(first, Table) and isinstance(second, Table)):
+        return False
+    columns = [[each.column_path(at) for at in range(each.header_columns, each.width)] for each in (first, second)]
+    rows = [{each.row_path(row)[-1] for row in filled_rows(each)} for each in (first, second)]
+    is_dated = any(has_year(" ".join(path)) for path in columns[0])
+    return columns[0] == columns[1] and not is_dated and all(map(is_total, rows[0] & rows[1]))
 
 
 def _own_title(block: Table | Chart, document: Document, templates: Templates) -> str:
@@ -63,9 +74,19 @@ def _own_title(block: Table | Chart, document: Document, templates: Templates) -
     printed = found.text if (found := parse_caption(block.caption)) else block.caption
     if len(questions := _QUESTION.findall(printed)) == 1 and questions[0].lstrip()[0].isupper():
         # What a survey asked says best what its figures are.
-        return clean_label(questions[0].strip())
+        return clean_label(_from_its_own_line(questions[0].strip(), block, document))
     printed = templates.pattern("untitled").sub("", _NUMBERING.sub("", printed))
     return _without_headline(clean_label(printed).rstrip("."), block, document, templates)
+
+
+def _from_its_own_line(question: str, block: Table | Chart, document: Document) -> str:
+    """Cuts off the headings that stood above a survey's question and have run into it."""
+    for heading in document.blocks:
+        if isinstance(heading, Heading) and heading.location.page == block.location.page and " " in heading.text:
+            opening, mark, _ = heading.text.partition("?")
+            if mark and opening[:1].isupper() and question.endswith(opening + mark):
+                return opening + mark
+    return question
 
 
 def _without_headline(caption: str, block: Table | Chart, document: Document, templates: Templates) -> str:
@@ -95,15 +116,21 @@ def _is_title(title: str, block: Table | Chart, templates: Templates) -> bool:
         # A lone word above a chart is more often the title of its axis.
         return bool(templates.pattern("measure").search(title))
     is_cut = is_garbled(title) or is_continuation(title) or breaks_off(title) or templates.pattern("cut").search(title)
-    is_sentence = not is_question and templates.pattern("headline").search(title)
+    # A survey's chart often has no title but its message.
+    is_message = isinstance(block, Chart) and all(series.unit == "%" for series in block.series)
+    is_sentence = not (is_question or is_message) and templates.pattern("headline").search(title)
     has_debris = _DEBRIS.search(rest) or len(re.findall(r"\d+", rest)) > 3 or len(_SENTENCE_END.findall(title)) > 1
-    return not (is_cut or is_sentence or has_debris)
+    return not (is_cut or is_sentence or has_debris or has_notation(title))
 
 
 def _is_fused(title: str, common_words: set[str]) -> bool:
     """Whether two lines have run together, as a change of case in the middle shows."""
     words = title.split()
     if len(words) > 3 and all(word.isupper() for word in words[:3]) and words[-1].islower():
+        return True
+    # A headline with capitals throughout, and then a subtitle without them.
+    capitals = [at for at, word in enumerate(words[1:], 1) if word.istitle() and word.lower() in common_words]
+    if len(capitals) > 2 and sum(word.islower() and bool(naming_words(word)) for word in words[capitals[2] :]) > 1:
         return True
     return any(
         earlier.isalpha() and earlier.islower() and naming_words(earlier) and later.istitle() and len(earlier) > 3

@@ -57,19 +57,22 @@ class PlainWording(Wording):
         if self._has_phrases:
             return {}
         name, when = self.facts[fact], description.when
+        of_period, of_item = self.say("sort_period"), self.say("sort_item")
         # Under a title that says what is measured, a row is what it is measured for.
         if when and not (name.measure or name.source):
-            return {"of_x": self._of_series(name.item, name.whole), "a": when}
+            return {"of_x": self._of_series(name.item, name.whole), "a": when, "sort": of_period}
         if not when and has_year(name.measure):
-            return {"of_x": self._of_series(name.item, name.whole), "a": self._quoted(name.measure)}
+            return {"of_x": self._of_series(name.item, name.whole), "a": self._quoted(name.measure), "sort": of_period}
         said = [*map(self._quoted, filter(None, (name.item, name.whole))), *filter(None, [when])]
-        return {"of_x": self._of_series(name.measure), "a": self._with_rest(said)}
+        return {"of_x": self._of_series(name.measure), "a": self._with_rest(said), "sort": of_item}
 
     def finished(self, question: str, fact: Fact) -> str:
         name, question = self.facts[fact], question.strip()
         # Only a date's own shape tells that it takes "as of", where other periods take "in".
         question = self._pattern("before_day").sub(lambda _: self.say("on_day"), question)
-        for template, words in (("on_basis", name.basis), ("according_to", name.source and self._quoted(name.source))):
+        sort = "question" if name.source.endswith(("?", "？")) else fact.origin.modality
+        citing = self.templates.first_of(f"according_to_{sort}", "according_to")
+        for template, words in (("on_basis", name.basis), (citing, name.source and self._quoted(name.source))):
             if words:
                 question = self.say(template, what=words, question=self._continued(question))
         require(len(question) <= MAX_QUESTION)
@@ -151,7 +154,9 @@ class PlainWording(Wording):
             # Their sentences name no span and no place, so they ask for the first of all.
             is_first_of_all = isinstance(program, Rank) and program.place == 1 and self._are_all(program, family)
             require(template == "difference" or is_first_of_all)
-            return f"quoted_{template}"
+            # They call the members categories, which suits a chart and not the people or places of a table.
+            require(template != "pick" or self.facts_in(family)[0].origin.modality == "chart")
+            return self.templates.first_of(f"quoted_{template}_{family.kind}", f"quoted_{template}")
         # A bare member's own name says what is measured.
         form = "in_time" if family.kind == "period" else "bare" if name.role == "level" and not name.measure else ""
         return self.templates.first_of(f"{template}_{form}", template)
