@@ -105,7 +105,7 @@ class Signals:
         score += BYSTANDER * bool(phrase_pattern("identity", "bystanders").search(fold(name.text)))
         backing = self._backing(short, fold(name.text), mentions)
         if name.kind is Kind.OTHER:
-            if self._is_of_company and mentions > 2:
+            if self._is_of_company and mentions > 2 and self._is_proper_noun(name.text):
                 backing += COMPANY_REPORT * (2 if mentions * FREQUENT >= len(self.text) else 1)
             return min(score, MAX_PLAIN + backing) + backing
         return score + BACKING_WITH_KIND * backing + self._as_organisation(name, short)
@@ -156,6 +156,11 @@ class Signals:
         is_defined = len(initials) == 2 and f"({initials})" in self.text
         return count_mentions(initials, self.text) if len(initials) > 2 or is_defined else 0
 
+    def _is_proper_noun(self, name: str) -> bool:
+        """Whether a name is in a line of the cover or inside a sentence. At its start, any word has a capital."""
+        printed = re.escape(name)
+        return fold(name) in self._labels or bool(re.search(rf"{printed}(?<=[\w,] {printed})", self.text))
+
     def _is_used_as_place(self, name: str, mentions: int) -> bool:
         """Whether a name on the cover, which no list knows, often follows a word such as "in"."""
         if fold(name) not in self._labels or not (name.istitle() or (name.isupper() and len(name) > 5)):
@@ -191,4 +196,4 @@ def _is_common(short: str, kind: Kind, text: str) -> bool:
     if kind is Kind.OTHER and (find_periods(short) or _NUMBERED.search(short)):
         return True
     plain = listed_pattern("places", "plain")
-    return all(plain.fullmatch(word) or f" {word} " in text for word in words)
+    return all(plain.fullmatch(word) or re.search(rf" {word}(?: |[,.;](?!\w))", text) for word in words)
