@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from tercet.agents.answer.model import Answer
+from tercet.agents.answer.model import Answer, Exchange
 from tercet.agents.answer.withholding import withhold_if_unsure
 from tercet.document import Document
 from tercet.errors import UsageError
@@ -23,9 +23,10 @@ def read(source: str | os.PathLike[str]) -> Document:
     return read_document(os.fspath(source))
 
 
-def ask(question: str, *sources: Source, **settings: Any) -> Answer:
+def ask(question: str, *sources: Source, previous: str | None = None, **settings: Any) -> Answer:
     """Answer a question from one or more documents, each a path, a URL or the result of `read`.
 
+    `previous` is the question before, from which a follow-up such as "and in 2023?" takes the rest.
     The settings are the command's options: `model="ollama:qwen3:8b"`, `engine="aed"`, `config="models.toml"`.
     An answer below `min_confidence`, by default 0.5, has the status `unanswerable` and stands in `guess`.
     Raises `ReadError` for a source that cannot be read, and `UsageError` for an empty question, no source or a wrong
@@ -35,7 +36,8 @@ def ask(question: str, *sources: Source, **settings: Any) -> Answer:
 
     question, chosen = checked(question), load_settings(**settings)
     check_engine(chosen)
-    return withhold_if_unsure(engine_for(_documents(sources), chosen).answer(question), chosen.min_confidence)
+    before = Exchange(question=checked(previous), answer=None) if previous else None
+    return withhold_if_unsure(engine_for(_documents(sources), chosen).answer(question, before), chosen.min_confidence)
 
 
 def _documents(sources: Sequence[Source]) -> list[Document]:

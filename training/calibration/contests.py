@@ -4,16 +4,19 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from tercet.document import Document
 from tercet.language.lexicon import in_language
 from tercet.language.numbers import find_quantities
+from tercet.language.request import parse_request
 from tercet.language.text import fold, tidy
 from tercet.models.embedder.encoder import Embedder
 from tercet.models.reader.network import Reader
 from tercet.programs.results import Number, Result, Several, Verdict
+from tercet.reasoning.ranking.rows import Described, rows_of
 from tercet.reasoning.reasoner import Reasoner
 from training.corpus.questions import Asked
 from training.reasoner.lessons import bare, matcher
@@ -30,9 +33,13 @@ class Marked:
     group: str
     """Contests of one group are held out together, when the fit is tested."""
     question: str
-    rows: np.ndarray
+    described: Described
     is_right: np.ndarray
     answers: list[str]
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        return rows_of(self.described)
 
 
 def marked_contests(
@@ -41,12 +48,14 @@ def marked_contests(
     reasoner = Reasoner([document], embedder, lambda: reader)
     with in_language(document.language):
         for question, judge in questions:
-            if links := reasoner.link(tidy(question)):
+            request = parse_request(tidy(question), document.language)
+            place = reasoner.place_of(request.where)
+            if links := reasoner.link(request.text if place is None else request.without_places, place):
                 contest = reasoner.contest(links, reasoner.all_candidates(links))
                 results = [answer[0].candidate.result for answer in contest.answers]
                 right = [bool(judge and judge(result)) for result in results]
                 marks = np.array([*right, judge is None, judge is not None and not any(right)])
-                yield Marked(group, question, contest.rows, marks, [result.say("en") for result in results])
+                yield Marked(group, question, contest.described, marks, [result.say("en") for result in results])
 
 
 def judge_of(asked: Asked, language: str) -> Judge:

@@ -7,16 +7,16 @@ from urllib.parse import quote
 
 import httpx
 
-from training.corpus.questions import reports
+from training.corpus.questions import reports, span_sets
 
 RAW_FILES = "https://raw.githubusercontent.com"
 
 
 def fetch(folder: Path, host: str = RAW_FILES) -> list[str]:
-    """Puts each report that the folder lacks into it. Returns what went wrong, a line for each report."""
+    """Puts each report and reading set that the folder lacks into it. Returns what went wrong, a line for each."""
     folder.mkdir(parents=True, exist_ok=True)
     problems = []
-    for report in (report for report in reports() if not (folder / report["name"]).exists()):
+    for report in (report for report in reports() + span_sets() if not (folder / report["name"]).exists()):
         address = f"{host}/{report['repository']}/{report['commit']}/{quote(report['path'])}"
         try:
             data = httpx.get(address, follow_redirects=True, timeout=60).raise_for_status().content

@@ -47,7 +47,15 @@ class Place(NamedTuple):
 
 
 def reports() -> list[dict[str, str]]:
-    return [json.loads(line) for line in (FOLDER / "reports.jsonl").read_text("utf-8").splitlines()]
+    return _records("reports.jsonl")
+
+
+def span_sets() -> list[dict[str, str]]:
+    return _records("span_sets.jsonl")
+
+
+def _records(name: str) -> list[dict[str, str]]:
+    return [json.loads(line) for line in (FOLDER / name).read_text("utf-8").splitlines()]
 
 
 def questions_in(path: Path) -> list[Asked]:

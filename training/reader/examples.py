@@ -19,13 +19,15 @@ from training.articles.loading import articles
 from training.corpus.questions import Asked, Place, located, places_of, repeats_of
 
 NEAR_MISSES = 20
-MAX_ANSWERS = 2
+MAX_ANSWERS = 3
 """Of the passages that one question needs, those that are taught."""
+RANGING = ("extreme", "count", "list", "twostep", "jump")
 OPERATORS = {
     "value": (Op.VALUE,), "span": (Op.SPAN, Op.NAME), "extreme": (Op.PICK,), "compare": (Op.PICK,),
     "difference": (Op.DIFFERENCE,), "sum": (Op.SUM,), "mean": (Op.MEAN,), "ratio": (Op.RATIO, Op.SHARE),
     "change": (Op.GROWTH,), "share": (Op.SHARE,), "count": (Op.COUNT,), "list": (Op.FILTER, Op.NAMES),
     "series": (Op.SEVERAL,), "trend": (Op.COURSE,), "yesno": (Op.VERDICT,), "formula": (), "none": (),
+    "twostep": (Op.VALUE, Op.EXTREME), "jump": (Op.PICK,),
 }  # fmt: skip
 
 
@@ -78,7 +80,7 @@ def _answered(asked: Asked, places: list[Place], near: list[Passage]) -> Example
     for passage, start, end in repeats_of(places[0], [own for own in near if own not in meant]):
         answers[0].append(Shown(passage.context, passage.text, ((start, end),)))
     # The other rows of a table that is ranked or counted are no wrong passages.
-    ranged = {own.block.id for own in meant if own.slots} if asked.operation in ("extreme", "count", "list") else ()
+    ranged = {own.block.id for own in meant if own.slots} if asked.operation in RANGING else ()
     misses = [
         Shown(own.context, own.text)
         for own in near
@@ -88,6 +90,10 @@ def _answered(asked: Asked, places: list[Place], near: list[Passage]) -> Example
     if asked.operation == "extreme" and re.match(r"\W*\d[\d.,]*(?<!\d{4})(?: ?%|$| [a-z])", asked.answers[0]):
         operators = (Op.PICK, Op.EXTREME)
     return Example(tidy(asked.question), answers, misses, operators)
+
+
+def span_operators(answer: str) -> tuple[Op, ...]:
+    return (Op.VALUE, Op.SPAN) if re.match(r"\W?\d", answer) else (Op.SPAN,)
 
 
 def article_examples(count: int, random: Random) -> list[Example]:
@@ -101,9 +107,6 @@ def article_examples(count: int, random: Random) -> list[Example]:
                 misses = [
                     Shown("", other) for other in random.sample(sentences, len(sentences)) if other != told.sentence
                 ]
-                is_number = bool(re.match(r"\W?\d", told.answer))
                 answer = Shown("", told.sentence, ((told.start, told.end),))
-                examples.append(
-                    Example(question, [[answer]], misses[:1], (Op.VALUE, Op.SPAN) if is_number else (Op.SPAN,))
-                )
+                examples.append(Example(question, [[answer]], misses[:1], span_operators(told.answer)))
     return random.sample(examples, min(count, len(examples)))

@@ -12,29 +12,36 @@ from tercet.models.reader.pairs import Pair, pair_of
 from training.reader.examples import Example, Shown
 from training.reader.network import TorchReader
 
-QUESTIONS_A_STEP, PASSAGES = 6, 4
-RATE, HEAD_RATE, WARM_UP = 1.1e-4, 1e-3, 0.04
-OPERATOR_WEIGHT, END_WEIGHT = 0.8, 0.4
+QUESTIONS_A_STEP, PASSAGES = 8, 4
+HEAD_FACTOR = 8
+"""How much faster the new heads learn than the published layers."""
+WARM_UP = 40
 SAVE_EVERY = 100
 """Steps."""
+OPERATOR_WEIGHT, END_WEIGHT = 0.8, 0.6
 
 
-def tune(reader: TorchReader, examples: Sequence[Example], pieces: Pieces, work: Path, out: Path) -> None:
-    """Takes the examples in the order given. One that comes again gets the misses that were hardest before."""
+def tune(
+    reader: TorchReader, examples: Sequence[Example], rates: tuple[float, float], pieces: Pieces, checkpoint: Path
+) -> None:
+    """Makes one pass, in the order given, at a rate that moves from the first to the second.
+
+    An example that comes again gets the miss that was hardest before.
+    """
     heads = {name for name in reader.tuned if name.startswith(("span.", "operation."))}
     groups = [
-        {"params": [value for name, value in reader.tuned.items() if (name in heads) == is_head], "lr": rate}
-        for is_head, rate in ((False, RATE), (True, HEAD_RATE))
+        {"params": [value for name, value in reader.tuned.items() if (name in heads) == is_head]}
+        for is_head in (False, True)
     ]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
     batches = [examples[at : at + QUESTIONS_A_STEP] for at in range(0, len(examples), QUESTIONS_A_STEP)]
-    checkpoint, done, losses, started = work / "reader.pt", 0, [], time.monotonic()
+    done, losses, started = 0, [], time.monotonic()
     if checkpoint.exists():
         done = _resume(checkpoint, reader, optimiser, examples)
     for step, batch in enumerate(batches[done:], done + 1):
-        share = step / (len(batches) + 1)
-        for group, rate in zip(optimiser.param_groups, (RATE, HEAD_RATE), strict=True):
-            group["lr"] = rate * min(share / WARM_UP, 1, (1 - share) / 0.7)
+        rate = min(step / WARM_UP, 1) * (rates[0] + (rates[1] - rates[0]) * step / (len(batches) + 1))
+        for group, factor in zip(optimiser.param_groups, (1, HEAD_FACTOR), strict=True):
+            group["lr"] = rate * factor
         torch.manual_seed(step)
         parts = _losses(reader, batch, pieces, Random(step))
         optimiser.zero_grad()
@@ -48,7 +55,6 @@ def tune(reader: TorchReader, examples: Sequence[Example], pieces: Pieces, work:
             hardness = [example.hardness for example in examples]
             torch.save((step, reader.tuned, optimiser.state_dict(), hardness), checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
-            reader.save(out)
             losses = []
 
 

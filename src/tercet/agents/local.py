@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from tercet import limits
 from tercet.agents.answer.citing import answer_from, answer_to_empty, unanswerable
 from tercet.agents.answer.model import Allocation, Alternative, Answer, Exchange, Explanation
 from tercet.agents.answer.passages import shown_passages
+from tercet.agents.calculating import Calculator
 from tercet.agents.orchestration import Finding, orchestrate
 from tercet.cache import derived_from
 from tercet.document import Document
@@ -19,18 +20,23 @@ from tercet.errors import UsageError
 from tercet.facts.fact import Modality
 from tercet.language.lexicon import in_language
 from tercet.language.options import split_options
+from tercet.language.request import Form, Request, parse_request
 from tercet.language.text import fold, tidy
 from tercet.language.words.segmentation import tokens_of
 from tercet.models.embedder.encoder import Embedder, EmbedderUnavailable, load_embedder
 from tercet.models.reader.network import Reader, ReaderUnavailable, load_reader
+from tercet.reasoning.follow_ups import completed
+from tercet.reasoning.formulas.operands import LIKELY
 from tercet.reasoning.linking.links import Links
 from tercet.reasoning.multiple_choice import choose
 from tercet.reasoning.outcomes import Scored
 from tercet.reasoning.reasoner import Reasoner
+from tercet.reasoning.retrieval.places import Mask
 
 ALLOCATOR_TEMPERATURE = 2.0
 """The allocator sees labels and periods but no programs, so it is made less sure than the experts."""
 ALTERNATIVES_SHOWN = 5
+ELSEWHERE = "This was not found where the question says to look, but in another place."
 
 log = logging.getLogger("tercet")
 reasoning = threading.RLock()
@@ -45,13 +51,46 @@ class LocalEngine:
         self.reasoner = Reasoner(documents, optional_embedder(), optional_reader)
 
     def answer(self, question: str, previous: Exchange | None = None) -> Answer:
-        """Answers a question by itself. The local engine ignores the previous exchange."""
+        """A question such as "and in 2023?" takes the rest from the previous one."""
         with reasoning, derived_from(document.sha256 for document in self._documents):
-            started, (stem, options) = time.perf_counter(), split_options(checked(question))
+            started, question = time.perf_counter(), checked(question)
+            whole = self.completed(question, previous.question) if previous else None
             with in_language(*self.reasoner.languages):
-                if (links := self.reasoner.link(stem)) is None:
-                    return answer_to_empty(self._documents)
-                return orchestrate(LocalTeam(self.reasoner, links, options, self._documents), started)
+                stem, options = split_options(whole or question)
+                request = parse_request(stem, self.reasoner.languages[0])
+                search = partial(self._search, request, options)
+                answer = search() if options else Calculator(self.reasoner, self._documents, request, search).answer()
+            return answer.model_copy(
+                update={"understood_as": whole, "seconds": round(time.perf_counter() - started, 4)}
+            )
+
+    def completed(self, question: str, previous: str) -> str | None:
+        """Returns the whole question that a follow-up stands for, or None if it is no follow-up."""
+        with reasoning, in_language(*self.reasoner.languages):
+            return completed(question, previous, self.reasoner)
+
+    def _search(self, request: Request, options: Sequence[str]) -> Answer:
+        """Looks where the question says. Pages are often numbered otherwise in print, so it may look further."""
+        if (place := self.reasoner.place_of(request.where)) is None:
+            return self._ask_team(request.text, None, request, options)
+        there = self._ask_team(request.without_places, place, request, options)
+        if request.where.blocks or _chance_of(there) >= LIKELY:
+            return there
+        anywhere = self._ask_team(request.without_places, None, request, options)
+        if _chance_of(anywhere) <= _chance_of(there):
+            return there
+        is_elsewhere = anywhere.evidence[0].id not in {each.id for each in there.evidence[:1]}
+        return anywhere.model_copy(update={"caveats": (*[ELSEWHERE] * is_elsewhere, *anywhere.caveats)})
+
+    def _ask_team(self, text: str, place: Mask | None, request: Request, options: Sequence[str]) -> Answer:
+        started = time.perf_counter()
+        if (links := self.reasoner.link(text, place)) is None:
+            return answer_to_empty(self._documents)
+        return orchestrate(LocalTeam(self.reasoner, links, options, self._documents, request.form), started)
+
+
+def _chance_of(answer: Answer) -> float:
+    return answer.confidence if answer.status == "answered" else 0
 
 
 def checked(question: str) -> str:
@@ -64,8 +103,11 @@ def checked(question: str) -> str:
 
 
 class LocalTeam:
-    def __init__(self, reasoner: Reasoner, links: Links, options: Sequence[str], documents: Sequence[Document]) -> None:
+    def __init__(
+        self, reasoner: Reasoner, links: Links, options: Sequence[str], documents: Sequence[Document], form: Form
+    ) -> None:
         self._reasoner, self._links, self._options, self._documents = reasoner, links, options, documents
+        self._form = form
 
     def allocate(self) -> list[Allocation]:
         """Gives each source a probability, from the score of its best-linked fact."""
@@ -102,7 +144,10 @@ class LocalTeam:
         if self._options:
             with in_language(*links.index.languages, links.question.language):
                 ranked = choose(self._reasoner, links, ranked, self._options)
-        answer = (answer_from if ranked[0].candidates else unanswerable)(links, ranked, self._documents)
+        if ranked[0].candidates:
+            answer = answer_from(links, ranked, self._documents, self._form)
+        else:
+            answer = unanswerable(links, ranked, self._documents)
         decision = tuple(
             Alternative(
                 answer=each.best.result.say(links.question.language) if each.candidates else None,

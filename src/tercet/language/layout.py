@@ -1,8 +1,9 @@
 """Words that show a report's structure: caption numbers, notes, "of which", totals, numbered headings."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tercet.language.lexicon import per_language, phrase_pattern, section
 from tercet.language.periods import find_periods
@@ -17,6 +18,21 @@ class Caption:
     kind: Literal["table", "figure"]
     number: str
     text: str
+
+
+class Numbered(NamedTuple):
+    """A table or figure by its number, whatever word a report or a question calls it by."""
+
+    kind: str
+    number: str
+
+
+def numbered_in(text: str) -> Iterator[tuple[tuple[int, int], Numbered]]:
+    """Yields each mention such as "Figure 3" or 表2, with where it stands."""
+    for kind in ("table", "figure"):
+        for found in _caption_pattern(kind).finditer(fold(text)):
+            number = phrase_pattern("layout", kind).sub("", found["number"], 1).strip(". ")
+            yield found.span("number"), Numbered(kind, number.replace("-", "."))
 
 
 def parse_caption(text: str) -> Caption | None:

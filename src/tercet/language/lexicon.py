@@ -23,7 +23,7 @@ USUAL = (ENGLISH, "zh")
 """Known together, and where no language is in force."""
 BORROWED = (
     "scales", "money_scales", "units", "periods", "period_joints", "short_months", "layout", "glossary",
-    "prose_patterns", "identity",
+    "prose_patterns", "identity", "statements", "equivalents",
 )  # fmt: skip
 """The sections of English that hold beside a language in Latin script, where "most" or "than" may mean otherwise."""
 INFLECTED = ("units", "scales", "months", "numerals", "ordinals", "quarters", "layout")

@@ -121,7 +121,11 @@ class Question:
 
 def parse_question(text: str, hint: str = UNKNOWN_LANGUAGE) -> Question:
     """Parses a question in its own language. `hint` is the language to assume where the text does not show one."""
-    language = detect_language(text, hint)
+    return parse_in(text, detect_language(text, hint))
+
+
+def parse_in(text: str, language: str) -> Question:
+    """Parses a question whose language is known, though some of its words may be another's."""
     with in_language(language):
         return _parse(text, language)
 

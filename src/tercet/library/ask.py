@@ -56,6 +56,8 @@ class Asker:
         self._among, self._finder = among, Finder(tables, among)
 
     def answer(self, question: str, previous: Exchange | None) -> Answer:
+        if previous and self._settings.engine == "local" and (whole := self._completed(question, previous.question)):
+            return self.answer(whole, None).model_copy(update={"understood_as": whole})
         query = parse_query(question, self._tables)
         ranked = self._finder.rank(query)
         if not ranked:
@@ -64,6 +66,13 @@ class Asker:
         answer = self._conclude(question, previous, query, ranked, best)
         passages = answer.passages or tuple(map(best.opened.marked_passage, best.answer.passages))
         return answer.model_copy(update={"passages": passages})
+
+    def _completed(self, question: str, previous: str) -> str | None:
+        """A follow-up is completed in the document that the question before it was likeliest about."""
+        ranked = self._finder.rank(parse_query(previous, self._tables))
+        return (
+            self._shelf.open(self._tables, ranked[0].number).engine().completed(question, previous) if ranked else None
+        )
 
     def _conclude(
         self, question: str, previous: Exchange | None, query: Query, ranked: Sequence[Found], best: Attempt

@@ -134,12 +134,14 @@ class Library:
         question: str,
         documents: Sequence[str] = (),
         *,
-        previous: Exchange | None = None,
+        previous: Exchange | str | None = None,
         settings: Settings | None = None,
         **options: Any,
     ) -> Answer:
         """Answers from the right one of these documents; by default, of all. The options are those of `tercet.ask`."""
         started, question = time.perf_counter(), checked(storable(question))
+        if isinstance(previous, str):
+            previous = Exchange(question=checked(storable(previous)), answer=None) if previous else None
         settings = settings or load_settings(**options)
         check_engine(settings)
         with self._searching() as tables:

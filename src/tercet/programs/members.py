@@ -162,6 +162,23 @@ class Beside(_OfSelection, Program):
 
 
 @dataclass(frozen=True)
+class Alongside(Numeric):
+    """The figure of the same period or member as one that the question gives."""
+
+    figure: Numeric
+    given: Fact
+
+    def run(self) -> Number:
+        return self.figure.run()
+
+    def explain(self) -> str:
+        return f"{self.figure.explain()}, alongside {self.given.text}"
+
+    def leaves(self) -> tuple[Fact, ...]:
+        return *self.figure.leaves(), self.given
+
+
+@dataclass(frozen=True)
 class NonePass(_OfSelection, Program):
     """Says that no member meets a filter's condition."""
 

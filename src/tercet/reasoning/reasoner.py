@@ -10,17 +10,22 @@ from tercet.facts.fact import Fact, Modality
 from tercet.facts.from_document import BlockFacts
 from tercet.facts.index import FactIndex
 from tercet.facts.index_cache import index_of
-from tercet.language.question import Question, parse_question
+from tercet.language.detection import detect_language
+from tercet.language.question import Question, parse_in, parse_question
+from tercet.language.request import Where
 from tercet.models.embedder.encoder import Embedder
 from tercet.models.reader.network import Reader
+from tercet.reasoning.linking.intent import Operator
 from tercet.reasoning.linking.links import Links
 from tercet.reasoning.linking.word_similarity import Matcher
 from tercet.reasoning.networks import load_network, on_one_thread
 from tercet.reasoning.outcomes import Outcome, Scored
 from tercet.reasoning.ranking.calibration import Contest, weighed
 from tercet.reasoning.ranking.ranker import null_odds, rank, with_chance
+from tercet.reasoning.ratios import load_ratios
 from tercet.reasoning.records.query import queried
 from tercet.reasoning.retrieval.passages import Passage
+from tercet.reasoning.retrieval.places import Mask, Places
 from tercet.reasoning.retrieval.reading import Read, Reading
 from tercet.reasoning.retrieval.retriever import Retriever
 from tercet.reasoning.retrieval.terms import terms_of
@@ -66,17 +71,39 @@ class Reasoner:
         """All the documents' facts, or None if they state none. A question on a long document does not need it."""
         return index_of(self._documents)
 
+    @cached_property
+    def places(self) -> Places:
+        return Places(self.retriever.passages, load_ratios().by_statement)
+
+    def place_of(self, where: Where) -> Mask | None:
+        """Returns the passages of the places that a question names, or None if it names none that is there."""
+        return self.places.of(where) if where != Where() else None
+
     @on_one_thread()
-    def link(self, text: str) -> Links | None:
-        """Links the question to the facts of the blocks that are likely to answer it. None if there are no facts."""
-        if not needs_reader(self._documents):
-            return self.link_all(text)
-        question = parse_question(in_documents_words(text, self.languages, self.retriever.prints), self.languages[0])
-        reading = self._read(question)
-        if self._block_count <= FEW_BLOCKS or (matcher := self._of_blocks(self._likely(question, reading))) is None:
-            return self._link_all(question, reading)
+    def link(self, text: str, within: Mask | None = None, only: Operator | None = None) -> Links | None:
+        """Links the question to the facts of the blocks that are likely to answer it. None if there are no facts.
+
+        `within` limits the passages, and `only` the operator.
+        """
+        language = detect_language(text, self.languages[0])
+        if needs_reader(self._documents):
+            text = in_documents_words(text, self.languages, self.retriever.prints)
+        return self.link_as_worded(text, language, within, only)
+
+    @on_one_thread()
+    def link_as_worded(
+        self, text: str, language: str, within: Mask | None = None, only: Operator | None = None
+    ) -> Links | None:
+        """As `link`, but it puts no shorthand into the documents' words."""
+        question = parse_in(text, language)
+        if within is None and not needs_reader(self._documents):
+            return self._link_all(question, None, only)
+        reading = self._read(question, within)
+        is_short = within is None and self._block_count <= FEW_BLOCKS
+        if is_short or (matcher := self._of_blocks(self._likely(question, reading, within))) is None:
+            return self._link_all(question, reading, only) if within is None else None
         mentioned = self.retriever.mentions(question)
-        return Links(question, matcher.index, matcher, self._linker, self._classifier, reading, mentioned)
+        return Links(question, matcher.index, matcher, self._linker, self._classifier, reading, mentioned, only)
 
     @on_one_thread()
     def link_all(self, text: str) -> Links | None:
@@ -134,24 +161,25 @@ class Reasoner:
     def _matcher(self) -> Matcher | None:
         return Matcher(self.index, self._embedder) if self.index else None
 
-    def _link_all(self, question: Question, reading: Reading | None) -> Links | None:
-        matcher = self._matcher
-        return Links(question, matcher.index, matcher, self._linker, self._classifier, reading) if matcher else None
+    def _link_all(self, question: Question, reading: Reading | None, only: Operator | None = None) -> Links | None:
+        if not (matcher := self._matcher):
+            return None
+        return Links(question, matcher.index, matcher, self._linker, self._classifier, reading, only=only)
 
-    def _read(self, question: Question) -> Reading | None:
+    def _read(self, question: Question, within: Mask | None) -> Reading | None:
         if not (reader := self._reader()):
             return None
-        passages = self.retriever.best(question, PASSAGES_READ_IF_UNSURE)
+        passages = self.retriever.best(question, PASSAGES_READ_IF_UNSURE, within=within)
         scores = reader.read(question.text, [(own.context, own.text) for own in passages[:PASSAGES_READ]])
         if max((own.passage for own in scores), default=0) < SURE_PASSAGE:
             scores += reader.read(question.text, [(own.context, own.text) for own in passages[PASSAGES_READ:]])
         return Reading([Read(passages[at], at, own) for at, own in enumerate(scores)]) if scores else None
 
-    def _likely(self, question: Question, reading: Reading | None) -> tuple[Place, ...]:
+    def _likely(self, question: Question, reading: Reading | None, within: Mask | None) -> tuple[Place, ...]:
         if reading:
             passages = [read.passage for read in reading.reads if read.score > reading.reads[0].score - FAR_BEHIND]
         else:
-            passages = self.retriever.best(question, PASSAGES_READ_IF_UNSURE)
+            passages = self.retriever.best(question, PASSAGES_READ_IF_UNSURE, within=within)
         numbers = {id(document): number for number, document in enumerate(self._documents)}
         places = dict.fromkeys((numbers[id(passage.document)], passage.block.id) for passage in passages)
         return tuple(sorted(list(places)[: BLOCKS_LINKED * (1 if reading else 3)]))

@@ -1,17 +1,20 @@
 """Turns the chosen program into an `Answer`. Its evidence is the program's leaves, so the two cannot disagree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tercet.agents.answer.caveats import caveats_for
 from tercet.agents.answer.doubts import doubts_on, lowered
 from tercet.agents.answer.model import Alternative, Answer, Evidence
+from tercet.agents.answer.series import series_of
 from tercet.document import Box, Document, Picture
 from tercet.facts.fact import Fact
 from tercet.language.detection import UNKNOWN_LANGUAGE
 from tercet.language.layout import parse_caption
 from tercet.language.lexicon import in_language
+from tercet.language.request import Form
 from tercet.language.translation import gloss
-from tercet.programs.arithmetic import Quote, Select
+from tercet.programs.arithmetic import Program, Quote, Select
+from tercet.programs.forms import in_form
 from tercet.programs.results import Number
 from tercet.reasoning.checks.corroboration import agreeing_with
 from tercet.reasoning.checks.mismatches import blank_asked, in_words, lacking_spans, quoted
@@ -22,30 +25,47 @@ MAX_EVIDENCE = 10_000
 CLOSE_RUNNER_UP = 0.25
 """Of the best answer's chance."""
 MAX_ALTERNATIVES = 3
+ANY_FORM = Form()
 
 
-def answer_from(links: Links, ranked: Sequence[Outcome], documents: Sequence[Document]) -> Answer:
+def answer_from(
+    links: Links, ranked: Sequence[Outcome], documents: Sequence[Document], form: Form = ANY_FORM
+) -> Answer:
     """Builds the answer that the best of the ranked outcomes gives, with its evidence and caveats."""
-    best, language = ranked[0].best, links.question.language
-    leaves = tuple(dict.fromkeys(best.program.leaves()))
-    number = best.result if isinstance(best.result, Number) else None
-    doubts = doubts_on(leaves, documents, best.program)
-    caveats = [*(doubt.caveat for doubt in doubts), *caveats_for(links, ranked)]
+    best, language = ranked[0], links.question.language
+    caveats, agreeing = list(caveats_for(links, ranked)), agreeing_with(links, best)
+    answer = cited_answer(in_form(best.best.program, form), best.chance, language, documents, caveats, agreeing)
+    return answer.model_copy(update={"alternatives": _alternatives(ranked, language)})
+
+
+def cited_answer(
+    program: Program,
+    chance: float,
+    language: str,
+    documents: Sequence[Document],
+    caveats: Sequence[str],
+    agreeing: Iterable[Fact] = (),
+) -> Answer:
+    """Runs the program, and cites its leaves and then the facts that agree with it."""
+    result, leaves = program.run(), tuple(dict.fromkeys(program.leaves()))
+    number = result if isinstance(result, Number) else None
+    doubts = doubts_on(leaves, documents, program)
+    caveats = [*(doubt.caveat for doubt in doubts), *caveats]
     if len(leaves) > MAX_EVIDENCE:
         caveats.append(f"{len(leaves)} values were used; the first {MAX_EVIDENCE} are cited.")
-    cited = dict.fromkeys((*leaves[:MAX_EVIDENCE], *agreeing_with(links, ranked[0])))
+    cited = dict.fromkeys((*leaves[:MAX_EVIDENCE], *agreeing))
     return Answer(
         status="answered",
-        answer=best.result.say(language),
+        answer=result.say(language),
         value=float(number.digits) if number else None,
         unit=number.unit_in(language) or None if number else None,
+        series=series_of(program, language),
         approximate=number is not None and any(leaf.reading == "measured" for leaf in leaves),
         caveats=tuple(dict.fromkeys(caveats)),
         modality=leaves[0].origin.modality,
-        confidence=lowered(ranked[0].chance, doubts),
-        calculation=None if isinstance(best.program, Select | Quote) else best.program.explain(),
+        confidence=lowered(chance, doubts),
+        calculation=None if isinstance(program, Select | Quote) else program.explain(),
         evidence=tuple(evidence_of(fact, documents, language) for fact in cited),
-        alternatives=_alternatives(ranked, language),
     )
 
 

@@ -58,6 +58,12 @@ class Passage(Value):
     """In a library: the id of its document."""
 
 
+class SeriesValue(Value):
+    label: str
+    value: float
+    unit: str | None = None
+
+
 class Consulted(Value):
     """A document of a library."""
 
@@ -108,6 +114,8 @@ class Answer(Value):
     answer: str | None = None
     value: float | None = None
     unit: str | None = None
+    series: tuple[SeriesValue, ...] | None = None
+    """Where the answer is several values: each with its label, in order."""
     approximate: bool = False
     """Whether the number rests on a value that was measured on a chart."""
     caveats: tuple[str, ...] = ()

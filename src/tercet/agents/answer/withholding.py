@@ -19,6 +19,7 @@ def withhold_if_unsure(answer: Answer, min_confidence: float) -> Answer:
             "answer": None,
             "value": None,
             "unit": None,
+            "series": None,
             "guess": answer.answer,
             "guess_confidence": answer.confidence,
             "confidence": _chance_of_no_answer(answer),

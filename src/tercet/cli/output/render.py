@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from tercet.agents.answer.display import confidence_text, guess_text, headline_of, is_unsure
-from tercet.agents.answer.model import Answer, Evidence, Explanation, Passage
+from tercet.agents.answer.model import Answer, Evidence, Explanation, Passage, SeriesValue
 from tercet.cli.output.console import without_control_codes
 from tercet.models.llm import Usage
 
@@ -70,25 +70,40 @@ def _answer(answer: Answer) -> Iterator[RenderableType]:
         yield _line(f"Taken as: {answer.understood_as}", "dim")
     headline = without_control_codes(headline_of(answer)), "italic yellow" if is_unsure(answer) else "bold"
     yield Text.assemble(headline, (f"  ({confidence_text(answer)})", "dim"))
+    if answer.series:
+        yield Padding(_series(answer.series), (0, 0, 0, 2), expand=False)
     if answer.reason:
         yield _line(answer.reason[0].upper() + answer.reason[1:] + ".", indent=2)
     if guess := guess_text(answer):
         yield _line(guess, "yellow", 2)
-    if answer.calculation:
+    if answer.calculation and not answer.series:
         yield _line(f"= {answer.calculation}", indent=2)
     yield from (_line(doubt, "yellow", 2) for doubt in _doubts(answer))
-    previous = None
-    for evidence in answer.evidence[:EVIDENCE_SHOWN]:
-        yield from _evidence(evidence, previous)
-        if evidence.gloss and not (previous and previous.gloss == evidence.gloss):
-            yield _line(f"gloss: {evidence.gloss}", "italic", 4)
-        previous = evidence
-    if (rest := len(answer.evidence) - EVIDENCE_SHOWN) > 0:
-        yield _line(f"and {rest} more; --json lists all", "dim", 2)
+    yield from _citations(answer.evidence)
     if answer.status == "unanswerable" and answer.passages:
         yield from _passages(answer.passages)
     if answer.usage:
         yield _line(f"{answer.engine} engine: {cost_of(answer.usage)}", "dim", 2)
+
+
+def _citations(cited: Sequence[Evidence]) -> Iterator[RenderableType]:
+    previous = None
+    for evidence in cited[:EVIDENCE_SHOWN]:
+        yield from _evidence(evidence, previous)
+        if evidence.gloss and not (previous and previous.gloss == evidence.gloss):
+            yield _line(f"gloss: {evidence.gloss}", "italic", 4)
+        previous = evidence
+    if (rest := len(cited) - EVIDENCE_SHOWN) > 0:
+        yield _line(f"and {rest} more; --json lists all", "dim", 2)
+
+
+def _series(series: Sequence[SeriesValue]) -> Table:
+    table = Table.grid(Column(), Column(justify="right"), Column(), padding=(0, 2))
+    for each in series:
+        table.add_row(
+            *(Text(without_control_codes(text)) for text in (each.label, f"{each.value:,.15g}", each.unit or ""))
+        )
+    return table
 
 
 def _doubts(answer: Answer) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tercet.models.embedder.tokenizer import END, START, Pieces
 
-MAX_QUESTION, MAX_CONTEXT, MAX_TOKENS = 64, 48, 256
+MAX_QUESTION, MAX_CONTEXT, MAX_TOKENS = 64, 56, 256
 """Pieces."""
 
 

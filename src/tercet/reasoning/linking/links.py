@@ -14,7 +14,7 @@ from tercet.language.question import Question, Span
 from tercet.language.words import Cue
 from tercet.reasoning.linking.answer_types import ruled_out
 from tercet.reasoning.linking.inputs import CLASHES, IN_VERBATIM, link_inputs
-from tercet.reasoning.linking.intent import intent_of
+from tercet.reasoning.linking.intent import Operator, intent_of
 from tercet.reasoning.linking.network import link
 from tercet.reasoning.linking.word_similarity import COSINE, Matcher
 from tercet.reasoning.networks import Network
@@ -39,13 +39,18 @@ class Links:
         classifier: Network,
         reading: Reading | None = None,
         mentioned: Floats | float = 0.0,
+        only: Operator | None = None,
     ) -> None:
-        """`mentioned` tells, for an index of some blocks only, which of the question's words stand in the others."""
+        """`mentioned` tells, for an index of some blocks only, which of the question's words stand in the others.
+
+        `only` is the operator, where it is known.
+        """
         self.question, self.index, self.embedder = question, index, matcher.embedder
         self.given = given = link_inputs(question, index, matcher)
         self.reading, self.read = reading, reading.of_facts(index) if reading else None
         intent = intent_of(classifier, given.vectors, given.tokens, given.mask)
-        self.intent = (intent.mixed_with(reading.operators) if reading else intent).without(ruled_out(question))
+        others = ruled_out(question) if only is None else (each for each in Operator if each != only)
+        self.intent = (intent.mixed_with(reading.operators) if reading else intent).without(others)
         found = link(linker, given)
         self.heads: Floats = found.weights[0]
         self.weights: Floats = self.heads[:, 0]
@@ -59,7 +64,7 @@ class Links:
         self.linker_scores: Floats = found.scores
         self.scores: Floats = found.scores + (READER_WEIGHT * _behind(self.read) if self.read else 0)
         """For each fact: how surely the question speaks of it, by the linker and the reader."""
-        self.signals: dict[object, list[float]] = {}
+        self.signals: dict[object, dict[str, float]] = {}
         """What the calibration has worked out for each candidate, which every expert's contest needs again."""
         self.reachable: Floats = np.maximum(np.maximum(self.explains.max(axis=0), given.valued.max(axis=0)), mentioned)
         self.clashes: Floats = given.fact_traits[:, -len(CLASHES) :]
@@ -72,6 +77,14 @@ class Links:
     def best(self, allowed: NDArray[np.bool_], count: int) -> list[int]:
         numbers = np.flatnonzero(allowed)
         return [int(number) for number in numbers[np.argsort(-self.scores[numbers], kind="stable")[:count]]]
+
+    def likeliest_read(self, allowed: NDArray[np.bool_], count: int) -> list[int]:
+        """As `best`, by the reader alone."""
+        if not self.read:
+            return []
+        total = self.read.total
+        numbers = np.flatnonzero(allowed & ~np.isnan(total))
+        return [int(number) for number in numbers[np.argsort(-total[numbers], kind="stable")[:count]]]
 
     def label_numbers(self, names: Sequence[str]) -> Indexes:
         return np.array([self.index.label_numbers.get(name, 0) for name in names], np.intp)

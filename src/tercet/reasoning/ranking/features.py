@@ -52,7 +52,9 @@ def feature_rows(links: Links, candidates: Sequence[Candidate]) -> Floats:
     for row, candidate in zip(traits, candidates, strict=False):
         for name, value in candidate.linked.traits.items():
             row[_COLUMNS[name]] = value
-    results = [_of_result(links, candidate.result) for candidate in candidates] + [_of_result(links, None)] * NULLS
+    results = [result_features(links, candidate.result) for candidate in candidates] + [
+        result_features(links, None)
+    ] * NULLS
     intent = np.append(links.intent.log_chances, [0] * NULLS)[operators]
     general = _of_question(links)
     return np.column_stack(
@@ -133,7 +135,7 @@ def _of_words(links: Links, explains: Floats) -> Floats:
     )
 
 
-def _of_result(links: Links, result: Result | None) -> list[float]:
+def result_features(links: Links, result: Result | None) -> list[float]:
     question = links.question
     number = result if isinstance(result, Number) else Number(0)
     unit = parse_unit(number.unit)

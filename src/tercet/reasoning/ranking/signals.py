@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tercet.facts.index import Floats
 from tercet.language.lexicon import USUAL
 from tercet.programs.results import Number, Words
+from tercet.programs.rows import Where
 from tercet.reasoning.checks.corroboration import conflicting_with
 from tercet.reasoning.checks.mismatches import blank_asked, findings, is_settled, names_another_place
 from tercet.reasoning.checks.qualifiers import is_level_beside_its_growth
@@ -14,86 +14,77 @@ from tercet.reasoning.linking.intent import Operator
 from tercet.reasoning.linking.links import MATCHED, Links
 from tercet.reasoning.networks import log_softmax
 from tercet.reasoning.outcomes import Outcome, Scored
+from tercet.reasoning.ranking.features import result_features
 from tercet.reasoning.search.candidates import Candidate
 
 RANKER_SHARE, READER_SHARE = 0.4, 0.8
 """What each counts for in the order in which answers are taken to be weighed."""
-OTHER_TYPE = 4.0
-"""In log odds, against a level where its growth is asked for."""
 UNREAD = -7.0
 """Log odds, for a fact whose passage the reader has not seen."""
 FEW_FACTS = 3
 """A program over no more rests on each of them. One over a larger group is judged by its likeliest."""
-_KINDS = (
-    (Operator.VALUE,), (Operator.SPAN, Operator.NAMES), (Operator.NAME,), (Operator.PICK, Operator.EXTREME),
-    (Operator.SEVERAL, Operator.FILTER), (Operator.VERDICT, Operator.COURSE),
+_KINDS = {
+    "value": (Operator.VALUE,), "span": (Operator.SPAN, Operator.NAMES), "name": (Operator.NAME,),
+    "pick": (Operator.PICK,), "extreme": (Operator.EXTREME,), "several": (Operator.SEVERAL, Operator.FILTER),
+    "verdict": (Operator.VERDICT, Operator.COURSE), "count": (Operator.COUNT,), "difference": (Operator.DIFFERENCE,),
+    "growth": (Operator.GROWTH, Operator.COMPOUND), "quotient": (Operator.RATIO, Operator.SHARE),
+}  # fmt: skip
+_TRAITS = (
+    "span_chance", "magnitude", "in_order", "later_first", "first_larger", "same_block", "same_family", "same_role",
+    "of_whole", "nested", "beside", "group_size", "named", "window", "with_intent", "with_lexicon", "steps", "gaps",
 )  # fmt: skip
-_OF_READER, _OF_ANSWER = 13, 43
-"""How many signals each part of a row has."""
-IS_REPORT, IS_NULL = slice(53, None, 60), slice(126, None, 60)
-"""Of a row's columns, which repeat for each kind of row."""
-_FINDINGS = slice(30, 41)
-"""Of an answer's signals: how its facts were read, and what the checks found."""
-_WRONG_IF_FOUND = np.array([1, 0.1, 0, 0.25, 0.2, 0.6, 0.45, 0.6, 0, 0, 0.3])
-"""Where the fit starts from for each. Some findings are too rare among its questions to be learned from nothing."""
-_BLANK, _SETTLED = 38, 39
-DOUBT_LIFTED = 0.6
-BLANK_LEAD, SETTLED_LEAD = 3.0, 4.0
-"""In log odds: where "not in this document" starts, ahead of a cell that stands in for a blank, or behind one named."""
+"""Of those that the searches note, the ones whose worth depends on how far the reader can be trusted."""
+_OF_READER = (
+    "by_reader", "passage", "passage_behind", "passage_share", "within", "within_table", "within_share", "facts_share",
+    "first_fact", "weakest_fact", "operator_read", "operator_read_share", "is_unread", "retrieved_at", "unread_share",
+)  # fmt: skip
+FINDINGS = ("lacks_words", "other_period", "other_unit", "near_miss", "unused_condition")
+"""In the order of `findings`."""
+
+Signals = dict[str, float]
+"""By name, in the order that the shipped weights know."""
 
 
 def prior_of(links: Links, scored: Scored) -> float:
     """Returns a candidate's log odds against "not in this document", before calibration."""
     if not links.reading:
         return scored.score
-    odds = RANKER_SHARE * max(scored.score, -12) + READER_SHARE * _by_reader(links, scored.candidate)
-    return odds - OTHER_TYPE * is_level_beside_its_growth(links, scored.candidate)
+    return RANKER_SHARE * max(scored.score, -12) + READER_SHARE * _by_reader(links, scored.candidate)
 
 
-def signal_rows(links: Links, answers: Sequence[tuple[Scored, ...]], unfound: float) -> Floats:
-    """Returns a row for each answer, one for "not in this document", and one for "in it, but not found"."""
-    priors = [float(np.logaddexp.reduce([prior_of(links, each) for each in own])) for own in answers]
-    ranked = [float(np.logaddexp.reduce([each.score for each in own])) for own in answers]
-    shares, by_ranker = (log_softmax(np.array([*scores, 0, unfound])).clip(-10) for scores in (priors, ranked))
-    own = [_of_answer(links, answer) for answer in answers]
-    best = own[0] if own else np.zeros(_OF_ANSWER)
-    general = [
-        *_of_question(links),
-        unfound / 4,
-        shares[0] / 4,
-        max(priors, default=-8) / 6,
-        max(ranked, default=-8) / 6,
-    ]
-    rows = []
-    for at, start in enumerate([*priors, 0, unfound * (RANKER_SHARE if links.reading else 1)]):
-        kind = max(0, at - len(answers) + 1)
-        # Each kind of row has columns of its own, so that a signal may speak for one kind and against another.
-        parts = np.zeros((3, _OF_ANSWER + len(general) + 1))
-        parts[kind] = [*(best if kind else own[at]), *general, 1]
-        is_read = bool(links.reading)
-        scores = np.array([start, shares[at], by_ranker[at]]) / 4
-        rows.append(np.concatenate([scores[:1], scores * is_read, scores * (not is_read), *parts]))
-    table = np.array(rows, np.float32)
-    return _with_support(_with_findings(table, best), np.array(own)) if own else table
+def of_answer(links: Links, answer: Sequence[Scored]) -> Signals:
+    """Describes an answer by the best of the programs that give it. `prior` and `ranked` are log odds of them all."""
+    best = answer[0].candidate
+    if (known := links.signals.get(best)) is None:
+        known = links.signals[best] = _of_reader(links, best) | _of_program(links, best) | _of_checks(links, answer)
+    blocks = {each.candidate.program.leaves()[0].origin.block for each in answer if each.score > answer[0].score - 4}
+    return known | {
+        "prior": float(np.logaddexp.reduce([prior_of(links, each) for each in answer])),
+        "ranked": float(np.logaddexp.reduce([each.score for each in answer])),
+        "other_blocks": min(len(blocks), 3) - 1,
+    }
 
 
-def _with_support(rows: Floats, answers: Floats) -> Floats:
-    """Where the ranker backs an answer, the reader's doubt counts less: it cannot date "up from 460", for one."""
-    doubt, backing = -6 * answers[:, 0].clip(max=0), 1 / (1 + np.exp(-6 * answers[:, -2]))
-    rows[:-2, 0] += DOUBT_LIFTED * doubt * backing / 4
-    return rows
-
-
-def _with_findings(rows: Floats, best: Floats) -> Floats:
-    """Moves the starts of the last two rows by what was found about the likeliest answer."""
-    likeliest, absent, unfound = 4 * rows[[0, -2, -1], 0]
-    right = np.prod(1 - best[_FINDINGS] * _WRONG_IF_FOUND).clip(0.01, 1 - 1e-6)
-    if best[_BLANK]:
-        absent = max(absent, likeliest + BLANK_LEAD)
-    elif best[_SETTLED]:
-        absent, unfound = (min(start, likeliest - SETTLED_LEAD) for start in (absent, unfound))
-    rows[-2:, 0] = absent / 4, np.logaddexp(unfound, likeliest + np.log(1 / right - 1)) / 4
-    return rows
+def of_question(links: Links) -> Signals:
+    question, reads = links.question, links.reading.reads if links.reading else []
+    lacking = links.reachable < MATCHED
+    names = np.array([word.is_name for word in question.words])
+    return {
+        "is_read": bool(reads),
+        "first_passage": reads[0].score / 4 if reads else 0,
+        "third_passage": reads[min(2, len(reads) - 1)].score / 4 if reads else 0,
+        "asks_lookup": links.intent.chance_of(Operator.VALUE),
+        "asks_words": links.intent.chance_of(Operator.SPAN),
+        "is_report": links.index.is_report,
+        "is_excerpt": links.index.is_excerpt,
+        "is_foreign": links.is_foreign,
+        "is_unusual": question.language not in USUAL,
+        "another_place": names_another_place(links),
+        "lacks_name": bool((lacking & names).any()),
+        "lacks_period": bool(lacking[question.places(*question.periods)].any()),
+        "lacks": min(float(links.weights @ lacking), 4) / 2,
+        "length": min(len(question.words), 40) / 20,
+    }
 
 
 def _by_reader(links: Links, candidate: Candidate) -> float:
@@ -110,89 +101,71 @@ def _by_reader(links: Links, candidate: Candidate) -> float:
     return float(own + max(links.intent.log_chances[candidate.operator], -6))
 
 
-def _of_reader(links: Links, candidate: Candidate) -> list[float]:
+def _of_reader(links: Links, candidate: Candidate) -> Signals:
     if not (links.reading and links.read):
-        return [0] * _OF_READER
+        return dict.fromkeys(_OF_READER, 0)
     facts, top = list(candidate.linked.facts), links.reading.reads[0].score
-    lead = max(facts, key=lambda number: np.nan_to_num(links.read.total[number], nan=-99))  # type: ignore[union-attr]
+    totals = np.nan_to_num(links.read.total, nan=-30)
+    shares, lead = log_softmax(totals), max(facts, key=totals.__getitem__)
     read = links.read.reads.get(lead)
     passage, within = (read.score, max(float(links.read.within[lead]), -8)) if read else (UNREAD, -4)
     operator = max(float(links.reading.operators[candidate.operator]), -8)
-    is_in_table = read is not None and read.passage.modality != "text"
-    return [
-        max(_by_reader(links, candidate), -12) / 6,
-        passage / 4,
-        max(passage - top, -10) / 4,
-        np.exp(passage - top),
-        within / 3,
-        within / 3 * is_in_table,
-        np.exp(within),
-        operator / 3,
-        np.exp(operator),
-        read is None,
-        np.log1p(read.rank) / 2 if read else 2,
-        np.isnan(links.read.passage[facts]).mean(),
-        candidate.linked.traits.get("span_chance", 0),
-    ]
+    signals = {
+        "by_reader": max(_by_reader(links, candidate), -12) / 6,
+        "passage": passage / 4,
+        "passage_behind": max(passage - top, -10) / 4,
+        "passage_share": np.exp(passage - top),
+        "within": within / 3,
+        "within_table": within / 3 * (read is not None and read.passage.modality != "text"),
+        "within_share": np.exp(within),
+        "facts_share": float(np.exp(shares[sorted(set(facts))]).sum()),
+        "first_fact": max(float(shares[facts[0]]), -10) / 4,
+        "weakest_fact": max(float(shares[facts].min()), -10) / 4 * (1 < len(facts) <= FEW_FACTS),
+        "operator_read": operator / 3,
+        "operator_read_share": np.exp(operator),
+        "is_unread": read is None,
+        "retrieved_at": np.log1p(read.rank) / 2 if read else 2,
+        "unread_share": np.isnan(links.read.passage[facts]).mean(),
+    }
+    return {name: signals[name] for name in _OF_READER}
 
 
-def _of_answer(links: Links, answer: tuple[Scored, ...]) -> Floats:
-    best = answer[0].candidate
-    if (known := links.signals.get(best)) is None:
-        known = links.signals[best] = [*_of_reader(links, best), *_of_program(links, best), *_of_checks(links, answer)]
-    blocks = {each.candidate.program.leaves()[0].origin.block for each in answer if each.score > answer[0].score - 4}
-    return np.array([*known, np.clip(answer[0].score, -12, 12) / 6, min(len(blocks), 3) - 1], np.float32)
-
-
-def _of_program(links: Links, best: Candidate) -> list[float]:
-    number, result = best.linked.facts[0], best.result
-    leaves = best.program.leaves()[:2]
+def _of_program(links: Links, best: Candidate) -> Signals:
+    number, result, question = best.linked.facts[0], best.result, links.question
+    leaves, operands = best.program.leaves()[:2], list(best.linked.facts[:FEW_FACTS])
     left = (links.reachable - best.linked.explains).clip(0)
-    return [
-        *(best.operator in kind for kind in _KINDS),
-        max(float(links.intent.log_chances[best.operator]), -8) / 3,
-        links.intent.chance_of(best.operator),
-        isinstance(result, Number) * links.question.has("who"),
-        *(leaves[0].origin.modality == modality for modality in ("text", "chart")),
-        isinstance(result, Number) * links.question.has("amount", "count"),
-        isinstance(result, Words) * links.question.has("amount", "count"),
-        max(float(log_softmax(links.linker_scores)[number]), -10) / 4,
-        np.tanh(links.linker_scores[number] / 6),
-        min(float(links.clashes[number, :2].max()), 2),
-        min(float(left @ links.weights), 4) / 2,
-        1 - min(leaf.confidence for leaf in leaves),
-        any(leaf.reading == "measured" for leaf in leaves),
-        leaves[0].origin in links.index.records,
-    ]
+    return {
+        **{f"is_{name}": best.operator in kind for name, kind in _KINDS.items()},
+        **{name: float(best.linked.traits.get(name, 0)) for name in _TRAITS},
+        **{f"result_{at}": value for at, value in enumerate(result_features(links, result))},
+        "is_query": isinstance(best.program, Where),
+        "operator": max(float(links.intent.log_chances[best.operator]), -8) / 3,
+        "operator_share": links.intent.chance_of(best.operator),
+        "number_for_who": isinstance(result, Number) * question.has("who"),
+        "number_for_amount": isinstance(result, Number) * question.has("amount", "count"),
+        "words_for_amount": isinstance(result, Words) * question.has("amount", "count"),
+        "in_text": leaves[0].origin.modality == "text",
+        "in_chart": leaves[0].origin.modality == "chart",
+        "in_records": leaves[0].origin in links.index.records,
+        "is_header": leaves[0].is_header,
+        "is_dated": bool(question.periods and leaves[0].period_text),
+        "linked": max(float(log_softmax(links.linker_scores)[number]), -10) / 4,
+        "linked_alone": np.tanh(links.linker_scores[number] / 6),
+        "clash": min(float(links.clashes[number, :2].max()), 2),
+        "clash_of_all": min(float(links.clashes[operands, :2].max(axis=1).min()), 2),
+        "words_left": min(float(left @ links.weights), 4) / 2,
+        "hard_to_read": 1 - min(leaf.confidence for leaf in leaves),
+        "is_measured": any(leaf.reading == "measured" for leaf in leaves),
+    }
 
 
-def _of_checks(links: Links, answer: tuple[Scored, ...]) -> list[float]:
+def _of_checks(links: Links, answer: Sequence[Scored]) -> Signals:
     best = answer[0].candidate
     is_lookup = best.operator == Operator.VALUE and not links.question.has("before", "since", "than")
-    return [
-        *(bool(found) for found in findings(links, best)),
-        is_lookup and bool(blank_asked(links, best.linked.facts[0])),
-        is_settled(links, best),
-        bool(conflicting_with(links, Outcome(answer, 0))),
-    ]
-
-
-def _of_question(links: Links) -> list[float]:
-    question, reads = links.question, links.reading.reads if links.reading else []
-    lacking = links.reachable < MATCHED
-    names = np.array([word.is_name for word in question.words])
-    dated = question.places(*question.periods)
-    return [
-        bool(reads),
-        reads[0].score / 4 if reads else 0,
-        reads[min(2, len(reads) - 1)].score / 4 if reads else 0,
-        links.index.is_report,
-        links.index.is_excerpt,
-        links.is_foreign,
-        question.language not in USUAL,
-        names_another_place(links),
-        bool((lacking & names).any()),
-        bool(lacking[dated].any()),
-        min(float(links.weights @ lacking), 4) / 2,
-        min(len(question.words), 40) / 20,
-    ]
+    return {
+        **dict(zip(FINDINGS, map(bool, findings(links, best)), strict=True)),
+        "level_for_growth": is_level_beside_its_growth(links, best),
+        "blank_asked": is_lookup and bool(blank_asked(links, best.linked.facts[0])),
+        "is_settled": is_settled(links, best),
+        "is_disputed": bool(conflicting_with(links, Outcome(tuple(answer), 0))),
+    }

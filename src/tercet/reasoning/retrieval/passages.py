@@ -32,7 +32,7 @@ class Passage:
     block: Block
     modality: Modality
     context: str
-    """What the text is about: the report's period, the section, and the caption or the paragraph's opening."""
+    """What the text is about: the report's period, the section, and the caption or how earlier sentences open."""
     text: str
     start: int = 0
     """For prose: where the text begins in its paragraph."""
@@ -95,15 +95,15 @@ def _is_number(text: str) -> bool:
 
 
 def _sentences(document: Document, block: Block, text: str, context: list[str]) -> Iterator[Passage]:
-    opening = ""
+    leads: list[str] = []
     for index, (start, end) in enumerate(sentence_spans(text)):
-        own = opening
+        lead = _clipped(text[start:end], MAX_LEAD)
         for first, last in _parts(text, start, end):
-            yield Passage(
-                f"{block.id}.s{index}", document, block, "text", _joined([*context, own]), text[first:last], first
-            )
-            own = _clipped(text[start:end], MAX_LEAD)
-        opening = opening or own
+            # "It", "of which" and "that year" point back to the paragraph's opening or to the sentence before.
+            before = dict.fromkeys([*leads[:1], *(leads[-1:] if first == start else [lead])])
+            own = _joined([*context, *before])
+            yield Passage(f"{block.id}.s{index}", document, block, "text", own, text[first:last], first)
+        leads.append(lead)
 
 
 def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -19,6 +19,7 @@ from tercet.reasoning.networks import Array, Network, load_network
 from tercet.reasoning.retrieval.keywords import KeywordIndex, Scores
 from tercet.reasoning.retrieval.meanings import MeaningIndex
 from tercet.reasoning.retrieval.passages import Passage, passages_of
+from tercet.reasoning.retrieval.places import Mask
 from tercet.reasoning.retrieval.terms import terms_of, words_in
 
 SHORTLIST = 400
@@ -58,11 +59,13 @@ class Retriever:
         places = np.log1p(np.arange(len(passages))) / 5
         self._traits = np.column_stack([np.reshape(kinds, (-1, 4)), np.log1p(self._keywords.lengths) / 3, places])
 
-    def best(self, question: Question, count: int, *, only_related: bool = False) -> list[Passage]:
+    def best(
+        self, question: Question, count: int, *, within: Mask | None = None, only_related: bool = False
+    ) -> list[Passage]:
         """Returns the likeliest passages, best first. `only_related` leaves out those that share no word or meaning."""
         if not self.passages:
             return []
-        shortlist, matches = self.matches(question)
+        shortlist, matches = self.matches(question, within)
         scores = score_passages(load_network("retriever"), matches)
         order = np.argsort(-scores, kind="stable")
         if only_related:
@@ -85,7 +88,7 @@ class Retriever:
         held = [any(map(self._keywords.holds, (word.text, *self._synonyms(word)))) for word in question.words]
         return np.array(held, np.float32)
 
-    def matches(self, question: Question) -> tuple[Array, Matches]:
+    def matches(self, question: Question, within: Mask | None = None) -> tuple[Array, Matches]:
         """Returns the indexes of the shortlisted passages, and how each matches."""
         words = list({word.text: word for word in question.words if word.weight}.values())[-MAX_WORDS:]
         words = words or list(question.words[:MAX_WORDS])
@@ -104,7 +107,8 @@ class Retriever:
             covered = self._meanings.covered(vectors[: len(words)])
         rough = planes[..., [0, 1, 3]].max(axis=2)
         in_block = np.repeat(np.maximum.reduceat(rough, self._firsts, axis=1), self._block_sizes, axis=1)
-        shortlist = np.argsort(-(rough + in_block / 4).sum(axis=0) - covered, kind="stable")[:SHORTLIST]
+        shortlist = np.argsort(-(rough + in_block / 4).sum(axis=0) - covered, kind="stable")
+        shortlist = (shortlist if within is None else shortlist[within[shortlist]])[:SHORTLIST]
         traits = [
             (
                 word.weight,

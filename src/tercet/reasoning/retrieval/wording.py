@@ -22,8 +22,7 @@ def in_documents_words(question: str, languages: Sequence[str], is_printed: Call
     pattern = "|".join(re.escape(own) if is_unspaced(own) else rf"(?<![a-z]){re.escape(own)}(?![a-z])" for own in asked)
     for found in reversed(list(re.finditer(pattern, fold(question)))) if asked else ():
         key = keys[found[0]]
-        if key != OTHER_SENSE and not is_printed(found[0]):
-            alike = (phrase for phrase in groups[key] if is_unspaced(phrase) == is_unspaced(found[0]))
-            if printed := next((phrase for phrase in alike if is_printed(fold(phrase))), None):
-                question = question[: found.start()] + printed + question[found.end() :]
+        is_replaced = key != OTHER_SENSE and not is_printed(found[0])
+        if is_replaced and (printed := next((phrase for phrase in groups[key] if is_printed(fold(phrase))), None)):
+            question = question[: found.start()] + printed + question[found.end() :]
     return question

@@ -75,10 +75,12 @@ def of_groups(scope: Scope) -> Found:
         ]
         found += [_summary(group, function) for group in scope.derived if function == "mean"]
         found += _of_those_that_pass(scope, function)
-        for count in range(3, min(len(scope.numbers), MAX_PICKED) + 1):
-            picked = scope.numbers[:count]
-            program = Arithmetic(function, tuple(operand.program for operand in picked))
-            found.append(together(links, [operand.facts[0] for operand in picked], program))
+        linked = [operand.facts[0] for operand in scope.numbers[:MAX_PICKED]]
+        read = links.likeliest_read(scope.allowed & links.index.is_number, MAX_PICKED)
+        leading = {frozenset(own[:count]): own[:count] for own in (read, linked) for count in range(3, len(own) + 1)}
+        for picked in leading.values():
+            program = Arithmetic(function, tuple(Select(links.index.facts[number]) for number in picked))
+            found.append(together(links, picked, program))
         yield from ((operator, each) for number in found for each in as_asked(links, number))
 
 

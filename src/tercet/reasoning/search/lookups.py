@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, takewhile
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tercet.facts.fact import PATH, Tie
 from tercet.facts.headers import unit_kind
@@ -36,12 +35,12 @@ COLOURS = frozenset(("red", "orange", "yellow", "green", "blue", "purple", "pink
 """Keys of the glossary."""
 POSITIONS = ("first", "leftmost", "last", "middle")
 SENTENCES_TRIED = 3
-FACTS_READ = 3
+FACTS_READ = 4
 
 
 def values(scope: Scope) -> Found:
     links = scope.links
-    read = _likeliest_read(links, scope.allowed & ~links.index.is_passage, FACTS_READ)
+    read = links.likeliest_read(scope.allowed & ~links.index.is_passage, FACTS_READ)
     for number in dict.fromkeys((*scope.facts, *read)):
         fact = links.index.facts[number]
         if fact.quantity is None:
@@ -129,6 +128,8 @@ def several(scope: Scope) -> Found:
     sets: dict[frozenset[int], Traits] = {frozenset(two): {} for two in combinations(scope.facts[:PAIRED_FACTS], 2)}
     sets |= {frozenset(scope.facts[:count]): {} for count in range(3, len(scope.facts) + 1)}
     sets |= {frozenset(g.numbers.tolist()): g.traits for g in scope.groups if len(g.numbers) <= MAX_LISTED}
+    read = links.likeliest_read(scope.allowed & links.index.is_number, PAIRED_FACTS)
+    sets |= {own: {} for count in range(2, len(read) + 1) if (own := frozenset(read[:count])) not in sets}
     sets |= {rectangle: {} for rectangle in _rectangles(scope) if rectangle not in sets}
     for numbers, traits in sets.items():
         if len({(links.index.facts[n].origin, links.index.facts[n].id) for n in numbers}) < len(numbers):
@@ -170,6 +171,10 @@ def in_order_asked(links: Links, numbers: Sequence[int]) -> list[int]:
     lead = own - own.min(axis=0)
     telling = (lead > TELLS_APART / 2) * lead**3 * (links.weights + 0.1)
     places = (telling @ np.arange(own.shape[1]) + 1e-6 * own.shape[1]) / (telling.sum(axis=1) + 1e-6)
+    periods = [links.index.facts[number].period for number in numbers]
+    if len(links.question.periods) < len(numbers) == len(set(periods) - {None}):
+        # A series runs from its earliest period, though a statement prints the latest first.
+        places = np.array([12 * (period.year or 0) + (period.month or 0) for period in periods if period])
     return [numbers[at] for at in np.argsort(places.round(1), kind="stable")]
 
 
@@ -240,7 +245,7 @@ def spans(scope: Scope) -> Found:
     links = scope.links
     if not links.read or not scope.allows(Operator.SPAN, Operator.NAME, Operator.NAMES, Operator.VALUE):
         return
-    for number in _likeliest_read(links, scope.allowed & links.index.is_passage, SENTENCES_TRIED):
+    for number in links.likeliest_read(scope.allowed & links.index.is_passage, SENTENCES_TRIED):
         fact = links.index.facts[number]
         for rank, (words, chance) in enumerate(links.read.reads[number].spans()):
             is_unit = scope.question.has("amount") and parse_unit(words)
@@ -250,11 +255,3 @@ def spans(scope: Scope) -> Found:
             yield Operator.SPAN, Linked(Quote(fact, (words,)), [number], links.explains[number], traits)
             if len(items := split_list(words)) > 1 and scope.allows(Operator.NAMES):
                 yield Operator.NAMES, Linked(Quote(fact, items), [number], links.explains[number], traits)
-
-
-def _likeliest_read(links: Links, allowed: NDArray[np.bool_], count: int) -> list[int]:
-    if not links.read:
-        return []
-    total = links.read.total
-    numbers = np.flatnonzero(allowed & ~np.isnan(total))
-    return [int(number) for number in numbers[np.argsort(-total[numbers], kind="stable")[:count]]]

@@ -31,6 +31,7 @@ from tercet.reasoning.search.groups import ENDS, SUPERLATIVES, Group, mention, n
 SPELT_OUT = 1000
 """From here, a number with a unit and no scale word means what it says: $8,000."""
 GROUPS_NESTED = 5
+OPERANDS_READ = 4
 PLAIN_PAIRS, NESTED_PAIRS = 9, 9
 SUMMARIES: dict[str, Function] = {"sum": "sum", "altogether": "sum", "mean": "mean", "median": "median", "mode": "mode"}
 
@@ -112,6 +113,12 @@ def pairs_of(links: Links, numbers: list[Operand], nested: list[Operand], groups
     operands = {number: known.get(number) or plain(links, number) for couple in couples for number in couple}
     ordered = sorted({(min(couple), max(couple)) for couple in couples})
     simple = _likeliest(links, [(operands[a], operands[b]) for a, b in ordered], PLAIN_PAIRS)
+    taken = {(a.facts[0], b.facts[0]) for a, b in simple}
+    read = sorted(links.likeliest_read(links.index.is_number, OPERANDS_READ))
+    by_reader = [
+        (a, b) for a, b in combinations(read, 2) if (a, b) not in taken and not known.keys().isdisjoint((a, b))
+    ]
+    simple += [(plain(links, a), plain(links, b)) for a, b in by_reader]
     computed = [*nested, *_differences(links, simple[:3])]
     mixed = [*combinations(computed, 2), *product(computed, numbers[:5])]
     mixed = [(a, b) for a, b in mixed if a.program != b.program and _apart(links, a, b)]

@@ -40,7 +40,8 @@ class Scope:
 
     @cached_property
     def groups(self) -> list[Group]:
-        return linked_groups(self.links, [*self.facts[:6], *(operand.facts[0] for operand in self.numbers[:3])])
+        read = self.links.likeliest_read(self.allowed & self.links.index.is_number, 2)
+        return linked_groups(self.links, [*self.facts[:6], *(operand.facts[0] for operand in self.numbers[:3]), *read])
 
     @cached_property
     def numeric_groups(self) -> list[Group]:

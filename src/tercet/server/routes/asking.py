@@ -21,6 +21,7 @@ class Question(BaseModel):
 
     question: str
     documents: list[str] = Field([], description="Ids or names in the library; by default, all.")
+    previous: str | None = Field(None, description="The question before, for a follow-up such as “and in 2023?”.")
     explain: bool = Field(False, description="Whether to give the allocation, the experts and the decision.")
     min_confidence: float | None = Field(
         None, ge=0, le=1, description="An answer below this is given only as a `guess`; by default, the server's."
@@ -31,7 +32,7 @@ class Question(BaseModel):
 def ask(server: Server, asked: Question) -> Answer:
     """Answers as `tercet ask --json` does. A guess, "not in this document" and a failure are replies too."""
     settings = server.settings.with_min_confidence(asked.min_confidence)
-    answer = server.library.ask(asked.question, asked.documents, settings=settings)
+    answer = server.library.ask(asked.question, asked.documents, previous=asked.previous, settings=settings)
     return answer if asked.explain else answer.model_copy(update={"explanation": None})
 
 
