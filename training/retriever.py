@@ -18,7 +18,7 @@ from tercet.reasoning.retrieval.retriever import Matches, Retriever, score_passa
 from training.corpus.questions import Asked, located, repeats_of
 from training.reasoner.torch_network import TorchNetwork
 
-EPOCHS, BATCH, RATE, DECAY = 3, 16, 1e-2, 0.02
+EPOCHS, BATCH, RATE, DECAY = 4, 16, 1e-2, 0.02
 KEPT = 200
 """Of each shortlist: the passages that are learned from."""
 WITHOUT_EMBEDDER = 0.05

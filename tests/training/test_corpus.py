@@ -28,6 +28,7 @@ def test_fetching_keeps_only_the_recorded_files(server, tmp_path, monkeypatch):
     common = {"repository": "owner/repository", "commit": "abc", "sha256": hashlib.sha256(b"right").hexdigest()}
     record = [common | {"name": name, "path": name} for name in ("a report.md", "changed.md", "gone.md")]
     monkeypatch.setattr(fetching, "reports", lambda: record)
+    monkeypatch.setattr(fetching, "span_sets", list)
     problems = fetching.fetch(tmp_path / "corpus", server)
     assert [path.name for path in (tmp_path / "corpus").iterdir()] == ["a report.md"]
     assert [problem.split(":")[0] for problem in problems] == ["changed.md", "gone.md"]

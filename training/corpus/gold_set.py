@@ -13,7 +13,7 @@ from training.corpus.questions import FOLDER, Asked, questions_in, reports
 
 _AMOUNT = re.compile(r"[^\d-]{0,5}?(-?)[^\d-]{0,5}?(\d[\d,]*(?:\.\d+)?)\D*")
 _VERDICTS = ("yes", "no", "rose", "fell")
-_WORDED = ("span", "extreme", "compare", "list", "trend", "yesno")
+_WORDED = ("span", "extreme", "compare", "list", "trend", "yesno", "jump")
 
 
 def write_set(part: str, corpus: Path, out: Path) -> None:

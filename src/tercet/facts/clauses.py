@@ -168,7 +168,9 @@ def _shares(text: str) -> bool:
 def _moves(before: str, quantity: Quantity) -> bool:
     """Whether the number is a rise or fall. In "cities where prices rose: 23" it is not."""
     cues = [cue for cue in cues_of(before) if cue.key in (*MOVING, "reached")]
-    if not cues or cues[-1].key == "reached" or _pattern("before_earlier_value").search(fold(before), cues[-1].start):
+    if not cues or cues[-1].key == "reached":
+        return False
+    if any(_pattern(name).search(fold(before), cues[-1].start) for name in ("before_earlier_value", "before_level")):
         return False
     rest = before[cues[-1].end :]
     return unit_kind(quantity) in (PERCENT, POINTS) or not (naming_words(rest) or _pattern("modifier").match(rest))

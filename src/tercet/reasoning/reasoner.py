@@ -26,15 +26,12 @@ from tercet.reasoning.ratios import load_ratios
 from tercet.reasoning.records.query import queried
 from tercet.reasoning.retrieval.passages import Passage
 from tercet.reasoning.retrieval.places import Mask, Places
-from tercet.reasoning.retrieval.reading import Read, Reading
-from tercet.reasoning.retrieval.retriever import Retriever
+from tercet.reasoning.retrieval.reading import PASSAGES_READ, PASSAGES_READ_IF_UNSURE, Reading, read_passages
+from tercet.reasoning.retrieval.retriever import SHORTLIST, Retriever
 from tercet.reasoning.retrieval.terms import terms_of
 from tercet.reasoning.retrieval.wording import in_documents_words
 from tercet.reasoning.search.enumeration import search
 
-PASSAGES_READ, PASSAGES_READ_IF_UNSURE = 14, 32
-SURE_PASSAGE = 2.5
-"""Log odds. If none of the first passages has them, the reader goes on down the retriever's list."""
 RANK_WEIGHT = 1.0
 """What the retriever's order counts for, beside the reader's score, among the passages shown."""
 BLOCKS_LINKED = 5
@@ -169,11 +166,7 @@ class Reasoner:
     def _read(self, question: Question, within: Mask | None) -> Reading | None:
         if not (reader := self._reader()):
             return None
-        passages = self.retriever.best(question, PASSAGES_READ_IF_UNSURE, within=within)
-        scores = reader.read(question.text, [(own.context, own.text) for own in passages[:PASSAGES_READ]])
-        if max((own.passage for own in scores), default=0) < SURE_PASSAGE:
-            scores += reader.read(question.text, [(own.context, own.text) for own in passages[PASSAGES_READ:]])
-        return Reading([Read(passages[at], at, own) for at, own in enumerate(scores)]) if scores else None
+        return read_passages(reader, question.text, self.retriever.best(question, SHORTLIST, within=within))
 
     def _likely(self, question: Question, reading: Reading | None, within: Mask | None) -> tuple[Place, ...]:
         if reading:

@@ -11,6 +11,8 @@ from tercet.reasoning.networks import Array, Network, log_softmax
 
 TRIED_FROM = 0.004
 """The chance from which an operator's programs are enumerated."""
+READER_SHARE = 0.85
+"""It learned from questions as people word them, and the classifier mostly from templates."""
 IMPOSSIBLE = -40.0
 """A log chance."""
 
@@ -59,8 +61,9 @@ class Intent:
         return float(np.exp(self.log_chances[operator]))
 
     def mixed_with(self, log_chances: Floats) -> "Intent":
-        """Returns the mean of its own chances and these."""
-        return Intent(np.logaddexp(self.log_chances, log_chances) - np.float32(np.log(2)), self.upward)
+        """Returns a weighted mean of its own chances and the reader's."""
+        own, theirs = np.log([1 - READER_SHARE, READER_SHARE], dtype=np.float32)
+        return Intent(np.logaddexp(own + self.log_chances, theirs + log_chances), self.upward)
 
     def without(self, operators: Iterable[Operator]) -> "Intent":
         """The others share their chance."""

@@ -34,6 +34,14 @@ class KeywordIndex:
         terms = terms_of(text)
         return bool(terms) and all(term in self._numbers for term in terms)
 
+    def held(self, phrases: Sequence[Sequence[str]]) -> Scores:
+        """For each phrase and passage: the share of its terms that stand in the passage's own text."""
+        shares = np.zeros((len(phrases), len(self.lengths)), np.float32)
+        for share, terms in zip(shares, phrases, strict=True):
+            for number in (self._numbers[term] for term in terms if term in self._numbers):
+                share += self._own.counts(number).clip(max=1) / len(terms)
+        return shares
+
     def scores(self, terms: Sequence[str]) -> Scores:
         """Scores each passage for a word or a phrase, which counts as its rarest term where all its terms stand."""
         share, rarity = np.zeros(len(self.lengths), np.float32), 0.0

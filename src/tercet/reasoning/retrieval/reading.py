@@ -11,10 +11,14 @@ import numpy as np
 from tercet.facts.fact import Fact
 from tercet.facts.index import FactIndex, Floats
 from tercet.language.text import is_unspaced
-from tercet.models.reader.network import Scores
+from tercet.models.reader.network import Reader, Scores
+from tercet.reasoning.linking.intent import Operator
 from tercet.reasoning.networks import log_softmax
 from tercet.reasoning.retrieval.passages import Passage
 
+PASSAGES_READ, PASSAGES_READ_IF_UNSURE, SIBLINGS_READ = 14, 32, 7
+SURE_PASSAGE, SURE_LOOKUP = 2.5, 0.8
+"""Log odds, and a chance."""
 MAX_SPAN = 40
 """Pieces."""
 SPANS_A_PASSAGE = 3
@@ -97,6 +101,30 @@ class Reading:
             for number, within in _facts_in(read, index.facts, numbers):
                 scores.passage[number], scores.within[number], scores.reads[number] = read.score, within, read
         return scores
+
+
+def read_passages(reader: Reader, question: str, retrieved: Sequence[Passage]) -> Reading | None:
+    """Reads the first of the retrieved passages, and more if none is sure to answer.
+
+    Then, unless one figure or span is sure to be all that is needed, it reads more of the likeliest block: operands and
+    the rows to rank stand together, though the question's words match only some.
+    """
+    reads: dict[int, Read] = {}
+
+    def read(ranks: Sequence[int]) -> Reading:
+        scores = reader.read(question, [(retrieved[at].context, retrieved[at].text) for at in ranks])
+        reads.update({at: Read(retrieved[at], at, own) for at, own in zip(ranks, scores, strict=True)})
+        return Reading(list(reads.values()))
+
+    if not retrieved:
+        return None
+    reading = read(range(len(retrieved))[:PASSAGES_READ])
+    if reading.reads[0].score < SURE_PASSAGE:
+        reading = read(range(len(retrieved))[PASSAGES_READ:PASSAGES_READ_IF_UNSURE])
+    best = reading.reads[0]
+    if best.score >= SURE_PASSAGE and np.exp(reading.operators[[Operator.VALUE, Operator.SPAN]]).sum() >= SURE_LOOKUP:
+        return reading
+    return read([at for at, own in enumerate(retrieved) if own.block is best.passage.block and at not in reads][:SIBLINGS_READ])
 
 
 def _facts_in(read: Read, facts: Sequence[Fact], numbers: dict[tuple[str, str], int]) -> Iterator[tuple[int, float]]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,12 +22,15 @@ from tercet.reasoning.retrieval.meanings import MeaningIndex
 from tercet.reasoning.retrieval.passages import Passage, passages_of
 from tercet.reasoning.retrieval.places import Mask
 from tercet.reasoning.retrieval.terms import terms_of, words_in
+from tercet.reasoning.retrieval.wording import equivalents_in
 
 SHORTLIST = 400
 """The passages that the network scores: those that match best by a plain sum."""
 RELATED = 0.5
 """The cosine of two words."""
 MAX_WORDS = 32
+_ASKING = (("amount", "count"), ("who",), ("why", "how"), ("which_time", "which_year"), ("greatest", "least"))
+"""Cues, by the kind of passage that they call for."""
 _FIGURE = re.compile(r"\d[.,]\d|\d ?%|[$€£¥]\d")
 
 
@@ -50,14 +54,15 @@ class Retriever:
         self._keywords = KeywordIndex(texts, contexts)
         with in_language(*languages):
             self._meanings = MeaningIndex(texts, contexts, embedder) if embedder and passages else None
+        self._pairs = cache(lambda at: frozenset(pairwise(terms_of(texts[at]))))
         firsts = [at for at, passage in enumerate(passages) if not at or passage.block is not passages[at - 1].block]
         self._firsts, self._block_sizes = np.array(firsts, np.intp), np.diff([*firsts, len(passages)])
         kinds = [
-            (own.modality == "table", own.modality == "chart", bool(_FIGURE.search(own.text)), own.text == text)
+            (own.modality == "table", own.modality == "chart", bool(_FIGURE.search(own.text)), own.text == text, len(own.slots) > 1)
             for own, text in zip(passages, texts, strict=True)
         ]
         places = np.log1p(np.arange(len(passages))) / 5
-        self._traits = np.column_stack([np.reshape(kinds, (-1, 4)), np.log1p(self._keywords.lengths) / 3, places])
+        self._traits = np.column_stack([np.reshape(kinds, (-1, 5)), np.log1p(self._keywords.lengths) / 3, places, np.repeat(np.log(self._block_sizes), self._block_sizes) / 3])
 
     def best(
         self, question: Question, count: int, *, within: Mask | None = None, only_related: bool = False
@@ -97,8 +102,10 @@ class Retriever:
         vectors = np.zeros((len(planes), WIDTH), np.float32)
         for plane, terms in zip(planes, [*(terms_of(word.text) for word in words), *periods], strict=True):
             plane[:, 0] = self._keywords.scores(terms) / 5
+        equivalents = equivalents_in(question.text, self._languages)
         for plane, word in zip(planes, words, strict=False):
-            for synonym in {tuple(terms_of(other)) for other in self._synonyms(word)}:
+            alike = (other for (start, end), own in equivalents.items() if start <= word.start < end for other in own)
+            for synonym in {tuple(terms_of(other)) for other in (*self._synonyms(word), *alike)}:
                 plane[:, 1] = np.maximum(plane[:, 1], self._keywords.scores(synonym) / 5)
         covered: Array = np.zeros(len(self.passages), np.float32)
         if self._embedder and self._meanings and words:
@@ -122,11 +129,28 @@ class Retriever:
             for word in words
         ]
         traits += [(1, 0, 0, 0, 0, terms[0].isdigit(), 1) for terms in periods]  # type: ignore[misc]
-        general = (question.language != self._languages[0], question.has("amount", "count"), np.log1p(len(planes)) / 2)
+        asks = (question.has(*cues) for cues in _ASKING)
+        general = (question.language != self._languages[0], *asks, np.log1p(len(planes)) / 2)
         own = np.column_stack([np.reshape(traits, (-1, 7)), planes.max(axis=1), np.tile(general, (len(planes), 1))])
-        planes = np.concatenate([planes[:, shortlist], in_block[:, shortlist, None]], axis=2)
+        beside = np.maximum(rough[:, (shortlist - 1).clip(0)], rough[:, (shortlist + 1).clip(max=len(covered) - 1)])
+        further = [in_block[:, shortlist], beside, *self._word_for_word(question, words, periods, shortlist)]
+        planes = np.concatenate([planes[:, shortlist], np.stack(further, axis=2)], axis=2)
         passages = np.column_stack([self._traits[shortlist], 3 * covered[shortlist]])
         return shortlist, Matches(vectors, own.astype(np.float32), planes, passages.astype(np.float32))
+
+    def _word_for_word(
+        self, question: Question, words: Sequence[Word], periods: Sequence[list[str]], shortlist: Array
+    ) -> list[Array]:
+        """For each word and passage: whether it stands in the passage's own text, and there beside the same word."""
+        asked = terms_of(question.text)
+        pairs = set(pairwise(asked))
+        sought = [*(terms_of(word.text) for word in words), *periods]
+        held = self._keywords.held(sought)[:, shortlist]
+        paired = np.zeros_like(held)
+        for column in np.flatnonzero(held.sum(axis=0) > 1).tolist():
+            terms = {term for pair in pairs & self._pairs(int(shortlist[column])) for term in pair}
+            paired[:, column] = [not terms.isdisjoint(own) for own in sought]
+        return [held, paired]
 
     def _synonyms(self, word: Word) -> set[str]:
         glossaries = (language(code).section("glossary") for code in self._languages if code in codes())
@@ -136,12 +160,14 @@ class Retriever:
 def score_passages(net: Network, matches: Matches) -> Array:
     """Each word learns how much it counts, from its meaning and its kind, and what each way of matching is worth."""
     vectors, traits, planes, passages = matches
-    words = net.layer("word", net.join(net.dense("meaning", net.dropout(vectors, 0.3) * 4, 8), traits), 24)
-    states = (net.dense("match", planes, 16) + net.dense("about", words, 16)[:, None]).clip(0)
-    worth = net.dense("worth", states, 1, 0.3)[..., 0] + 2 * planes[..., 0]
-    matched = (worth * 2 * net.sigmoid(net.dense("weight", words, 1, 0.3))).sum(0)
-    asked = net.dense("asked", words.sum(0) / (len(words) + 1), 16)
-    return matched + net.dense("fit", (net.dense("passage", passages, 16) + asked).clip(0), 1, 0.3)[:, 0]
+    words = net.layer("word", net.join(net.dense("meaning", net.dropout(vectors, 0.3) * 4, 8), traits), 32)
+    states = (net.dense("match", planes, 24) + net.dense("about", words, 24)[:, None]).clip(0)
+    weights = 2 * net.sigmoid(net.dense("weight", words, 1, 0.3))
+    matched = ((net.dense("worth", states, 1, 0.3)[..., 0] + 2 * planes[..., 0]) * weights).sum(0)
+    pooled = (states * weights[..., None]).sum(0) / (weights.sum() + 1)
+    asked = net.dense("asked", words.sum(0) / (len(words) + 1), 32)
+    whole = (net.dense("passage", net.join(passages, pooled), 32) + asked).clip(0)
+    return matched + net.dense("fit", whole, 1, 0.3)[:, 0]
 
 
 def _period_terms(question: Question, words: Sequence[Word]) -> list[list[str]]:
