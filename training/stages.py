@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from random import Random
 
 from tercet import storage
 from tercet.document import Document
-from tercet.models.download import download
 from tercet.models.embedder.encoder import load_embedder
-from tercet.models.embedder.spec import FOLDER as EMBEDDER_FOLDER
 from tercet.models.embedder.tokenizer import Pieces
 from tercet.models.reader.network import WEIGHTS, load_reader
-from tercet.models.reader.spec import BASE
+from tercet.models.reader.spec import FOLDER as READER_FOLDER
 from training.calibration.contests import marked_contests
 from training.calibration.fitting import fit_calibration
 from training.calibration.sets import invented_quizzes, public_quizzes, report_quizzes
 from training.corpus.documents import document_of
 from training.corpus.questions import FOLDER, Asked, questions_in, reports
-from training.reader.examples import article_examples, corpus_examples
+from training.reader.examples import Example, article_examples, corpus_examples, hardest
 from training.reader.network import TorchReader
+from training.reader.span_sets import span_examples
 from training.reader.tuning import tune
 from training.reasoner import pipeline
 from training.reasoner.corpus import gather
@@ -29,10 +29,11 @@ from training.retriever import searches_of, train_retriever
 
 SHIPPED = Path(__file__).parent.parent / "src" / "tercet" / "reasoning" / "weights"
 SEED = 0
-ARTICLE_QUESTIONS = (1000, 800)
-"""In the reader's first pass over the corpus, and in its second."""
-THIRD_PASS = 2300
-"""Questions."""
+ARTICLE_QUESTIONS = 1800
+SECOND_PASS = 0.48
+"""The share of the first pass's questions that the reader meets again."""
+RATES = (1e-4, 7e-5, 0)
+"""At the start of the reader's first pass, between the two, and at the end."""
 
 
 @dataclass(frozen=True)
@@ -50,28 +51,23 @@ def retriever(plan: Plan) -> None:
 
 
 def reader(plan: Plan) -> None:
-    embedder, random = load_embedder(), Random(SEED)
-    natural = [example for own in _train_part(plan) for example in corpus_examples(*own, embedder)]
-    bulletins = [
-        example
+    random = Random(SEED)
+    bulletins = (
+        (document_of(plan.data / "zh-reports" / "docs" / path.stem, plan.work), questions_in(path))
         for path in sorted((FOLDER / "bulletins").glob("*.txt"))
-        for example in corpus_examples(
-            document_of(plan.data / "zh-reports" / "docs" / path.stem, plan.work), questions_in(path), embedder
-        )
-    ]
-    articles = article_examples(sum(ARTICLE_QUESTIONS), random)
-    passes = [natural + articles[: ARTICLE_QUESTIONS[0]], natural + articles[ARTICLE_QUESTIONS[0] :] + bulletins]
-    examples = [example for own in passes for example in random.sample(own, len(own))]
-    examples += random.sample(natural + bulletins, min(THIRD_PASS, len(natural)))
-    base = download(BASE.repository, BASE.revision, "model.safetensors", plan.work / "base", "Downloading the base")
-    tune(
-        TorchReader(base),
-        examples,
-        Pieces(storage.models_folder() / EMBEDDER_FOLDER),
-        plan.work,
-        plan.work / "reader.npz",
     )
-    WEIGHTS.write_bytes((plan.work / "reader.npz").read_bytes())
+    examples = [each for own in chain(_train_part(plan), bulletins) for each in corpus_examples(*own, load_embedder())]
+    examples += article_examples(ARTICLE_QUESTIONS, random) + span_examples(plan.corpus, random)
+    train_reader(examples, random, plan.work).save(WEIGHTS)
+
+
+def train_reader(examples: list[Example], random: Random, work: Path) -> TorchReader:
+    load_reader()  # It installs the published model.
+    installed = storage.models_folder() / READER_FOLDER
+    tuned, pieces, first = TorchReader(installed), Pieces(installed), random.sample(examples, len(examples))
+    tune(tuned, first, RATES[:2], pieces, work / "reader-1.pt")
+    tune(tuned, hardest(first, round(SECOND_PASS * len(first)), random), RATES[1:], pieces, work / "reader-2.pt")
+    return tuned
 
 
 def ranker(plan: Plan) -> None:

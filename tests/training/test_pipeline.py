@@ -1,5 +1,7 @@
 """The stages that learn from the corpus, on a few questions. They need `training/requirements.txt`."""
 
+from random import Random
+
 import numpy as np
 import pytest
 
@@ -44,3 +46,18 @@ def test_the_calibration_learns_its_questions_the_same_way_twice(reports, asked)
     for contest in contests:
         assert contest.is_right[calibrated(first, contest.rows).mean(axis=1).argmax()]
         assert np.allclose(calibrated(first, contest.rows), calibrated(second, contest.rows))
+
+
+def test_the_reader_learns_resumes_and_runs_as_it_was_trained(reports, asked, tmp_path):
+    from training.reader.examples import corpus_examples
+    from training.stages import train_reader
+
+    examples = list(corpus_examples(reports["en"], asked, load_embedder()))
+    train_reader(examples * 2, Random(0), tmp_path).save(tmp_path / "first.npz")
+    tuned = train_reader(examples * 2, Random(0), tmp_path)
+    tuned.save(tmp_path / "resumed.npz")
+    first, resumed = (np.load(tmp_path / f"{name}.npz") for name in ("first", "resumed"))
+    assert all(np.array_equal(first[name], resumed[name]) for name in first)
+    shown, tuned.is_training = examples[0].answers[0][0], False
+    (read,) = load_reader(tmp_path / "resumed.npz").read(examples[0].question, [(shown.context, shown.text)])
+    assert read.passage == pytest.approx(tuned([read.pair.ids])[0].item(), abs=0.5)

@@ -92,6 +92,17 @@ def _answered(asked: Asked, places: list[Place], near: list[Passage]) -> Example
     return Example(tidy(asked.question), answers, misses, operators)
 
 
+def hardest(examples: Sequence[Example], count: int, random: Random) -> list[Example]:
+    """Draws examples to teach again. One that computes, or whose wrong passages scored high, is likelier drawn."""
+
+    def weight(example: Example) -> float:
+        computes = bool(set(example.operators) - {Op.VALUE, Op.SPAN, Op.NAME})
+        return 1 + computes + 2 * (max(example.hardness.values(), default=0) > -1)
+
+    drawn = sorted(examples, key=lambda example: random.expovariate(weight(example)))[:count]
+    return random.sample(drawn, len(drawn))
+
+
 def span_operators(answer: str) -> tuple[Op, ...]:
     return (Op.VALUE, Op.SPAN) if re.match(r"\W?\d", answer) else (Op.SPAN,)
 

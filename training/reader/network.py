@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch.nn import functional
 
 from tercet.models.embedder.graph import HEADS, LAYERS, quantize
+from tercet.models.embedder.session import WordTable
 from tercet.models.embedder.spec import WIDTH
 from tercet.models.embedder.tokenizer import END
-from tercet.models.reader.spec import BASE, EPSILON, FIRST_POSITION
+from tercet.models.reader.install import LAYERS as PUBLISHED
+from tercet.models.reader.spec import EPSILON, FIRST_POSITION
 from tercet.reasoning.linking.intent import Operator
 
 FROZEN = 4
@@ -20,8 +21,11 @@ DROPOUT = 0.05
 
 
 class TorchReader:
-    def __init__(self, base: Path, frozen: int = FROZEN) -> None:
-        tensors = {name.removeprefix(BASE.prefix): value for name, value in load_file(base).items()}
+    def __init__(self, installed: Path, frozen: int = FROZEN) -> None:
+        """`installed` is the reader's folder among the models, which keeps the published layers and word table."""
+        with np.load(installed / PUBLISHED) as published:
+            tensors = {name: torch.from_numpy(array).float() for name, array in published.items()}
+        self._words = WordTable(installed)
         generator = torch.Generator().manual_seed(0)
         for name, width in (("span", 2), ("operation", len(Operator))):
             tensors[f"{name}.weight"] = torch.randn(width, WIDTH, generator=generator) * 0.02
@@ -33,14 +37,10 @@ class TorchReader:
     def __call__(self, sequences: Sequence[list[int]]) -> tuple[torch.Tensor, torch.Tensor, list[torch.Tensor]]:
         """Returns each sequence's score, its operators' scores, and the start and end scores of its pieces."""
         lengths = [len(ids) for ids in sequences]
-        ids = torch.tensor([piece for own in sequences for piece in own])
+        words = torch.from_numpy(self._words(np.concatenate(sequences)))
         positions = torch.cat([torch.arange(length) for length in lengths]) + FIRST_POSITION
-        table = {
-            name: self._tensors[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
-        }
-        state = self._normalized(
-            table["word"][ids] + table["position"][positions] + table["token_type"][0], "embeddings"
-        )
+        table = {name: self._tensors[f"embeddings.{name}_embeddings.weight"] for name in ("position", "token_type")}
+        state = self._normalized(words + table["position"][positions] + table["token_type"][0], "embeddings")
         # The dense layers see all sequences end to end, so that no work goes into padding.
         with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
             for layer in range(LAYERS):

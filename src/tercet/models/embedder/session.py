@@ -12,6 +12,18 @@ from tercet.models.embedder.tokenizer import Pieces
 HUB_REMEDY = "connect to huggingface.co once, or set HF_ENDPOINT to a mirror"
 
 
+class WordTable:
+    """It is four fifths of a model. It is mapped, so that only the rows in use take memory."""
+
+    def __init__(self, folder: Path) -> None:
+        self._words = np.load(folder / WORD_VECTORS, mmap_mode="r")
+        self._scales = np.load(folder / WORD_SCALES, mmap_mode="r")
+
+    def __call__(self, ids: NDArray[np.intp]) -> NDArray[np.float32]:
+        """Returns the row of each piece."""
+        return np.asarray(self._words[ids] * self._scales[ids][..., None])
+
+
 class Session:
     def __init__(self, folder: Path, graph: str) -> None:
         import onnxruntime
@@ -19,14 +31,7 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(str(folder / graph), options, providers=["CPUExecutionProvider"])
-        self.pieces = Pieces(folder)
-        # The word table is four fifths of the model; mapped, only the rows in use take memory.
-        self._words = np.load(folder / WORD_VECTORS, mmap_mode="r")
-        self._scales = np.load(folder / WORD_SCALES, mmap_mode="r")
-
-    def words(self, ids: NDArray[np.intp]) -> NDArray[np.float32]:
-        """Returns the word table's row for each piece."""
-        return np.asarray(self._words[ids] * self._scales[ids][..., None])
+        self.pieces, self.words = Pieces(folder), WordTable(folder)
 
     def run(self, ids: NDArray[np.intp]) -> list[Any]:
         """Returns the graph's outputs for sequences of one length."""

@@ -124,7 +124,9 @@ def read_passages(reader: Reader, question: str, retrieved: Sequence[Passage]) -
     best = reading.reads[0]
     if best.score >= SURE_PASSAGE and np.exp(reading.operators[[Operator.VALUE, Operator.SPAN]]).sum() >= SURE_LOOKUP:
         return reading
-    return read([at for at, own in enumerate(retrieved) if own.block is best.passage.block and at not in reads][:SIBLINGS_READ])
+    return read(
+        [at for at, own in enumerate(retrieved) if own.block is best.passage.block and at not in reads][:SIBLINGS_READ]
+    )
 
 
 def _facts_in(read: Read, facts: Sequence[Fact], numbers: dict[tuple[str, str], int]) -> Iterator[tuple[int, float]]:

@@ -58,11 +58,24 @@ class Retriever:
         firsts = [at for at, passage in enumerate(passages) if not at or passage.block is not passages[at - 1].block]
         self._firsts, self._block_sizes = np.array(firsts, np.intp), np.diff([*firsts, len(passages)])
         kinds = [
-            (own.modality == "table", own.modality == "chart", bool(_FIGURE.search(own.text)), own.text == text, len(own.slots) > 1)
+            (
+                own.modality == "table",
+                own.modality == "chart",
+                bool(_FIGURE.search(own.text)),
+                own.text == text,
+                len(own.slots) > 1,
+            )
             for own, text in zip(passages, texts, strict=True)
         ]
         places = np.log1p(np.arange(len(passages))) / 5
-        self._traits = np.column_stack([np.reshape(kinds, (-1, 5)), np.log1p(self._keywords.lengths) / 3, places, np.repeat(np.log(self._block_sizes), self._block_sizes) / 3])
+        self._traits = np.column_stack(
+            [
+                np.reshape(kinds, (-1, 5)),
+                np.log1p(self._keywords.lengths) / 3,
+                places,
+                np.repeat(np.log(self._block_sizes), self._block_sizes) / 3,
+            ]
+        )
 
     def best(
         self, question: Question, count: int, *, within: Mask | None = None, only_related: bool = False
