@@ -95,6 +95,9 @@ def filing(tmp_path_factory):
         ("NOPAT = operating income × (1 − effective tax rate). What was it in 2023?", 600),
         ("What is 2023 DPO? DPO is 365 * (average accounts payable) / (COGS + change in inventory).", 45.06),
         ("What is the 2021 - 2023 three-year average of capex as a % of revenue? Round to two decimals.", 5.25),
+        ("By how many basis points did the operating margin change from 2021 to 2023?", 300),
+        ("Take operating cash flow, subtract capex and dividends, and divide by revenue for 2023, in percent.", 9.38),
+        ("What is DIO − DPO in 2023, where DIO = 365 × inventories / COGS and DPO = 365 × AP / COGS?", 44.48),
         ("current ratio 2022", 1.7),
         ("What was free cash flow in 2023?", 637),
         ("ROE FY23", 20),
@@ -139,6 +142,20 @@ def test_a_printed_ratio_goes_before_a_computed_one_unless_the_question_defines_
     assert tercet.ask("What was the return on equity in 2023?", report).value == 19.3
     stated = "What was the return on equity in 2023? ROE is defined as net income / average equity. Answer in percent."
     assert tercet.ask(stated, report).value == 20
+
+
+def test_a_ratio_that_the_question_seems_to_define_otherwise_is_doubted(filing):
+    answer = tercet.ask("What was the quick ratio in 2023, using cash and receivables?", filing)
+    assert answer.confidence < 0.5
+    assert "does not take in “cash”" in " ".join(answer.caveats)
+
+
+def test_a_figure_without_a_scale_is_not_restated(read):
+    answer = tercet.ask(
+        "What was rent in 2023? Answer in billions.", read("Item,2023\nRent,$581\nWages,$902\n", "a.csv")
+    )
+    assert answer.value == 581
+    assert "No scale was found" in answer.caveats[0]
 
 
 def test_a_user_can_add_ratios(filing, tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ from tercet.language.lexicon import in_language, meaning, per_language, phrase_p
 from tercet.language.numbers import count_pattern, parse_count
 from tercet.language.periods import find_periods
 from tercet.language.text import fold
-from tercet.language.units import PERCENT, Unit, parse_unit, unit_pattern
+from tercet.language.units import BASIS_POINTS, PERCENT, Unit, parse_unit, unit_pattern
 from tercet.language.words import WEAK_WEIGHT, cues_of, words_of
 
 MAX_DECIMALS, MAX_PAGES, MIN_SCALE = 9, 20, 1000
@@ -42,7 +42,7 @@ class Where:
 class Form:
     decimals: int | None = None
     unit: Unit | None = None
-    """A scale, or percent."""
+    """A scale, percent or basis points."""
     unit_text: str = ""
 
 
@@ -126,7 +126,8 @@ def _scales(folded: str) -> Iterator[_Instruction]:
     for found in unit_pattern().finditer(folded):
         unit = parse_unit(found[0])
         is_of_a_number = re.search(rf"(?:\d|{count_pattern()}|\bper|/)[ -]?$", folded[: found.start()])
-        if unit and unit.scale >= MIN_SCALE and not is_of_a_number and not folded[found.end() :][:1].isdigit():
+        is_finer = unit and (unit.scale >= MIN_SCALE or unit.kind == BASIS_POINTS)
+        if is_finer and not is_of_a_number and not folded[found.end() :][:1].isdigit():
             yield _Instruction(found.span(), "unit", unit)
 
 
@@ -202,7 +203,9 @@ def _asking(text: str, folded: str, clauses: list[Span], spans: list[Span]) -> l
     unroled = [clause for clause in clauses if not phrase_pattern("instructions", "role").search(folded, *clause)]
     dated = [clause for clause in clauses if find_periods(text[slice(*clause)])]
     computing = re.compile(rf"[+*/÷×=]|{phrase_pattern('formula', 'plus', 'minus', 'over', 'share_of').pattern}")
-    defining = [clause for clause in unroled if computing.search(folded, *clause) and content[clause] > 1]
+    opening = re.compile(rf" ?{phrase_pattern('instructions', 'address', 'rounding').pattern}")
+    plain = (clause for clause in unroled if content[clause] > 1 and not opening.match(folded, clause[0]))
+    defining = [clause for clause in plain if computing.search(folded, *clause)]
     return [*(asking or dated or sorted(unroled or clauses, key=content.__getitem__)[-1:]), *dated, *defining]
 
 

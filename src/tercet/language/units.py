@@ -9,6 +9,7 @@ from tercet.language.text import fold, is_unspaced
 
 PERCENT = "percent"
 POINTS = "points"
+BASIS_POINTS = "basis_points"
 CURRENCIES = frozenset((
     "afghani", "baht", "dinar", "dirham", "dollar", "dong", "euro", "franc", "hk_dollar", "lira", "peso", "pound",
     "real", "rial", "riyal", "rouble", "rupee", "rupiah", "shilling", "taka", "toman", "won", "yen", "yuan", "zloty",

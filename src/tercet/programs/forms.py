@@ -8,9 +8,9 @@ from tercet.language.definitions.files import ENGLISH, language
 from tercet.language.numbers import CURRENCY_SIGNS
 from tercet.language.request import Form
 from tercet.language.text import fold
-from tercet.language.units import parse_unit
+from tercet.language.units import BASIS_POINTS, parse_unit
 from tercet.programs.arithmetic import Each, Numeric, Program, Rescale
-from tercet.programs.results import Number
+from tercet.programs.results import POINTS_UNIT, Number
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,21 @@ def in_form(program: Program, form: Form) -> Program:
         return program
     number, asked = program.run(), form.unit
     own = parse_unit(number.unit)
-    if asked and own and 1 < asked.scale != number.scale and (not asked.kind or own.kind in ("", asked.kind)):
+    is_alike = asked and own and (not asked.kind or own.kind in ("", asked.kind))
+    if asked and own and is_alike and 1 < asked.scale != number.scale and not lacks_scale(number, form):
         program = Rescale(
             program, asked.scale, _money_unit(asked.kind or own.kind, asked.scale, form) or form.unit_text
         )
+    elif asked and asked.kind == BASIS_POINTS and number.unit == POINTS_UNIT:
+        program = InUnit(program, form.unit_text, 100)
     is_finer = form.decimals is not None and Rounded(program, form.decimals).run() != program.run()
     return Rounded(program, form.decimals) if is_finer and form.decimals is not None else program
+
+
+def lacks_scale(number: Number, form: Form) -> bool:
+    """Whether a scale is asked for, and the number seems to have lost its own, as 581 does for "in billions"."""
+    scale = form.unit.scale if form.unit else 1
+    return scale > 1 == number.scale and number.unit not in ("%", POINTS_UNIT) and 0 < abs(number.value) < scale / 100
 
 
 def _money_unit(kind: str, scale: float, form: Form) -> str:

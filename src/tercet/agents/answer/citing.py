@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from tercet.agents.answer.caveats import caveats_for
-from tercet.agents.answer.doubts import doubts_on, lowered
+from tercet.agents.answer.doubts import OPEN, Doubt, doubts_on, lowered
 from tercet.agents.answer.model import Alternative, Answer, Evidence
 from tercet.agents.answer.series import series_of
 from tercet.document import Box, Document, Picture
@@ -14,7 +14,7 @@ from tercet.language.lexicon import in_language
 from tercet.language.request import Form
 from tercet.language.translation import gloss
 from tercet.programs.arithmetic import Program, Quote, Select
-from tercet.programs.forms import in_form
+from tercet.programs.forms import in_form, lacks_scale
 from tercet.programs.results import Number
 from tercet.reasoning.checks.corroboration import agreeing_with
 from tercet.reasoning.checks.mismatches import blank_asked, in_words, lacking_spans, quoted
@@ -26,6 +26,7 @@ CLOSE_RUNNER_UP = 0.25
 """Of the best answer's chance."""
 MAX_ALTERNATIVES = 3
 ANY_FORM = Form()
+NO_SCALE = "No scale was found for this figure, so it is as printed, and not in the scale asked for."
 
 
 def answer_from(
@@ -34,22 +35,25 @@ def answer_from(
     """Builds the answer that the best of the ranked outcomes gives, with its evidence and caveats."""
     best, language = ranked[0], links.question.language
     caveats, agreeing = list(caveats_for(links, ranked)), agreeing_with(links, best)
-    answer = cited_answer(in_form(best.best.program, form), best.chance, language, documents, caveats, agreeing)
+    answer = cited_answer(best.best.program, best.chance, form, language, documents, caveats, agreeing)
     return answer.model_copy(update={"alternatives": _alternatives(ranked, language)})
 
 
 def cited_answer(
     program: Program,
     chance: float,
+    form: Form,
     language: str,
     documents: Sequence[Document],
     caveats: Sequence[str],
     agreeing: Iterable[Fact] = (),
 ) -> Answer:
     """Runs the program, and cites its leaves and then the facts that agree with it."""
+    program = in_form(program, form)
     result, leaves = program.run(), tuple(dict.fromkeys(program.leaves()))
     number = result if isinstance(result, Number) else None
     doubts = doubts_on(leaves, documents, program)
+    doubts += [Doubt(NO_SCALE, OPEN)] if number and lacks_scale(number, form) else []
     caveats = [*(doubt.caveat for doubt in doubts), *caveats]
     if len(leaves) > MAX_EVIDENCE:
         caveats.append(f"{len(leaves)} values were used; the first {MAX_EVIDENCE} are cited.")

@@ -7,16 +7,14 @@ from tercet.agents.answer.citing import cited_answer, unread_caveats
 from tercet.agents.answer.model import Answer
 from tercet.document import Document
 from tercet.language.request import Request
-from tercet.programs.forms import in_form
 from tercet.reasoning.formulas.evaluation import Computed
 
 
 def answer_by_formula(computed: Computed, request: Request, documents: Sequence[Document]) -> Answer:
     """The calculation shows each definition that was used, and then the figures."""
     caveats = [caveat for fact, lookup in computed.lookups.items() for caveat in caveats_on(lookup.links, [fact])]
-    answer = cited_answer(
-        in_form(computed.program, request.form), computed.chance, request.language, documents, caveats
-    )
+    caveats += [f"The definition that was used does not take in “{name}”." for name in computed.unused]
+    answer = cited_answer(computed.program, computed.chance, request.form, request.language, documents, caveats)
     if not computed.definitions:
         return answer
     return answer.model_copy(

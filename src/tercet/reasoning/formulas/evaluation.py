@@ -9,7 +9,7 @@ from tercet.facts.fact import Fact
 from tercet.programs.arithmetic import Arithmetic, CompoundGrowth, Constant, IllTyped, Numeric
 from tercet.programs.forms import InUnit
 from tercet.programs.results import TIMES_UNIT, Number
-from tercet.reasoning.formulas.formula import Definition, Formula, parse_definition
+from tercet.reasoning.formulas.formula import ASKED, Definition, Formula, parse_definition
 from tercet.reasoning.formulas.operands import Lookup, Missing, Operands
 from tercet.reasoning.formulas.parser import NoFormula, latest_in
 from tercet.reasoning.formulas.terms import LineItem, Named, Operation, Term, Timed, parts_of
@@ -17,6 +17,7 @@ from tercet.reasoning.ratios import Ratios
 
 MAX_OPERANDS = 40
 """Each may take a search of its own."""
+OTHER_DEFINITION = 0.3
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,13 @@ class Computed:
     """For each of the program's leaves."""
     definitions: tuple[str, ...]
     """Those that were used, in words."""
+    unused: list[str]
+    """Line items that the question names and the definitions lack, so that it may mean another definition."""
 
     @property
     def chance(self) -> float:
-        """That every operand is the right one."""
-        return prod(lookup.chance for lookup in set(self.lookups.values()))
+        """That every operand is the right one, and the definition too."""
+        return prod(lookup.chance for lookup in set(self.lookups.values())) * (OTHER_DEFINITION if self.unused else 1)
 
 
 class Evaluation:
@@ -50,7 +53,8 @@ class Evaluation:
         if not (leaves := program.leaves()):
             raise IllTyped("no operand comes from the document")
         lookups = {fact: self._operands.lookups[fact] for fact in leaves}
-        return Computed(program, lookups, tuple(f"{name} = {text}" for name, text in self._definitions.items()))
+        definitions = tuple(f"{name} = {text}" for name, text in self._definitions.items())
+        return Computed(program, lookups, definitions, self._operands.unused(self._formula.set_aside))
 
     def _program(self, term: Term, period: Period | None, qualifier: str, within: tuple[str, ...]) -> Numeric:
         """`within` has the names whose definitions the term is part of."""
@@ -85,7 +89,8 @@ class Evaluation:
             except Missing as missing:
                 first_missing = first_missing or missing
                 continue
-            self._definitions[name] = own.text
+            if term.key != ASKED:
+                self._definitions[name] = own.text.strip(" .?。？,，")
             is_plain = stated and ratio and ratio.unit == "%"
             return self._in_unit(program, ratio.unit) if ratio and ratio.unit and not is_plain else program
         raise first_missing or Missing(f"“{name}”")

@@ -38,6 +38,9 @@ class Formula:
     is_stated: bool
     """Whether the question says how to compute, so that a printed figure of that name may be another one."""
 
+    set_aside: tuple[LineItem, ...]
+    """Those that it names beside a ratio, as in "the quick ratio, using cash and receivables"."""
+
     @property
     def is_lookup(self) -> bool:
         """Whether it is one line item at one period."""
@@ -96,7 +99,9 @@ def _formula(text: str, sentences: list[_Sentence], parser: Parser) -> Formula |
     if asking is None:
         return None
     cues = {token.value for token in (*asking.name, *asking.formula) if token.kind == "cue"}
-    has_signs = any(token.is_sign for own in sentences for token in _flat([*own.name, *own.formula]))
+    has_signs = any(
+        token.is_sign and token.kind == "operator" for own in sentences for token in _flat([*own.name, *own.formula])
+    )
     is_stated = has_signs or bool(definitions.keys() - {ASKED}) or (bool(definitions) and not asking.formula)
     if cues & OTHER_ASKING and not is_stated:
         return None
@@ -108,7 +113,7 @@ def _formula(text: str, sentences: list[_Sentence], parser: Parser) -> Formula |
         term = replace(term, periods=elsewhere) if isinstance(term, Timed) else Timed("at", term, elsewhere)
     if any(isinstance(part, Timed) and part.function == "at" and len(part.periods) > 1 for part in parts_of(term)):
         return None
-    return Formula(term, definitions, is_stated)
+    return Formula(term, definitions, is_stated, tuple(parser.set_aside))
 
 
 def _asked(asking: _Sentence, definitions: dict[str, Definition], parser: Parser) -> Term:
@@ -147,7 +152,9 @@ def _flat(tokens: Sequence[Token]) -> Iterator[Token]:
 
 
 def _opens_another(tokens: Sequence[Token]) -> bool:
-    """Whether they start with a comma that ends a formula, since the question or another definition follows."""
+    """Whether they start with a comma or a joint that ends a formula, since the question or another definition follows."""
+    if len(tokens) > 2 and isinstance(tokens[1].value, Named) and tokens[2].is_mark("defines") and tokens[2].is_sign:
+        return tokens[0].kind in ("mark", "cue")
     if len(tokens) < 3 or not tokens[0].is_mark("comma"):
         return False
     kinds = [

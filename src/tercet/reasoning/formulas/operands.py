@@ -2,6 +2,7 @@
 
 import re
 from calendar import month_name
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tercet.document import Period
@@ -23,6 +24,7 @@ MIN_CHANCE = 0.2
 LIKELY = 0.5
 """With less in the place that it should stand in, it is sought everywhere."""
 NAMED, UNNAMED = 6, 0.1
+"""Odds for a statement's row that has just the item's name, and for any row that has none of its names."""
 _ASIDE = re.compile(r"\([^()]*\)")
 
 
@@ -60,6 +62,10 @@ class Operands:
         self.lookups[fact] = lookup
         return Magnitude(Select(fact)) if self._item(item).outflow and fact.amount < 0 else Select(fact)
 
+    def unused(self, items: Sequence[LineItem]) -> list[str]:
+        """Returns the names of those that were not looked up."""
+        return [item.words for item in items if item.key not in {own.key for own, _ in self._tried}]
+
     def statement_of(self, item: LineItem) -> Mask | None:
         """Returns the primary statement that should print the item, if there is one and it has the item's words."""
         if not (kind := self._item(item).statement) or not (rows := self._reasoner.places.statement(kind)).any():
@@ -76,13 +82,13 @@ class Operands:
         places = [within, statement] if is_elsewhere else [statement]
         best = None
         for place in [*(each for each in places if each is not None), None]:
-            found = self._in_place(item, period, place)
+            found = self._in_place(item, period, place, place is not None and place is statement)
             best = max(filter(None, (best, found)), key=lambda each: each.chance, default=None)
             if best and best.chance >= LIKELY:
                 break
         return best if best and best.chance >= MIN_CHANCE else None
 
-    def _in_place(self, item: LineItem, period: Period | None, place: Mask | None) -> Lookup | None:
+    def _in_place(self, item: LineItem, period: Period | None, place: Mask | None, is_statement: bool) -> Lookup | None:
         words = self._as_printed(item, place) if place is not None else item.words
         question = " ".join(filter(None, (item.qualifier, words, _in_words(period) if period else "")))
         if not (links := self._reasoner.link(question, place, Operator.VALUE)):
@@ -94,7 +100,10 @@ class Operands:
                 # The reader finds the row. Which column is the period's, its header tells exactly.
                 own = _beside(Lookup(links, fact, 0), period) or _if_of(fact, period)
                 chances |= {own: chances.get(own, 0) + outcome.chance} if own else {}
-        odds = {fact: chance * self._by_name(item, fact) for fact, chance in chances.items()}
+        odds = {
+            fact: chance * min(self._by_name(item, fact), NAMED if is_statement else 1)
+            for fact, chance in chances.items()
+        }
         best = max(odds, key=odds.__getitem__, default=None)
         return Lookup(links, best, odds[best] / (sum(odds.values()) + 1 - sum(chances.values()))) if best else None
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tercet.document import Period
+from tercet.language.words import cues_of
 from tercet.reasoning.formulas.terms import LineItem, Named, Operation, OverTime, Term, Timed, parts_of
 from tercet.reasoning.formulas.tokens import Token
 from tercet.reasoning.ratios import Ratios
@@ -60,8 +61,8 @@ class Parser:
     def __init__(self, text: str, ratios: Ratios, latest: Period | None = None) -> None:
         """`latest` is the report's period, against which "last year" is resolved."""
         self._text, self._ratios, self._latest = text, ratios, latest
-        self.ignored: list[str] = []
-        """The words that have no part in the terms."""
+        self.set_aside: list[LineItem] = []
+        """The line items that the text names outside its operands."""
 
     def term(self, tokens: Sequence[Token]) -> Term:
         """Raises `NoFormula` if a part is no operand."""
@@ -85,12 +86,18 @@ class Parser:
         """`otherwise` stands in for an operand that the phrase does not name."""
         periods = self.periods([each for each in tokens if each.kind != "group" or not has_content(each.value)])
         years = next((each.value for each in tokens if each.kind == "years"), None)
-        tokens = _main_clause(tokens)
+        main = _main_clause(tokens)
+        aside = (
+            inner for each in tokens for inner in (each.value if each.kind == "group" else [each] * (each not in main))
+        )
+        names = [each.value for each in aside if isinstance(each.value, LineItem)]
+        tokens = main
         cues = {token.value for token in tokens if token.kind == "cue"}
         cues |= {"sum"} if any(token.is_mark("sum_of") for token in tokens) else set()
         cues |= {"change"} if any(token.is_mark("gap_between") for token in tokens) else set()
         function: OverTime = next((OVER_TIME[cue] for cue in OVER_TIME if cue in cues), "at")
         term = self._operand(tokens, otherwise)
+        self.set_aside += names if isinstance(term, Named) else []
         if any(token.is_mark("margin") for token in tokens) and not self._is_a_rate(term):
             term = Operation("share", term, _REVENUE)
         if any(token.is_mark("per_head") for token in tokens):
@@ -120,7 +127,15 @@ class Parser:
             if places := [at for at, token in enumerate(tokens) if token.kind == "operator" and token.value in level]:
                 at = places[-1]
                 return Operation(tokens[at].value, self._term(tokens[:at]), self._term(tokens[at + 1 :]))
+        names = [at for at, token in enumerate(tokens) if token.kind == "name"]
+        joints = [at for at in range(names[0], names[-1]) if self._is_and(tokens[at])] if names else []
+        if joints and tokens[names[0]].value != tokens[names[-1]].value:
+            # As an operand, "cash and receivables" is their sum.
+            return Operation("sum", self._term(tokens[: joints[-1]]), self._term(tokens[joints[-1] + 1 :]))
         return self.phrase(tokens)
+
+    def _is_and(self, token: Token) -> bool:
+        return token.is_mark("joint") and any(cue.key == "both" for cue in cues_of(self._said([token])))
 
     def _spread(self, term: Term) -> Term:
         """Lifts to the whole the periods that only one end states: "the 2019 to 2021 average of A as a % of B"."""
@@ -148,10 +163,10 @@ class Parser:
         if otherwise and not (names and isinstance(names[0].value, Named)):
             return otherwise
         others = [each for each in names if each.value != names[0].value]
-        if others and (isinstance(names[0].value, Named) or any(token.is_mark("joint") for token in tokens)):
-            raise NoFormula("several things are asked for")
+        if others or any(token.kind == "cue" and token.value == "product" for token in tokens):
+            raise NoFormula("it is not clear how its parts are joined")
         if names:
-            return self._qualified(names[0], [*words, *others])
+            return self._qualified(names[0], words)
         if words:
             return LineItem(self._said(words))
         if len(numbers) == 1:

@@ -67,7 +67,9 @@ def tokens_of(text: str, names: Mapping[str, LineItem | Named], subject: Collect
     tight = (found for found in re.finditer("/", folded) if found.start() in ends)
     claim(Token("operator", *found.span(), _SIGNS[found[0]], True) for found in tight)
     claim(
-        Token("mark", *found.span(), key) for key, sign in _PUNCTUATION.items() for found in re.finditer(sign, folded)
+        Token("mark", *found.span(), key, True)
+        for key, sign in _PUNCTUATION.items()
+        for found in re.finditer(sign, folded)
     )
     claim(Token("cue", cue.start, cue.end, cue.key) for cue in cues_of(text))
     idle = (phrase_pattern("formula", "filler"), unit_pattern(), phrase_pattern("glossary", "quarter", "month", "year"))

@@ -20,7 +20,8 @@ Mask = NDArray[np.bool_]
 TITLE_WORTH = 4
 """In line items: what it counts for that a table is called by the statement's name."""
 MOST_OF_A_TITLE = 0.35
-MIN_WORTH = 5.5
+TITLED = 0.7
+MIN_WORTH, MIN_ROWS = 5, 15
 MAX_PARTS = 4
 NEAR = 5
 """Pages."""
@@ -75,17 +76,17 @@ class Places:
         items = [self._items_in(key, rows) for rows in tables]
         # The primary statements stand together, and their summaries do not.
         others = [
-            [own.location.page or 0 for own in firsts if _title_share(kind, own.context) == 1]
+            [own.location.page or 0 for own in firsts if _title_share(kind, own.context) > TITLED]
             for kind in self._items
             if kind != key
         ]
         found = []
-        for at in (at for at in range(len(tables)) if items[at] or _title_share(key, firsts[at].context) == 1):
+        for at in (at for at in range(len(tables)) if items[at] or _title_share(key, firsts[at].context) > TITLED):
             run, page = self._run(tables, items, at), firsts[at].location.page
             beside = sum(any(abs(page - other) <= NEAR for other in own) for own in others) if page else 0
             held = len(set().union(*(items[each] for each in run)))
             worth = held + TITLE_WORTH * _title_share(key, firsts[at].context) + beside
-            found += [(worth, [row for each in run for row in tables[each]])] if held > 1 else []
+            found += [(worth, [row for each in run for row in tables[each]])] if held > 1 or len(tables[at]) >= MIN_ROWS else []
         least = max([MIN_WORTH, *(worth - NEARLY for worth, _ in found)])
         return next((rows for worth, rows in found if worth >= least), [])
 
@@ -95,7 +96,7 @@ class Places:
         for at in range(first + 1, min(first + MAX_PARTS, len(tables))):
             before, own = (self._passages[row] for row in (tables[at - 1][-1], tables[at][0]))
             is_far = (own.location.page or 0) - (before.location.page or 0) > 1
-            is_other = any(_title_share(kind, own.context) == 1 for kind in self._items) and not items[first]
+            is_other = any(_title_share(kind, own.context) > TITLED for kind in self._items) and not items[first]
             if is_far or is_other or len(items[at] - held) <= len(items[at]) / 2:
                 break
             run, held = [*run, at], held | items[at]
