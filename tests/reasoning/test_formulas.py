@@ -158,6 +158,14 @@ def test_a_figure_without_a_scale_is_not_restated(read):
     assert "No scale was found" in answer.caveats[0]
 
 
+@pytest.mark.parametrize(
+    ("question", "value"), [("What were sales in Asia / Pacific?", 310), ("Продажи в регионе Волго-Вятский?", 95)]
+)
+def test_a_sign_within_a_label_computes_nothing(read, question, value):
+    regions = read("Region,Sales\nAsia / Pacific,310\nEurope,520\nВолго-Вятский,95\n", "regions.csv")
+    assert tercet.ask(question, regions).value == value
+
+
 def test_a_user_can_add_ratios(filing, tmp_path, monkeypatch):
     own = tmp_path / "ratios.toml"
     own.write_text('[ratios.renewal]\nnames = ["renewal rate"]\nformulas = ["capex / D&A"]\nunit = "%"\n')

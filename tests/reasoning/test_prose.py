@@ -32,6 +32,7 @@ Der Gewinn sank von 31 Millionen Euro auf 27 Millionen Euro.
         (CLINIC, "What was the average fee in 2023?", 460),
         (CLINIC, "What percentage named parking?", 37),
         (CLINIC, "What percentage named waiting times?", 22),
+        ("The bad loan ratio of the bank fell sharply in 2024 to 3.7%.", "What was the bad loan ratio?", 3.7),
         (WERKE, "Wie hoch war der Umsatz 2022?", 564),
         pytest.param(WERKE, "Wie hoch war der Gewinn 2022?", 31, marks=WRONGLY_REFUSED),
     ],

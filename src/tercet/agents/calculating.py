@@ -18,7 +18,7 @@ from tercet.language.units import CURRENCIES, PERCENT, parse_unit
 from tercet.programs.arithmetic import IllTyped
 from tercet.reasoning.formulas.evaluation import Evaluation
 from tercet.reasoning.formulas.formula import Formula, formula_of
-from tercet.reasoning.formulas.operands import LIKELY, Missing, Operands
+from tercet.reasoning.formulas.operands import LIKELY, Indistinct, Missing, Operands
 from tercet.reasoning.formulas.terms import LineItem, Named, Operation, Timed, parts_of
 from tercet.reasoning.ratios import load_ratios
 from tercet.reasoning.reasoner import Reasoner
@@ -51,7 +51,7 @@ class Calculator:
         try:
             computed = Evaluation(formula, self._ratios, operands, self._wants_percent).computed(self._latest())
         except (Missing, IllTyped, OverflowError) as error:
-            return self._uncomputed(formula, error, has_operands=bool(operands.lookups))
+            return self._uncomputed(formula, error, operands)
         ranked = (reasoner.passages(lookup.links) for lookup in dict.fromkeys(computed.lookups.values()))
         passages = shown_passages([passage for own in zip_longest(*ranked) for passage in own if passage])
         answer = answer_by_formula(computed, request, self._documents).model_copy(update={"passages": passages})
@@ -74,8 +74,9 @@ class Calculator:
 
     def _subject(self) -> set[str]:
         """The question's words that name whose report it is, in full or by its initials."""
-        names = [fold(report.subject or "") for document in self._documents for report in document.reports]
-        words = {word for name in names for word in re.findall(r"\w+", name)}
+        reports = [report for document in self._documents for report in document.reports]
+        names = [fold(report.subject or "") for report in reports]
+        words = set(re.findall(r"\w+", " ".join([*names, *(fold(report.title) for report in reports)])))
         initials = ["".join(word[0] for word in name.split()) for name in names]
         files = [re.sub(r"[\W_]", "", fold(PurePath(document.source).stem)) for document in self._documents]
         asked = re.findall(r"\w+", self._request.text)
@@ -101,6 +102,10 @@ class Calculator:
         is_fine = _decimals(found) >= (self._request.form.decimals or 0)
         return found.value is not None and found.calculation is None and is_fine and self._has_the_unit(formula)
 
+    def _is_one_of(self, operands: set[str]) -> bool:
+        """Whether the search only looked up one of the facts with these ids."""
+        return self._found.calculation is None and any(each.id in operands for each in self._found.evidence[:1])
+
     def _has_the_unit(self, formula: Formula) -> bool:
         """A sum of money is no answer where a quotient is asked for."""
         named = (self._ratios.ratios.get(part.key) for part in parts_of(formula.term) if isinstance(part, Named))
@@ -111,15 +116,18 @@ class Calculator:
         is_amount = unit and (unit.scale > 1 or unit.kind in CURRENCIES)
         return not (is_amount and (divides or self._wants_percent))
 
-    def _uncomputed(self, formula: Formula, error: Exception, has_operands: bool) -> Answer:
+    def _uncomputed(self, formula: Formula, error: Exception, operands: Operands) -> Answer:
         """The search's reply stands, unless the question is surely a formula and the reply not its result."""
         found = self._found
-        is_named = any(isinstance(part, Named) for part in parts_of(formula.term))
-        is_likely = found.status == "answered" and found.confidence >= LIKELY and self._has_the_unit(formula)
-        if formula.is_stated:
-            if not has_operands and is_likely:
-                return found
-        elif is_likely or not (is_named and has_operands):
+        parts = parts_of(formula.term)
+        computes_with_items = any(isinstance(part, Operation) for part in parts) and any(
+            isinstance(part, LineItem) and part.key for part in parts
+        )
+        if isinstance(error, Indistinct) or not (formula.is_stated or operands.lookups or computes_with_items):
+            return found
+        fits = self._has_the_unit(formula) and not self._is_one_of({fact.id for fact in operands.lookups})
+        least = 1 if formula.is_stated and operands.lookups else LIKELY / 2
+        if found.status == "answered" and found.confidence > least and fits:
             return found
         cause = f"no figure was found for {error}" if isinstance(error, Missing) else str(error)
         absence = found.confidence if found.status == "unanswerable" else 0
@@ -136,7 +144,7 @@ class Calculator:
             either = 1 - (1 - found.confidence) * (1 - min(computed.confidence, LIKELY))
             best = found if self._is_a_printed_figure(formula) else computed
             return best.model_copy(update={"confidence": round(max(either, computed.confidence), 3)})
-        is_operand = found.calculation is None and found.evidence[0].id in {each.id for each in computed.evidence}
+        is_operand = self._is_one_of({each.id for each in computed.evidence})
         is_rival = self._has_the_unit(formula) and not (is_operand and computed.calculation)
         return found if is_rival and found.confidence > computed.confidence else computed
 

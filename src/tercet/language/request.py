@@ -225,5 +225,5 @@ def _without(text: str, spans: list[Span]) -> str:
     if not spans:
         return text
     left = "".join(" " if _is_within((at, at + 1), spans) else letter for at, letter in enumerate(text))
-    left = re.sub(r"\s*[,，]?\s+(?=[?？.。,，)])|\(\s*\)", "", left)
+    left = re.sub(r"\s*[,，]?\s+(?=[?？.。,，)])|[(\[]\s*[)\]]", "", left)
     return " ".join(left.split()).strip(" ,，:：.。") if any(map(str.isalnum, left)) else ""

@@ -12,7 +12,7 @@ from tercet.reasoning.formulas.evaluation import Computed
 
 def answer_by_formula(computed: Computed, request: Request, documents: Sequence[Document]) -> Answer:
     """The calculation shows each definition that was used, and then the figures."""
-    caveats = [caveat for fact, lookup in computed.lookups.items() for caveat in caveats_on(lookup.links, [fact])]
+    caveats = [caveat for fact, lookup in computed.lookups.items() for caveat in caveats_on(lookup.links.index, [fact])]
     caveats += [f"The definition that was used does not take in “{name}”." for name in computed.unused]
     answer = cited_answer(computed.program, computed.chance, request.form, request.language, documents, caveats)
     if not computed.definitions:

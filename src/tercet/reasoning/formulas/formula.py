@@ -13,10 +13,10 @@ from tercet.reasoning.formulas.terms import LineItem, Named, Operation, Term, Ti
 from tercet.reasoning.formulas.tokens import Token, tokens_of
 from tercet.reasoning.ratios import Ratios
 
+ASKING_FOR_WORDS = frozenset(("who", "why", "which_year", "which_month", "which_time", "which_several", "which_place"))
 OTHER_ASKING = frozenset((
-    "greatest", "least", "fastest", "slowest", "more", "less", "faster", "slower", "who", "why", "which_year",
-    "which_month", "which_time", "which_several", "which_place", "either", "every", "trend", "respectively", "at_least",
-    "at_most", "colour", "median", "not", "double",
+    "greatest", "least", "fastest", "slowest", "more", "less", "faster", "slower", "either", "every", "trend",
+    "respectively", "at_least", "at_most", "colour", "median", "not", "double",
 ))  # fmt: skip
 """Cues of a question that ranks, tests or lists."""
 BEYOND_A_NAME = frozenset(("share", "than", "ratio", "rise", "fall", "reached", "count", "since", "before"))
@@ -93,17 +93,20 @@ def _formula(text: str, sentences: list[_Sentence], parser: Parser) -> Formula |
         for own in sentences
         if own.formula
     }
-    asking = next((own for own in sentences if own.asks), None) or next(
-        (own for own in sentences if own.formula or any(token.kind == "name" for token in own.name)), None
-    )
+    naming = [own for own in sentences if own.formula or any(token.kind == "name" for token in own.name)]
+    asking = next((own for group in (naming, sentences) for own in group if own.asks), next(iter(naming), None))
     if asking is None:
         return None
     cues = {token.value for token in (*asking.name, *asking.formula) if token.kind == "cue"}
-    has_signs = any(
-        token.is_sign and token.kind == "operator" for own in sentences for token in _flat([*own.name, *own.formula])
-    )
-    is_stated = has_signs or bool(definitions.keys() - {ASKED}) or (bool(definitions) and not asking.formula)
-    if cues & OTHER_ASKING and not is_stated:
+    signs = [
+        token
+        for own in sentences
+        for token in _flat([*own.name, *own.formula])
+        if token.is_sign and token.kind == "operator"
+    ]
+    # One sign may be part of a label: "Asia / Pacific".
+    is_stated = len(signs) > 1 or bool(definitions.keys() - {ASKED}) or (bool(definitions) and not asking.formula)
+    if cues & ASKING_FOR_WORDS or (cues & OTHER_ASKING and not is_stated):
         return None
     term = _asked(asking, definitions, parser)
     if not definitions and (not _is_known(term) or (cues & BEYOND_A_NAME and not _moves(term))):
@@ -177,7 +180,7 @@ def _sentences(tokens: Sequence[Token]) -> Iterator[_Sentence]:
     ends = [at + 1 for at, token in enumerate(tokens) if token.is_mark("stop", "asks") or _opens_another(tokens[at:])]
     for start, end in zip([0, *ends], [*ends, len(tokens)], strict=True):
         own = with_operators(tokens[start:end])
-        asks = bool(own) and own[-1].is_mark("asks")
+        asks = any(token.is_mark("asks") or token.value == "asking" for token in own)
         first = next((at for at, token in enumerate(own) if token.kind == "operator"), None)
         defining = [at for at, token in enumerate(own[:first]) if _defines(own, at) and has_content(own[at:first])]
         is_bracketed = defining and any(

@@ -32,6 +32,10 @@ class Missing(LookupError):
     """No figure was found for an operand. The message names it."""
 
 
+class Indistinct(Missing):
+    """Two operands are one figure, so they may be parts of one label."""
+
+
 @dataclass(frozen=True, eq=False)
 class Lookup:
     links: Links
@@ -44,6 +48,7 @@ class Operands:
         """`within` is where the question says to look."""
         self._reasoner, self._ratios, self._within = reasoner, ratios, within
         self._tried: dict[tuple[LineItem, Period | None], Lookup | None] = {}
+        self._named: dict[Fact, str] = {}
         self.lookups: dict[Fact, Lookup] = {}
         """For each fact that was used, the lookup that found it or its row."""
 
@@ -59,6 +64,8 @@ class Operands:
         if not (lookup and fact):
             said = f"{item.qualifier} {item.words}".strip()
             raise Missing(f"“{said}” for {_in_words(period)}" if period else f"“{said}”")
+        if self._named.setdefault(fact, item.key or item.words) != (item.key or item.words):
+            raise Indistinct(f"“{item.words}”")
         self.lookups[fact] = lookup
         return Magnitude(Select(fact)) if self._item(item).outflow and fact.amount < 0 else Select(fact)
 

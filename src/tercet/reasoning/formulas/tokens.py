@@ -8,7 +8,7 @@ from typing import Any, Literal
 from tercet.language.lexicon import phrase_pattern
 from tercet.language.numbers import count_pattern, decimals, find_quantities, parse_count
 from tercet.language.periods import find_periods
-from tercet.language.text import fold, is_unspaced
+from tercet.language.text import HAN_AND_KANA, fold, is_unspaced
 from tercet.language.units import unit_pattern
 from tercet.language.words import WEAK_WEIGHT, cues_of, words_of
 from tercet.programs.results import Number
@@ -21,7 +21,9 @@ OPERATORS = {"plus": "sum", "minus": "difference", "times": "product", "over": "
 """From the keys of the language files' `formula` to the programs' functions."""
 MARKS = ("ratio_of", "sum_of", "gap_between", "defines", "margin", "per_head", "joint")
 _SIGNS = {"+": "sum", "-": "difference", "*": "product", "×": "product", "/": "ratio", "÷": "ratio"}
-_SIGN = re.compile(r"[*×÷]|(?<!\d)\+|\+(?= ?[\w(])|(?<=[ )])-(?=[ (])|(?<=[^\x00-\x7f])-|(?<![a-z\d])/|/(?![a-z\d])")
+_SIGN = re.compile(
+    rf"[*×÷]|(?<!\d)\+|\+(?= ?[\w(])|(?<=[ )])-(?=[ (])|(?<=[{HAN_AND_KANA}])-|(?<=[ ){HAN_AND_KANA}])/|/(?=[ (])"
+)
 _PUNCTUATION = {
     "open": r"[(\[]", "close": r"[)\]]", "defines": r"[=:]", "comma": r"[,、]", "asks": r"\?",
     "stop": r"[;!。]|\.(?= |$)",

@@ -86,7 +86,11 @@ class Places:
             beside = sum(any(abs(page - other) <= NEAR for other in own) for own in others) if page else 0
             held = len(set().union(*(items[each] for each in run)))
             worth = held + TITLE_WORTH * _title_share(key, firsts[at].context) + beside
-            found += [(worth, [row for each in run for row in tables[each]])] if held > 1 or len(tables[at]) >= MIN_ROWS else []
+            found += (
+                [(worth, [row for each in run for row in tables[each]])]
+                if held > 1 or len(tables[at]) >= MIN_ROWS
+                else []
+            )
         least = max([MIN_WORTH, *(worth - NEARLY for worth, _ in found)])
         return next((rows for worth, rows in found if worth >= least), [])
 
