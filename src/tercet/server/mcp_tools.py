@@ -93,12 +93,16 @@ class Tools:
             entry=entry, visuals=visuals, text=text[offset:end], next_offset=end if end < len(text) else None
         )
 
-    def ask(self, question: str, documents: Names = (), min_confidence: MinConfidence = None) -> Answer:
+    def ask(
+        self, question: str, documents: Names = (), min_confidence: MinConfidence = None, previous: str = ""
+    ) -> Answer:
         """Answer one question: a figure, a rank, a sum, a difference, a trend or a short fact. Gives the calculation,
         the evidence, caveats and a confidence. The status `unanswerable` means that no sure answer was found: then
-        `confidence` is the chance that the documents hold none, and `passages` are the best places to look."""
+        `confidence` is the chance that the documents hold none, and `passages` are the best places to look.
+        For a follow-up such as "and in 2023?", give the question before it as `previous`."""
         settings = self._settings.with_min_confidence(min_confidence)
-        return self._library.ask(question, documents, settings=settings).model_copy(update={"explanation": None})
+        answer = self._library.ask(question, documents, previous=previous, settings=settings)
+        return answer.model_copy(update={"explanation": None})
 
     def outline(self, document: OptionalName = "", pages: Pages = "", offset: Offset = 0) -> str:
         """List a document's headings, tables and figures by page."""

@@ -106,7 +106,7 @@ def _formula(text: str, sentences: list[_Sentence], parser: Parser) -> Formula |
     ]
     # One sign may be part of a label: "Asia / Pacific".
     is_stated = len(signs) > 1 or bool(definitions.keys() - {ASKED}) or (bool(definitions) and not asking.formula)
-    if cues & ASKING_FOR_WORDS or (cues & OTHER_ASKING and not is_stated):
+    if (cues & ASKING_FOR_WORDS and not (is_stated and "asking" in cues)) or (cues & OTHER_ASKING and not is_stated):
         return None
     term = _asked(asking, definitions, parser)
     if not definitions and (not _is_known(term) or (cues & BEYOND_A_NAME and not _moves(term))):

@@ -163,7 +163,7 @@ class Parser:
         if otherwise and not (names and isinstance(names[0].value, Named)):
             return otherwise
         others = [each for each in names if each.value != names[0].value]
-        if others or any(token.kind == "cue" and token.value == "product" for token in tokens):
+        if others or (names and numbers) or any(token.kind == "cue" and token.value == "product" for token in tokens):
             raise NoFormula("it is not clear how its parts are joined")
         if names:
             return self._qualified(names[0], words)

@@ -99,8 +99,10 @@ def _asking(text: str) -> Iterator[Token]:
     """The "is" of "what is" defines nothing, and the "times" of "how many times" multiplies nothing."""
     for cue in cues_of(text):
         is_operator = phrase_pattern("formula").fullmatch(fold(text[cue.start : cue.end]))
-        if cue.key in ("what", "amount") or (cue.key == "ratio" and not is_operator):
-            yield Token("cue", cue.start, cue.end, "ratio" if cue.key == "ratio" else "asking")
+        if cue.key in ("what", "amount"):
+            yield Token("cue", cue.start, cue.end, "asking")
+        elif cue.key in ("ratio", "every") and not is_operator:
+            yield Token("cue", cue.start, cue.end, cue.key)
 
 
 def _periods(text: str) -> Iterator[Token]:

@@ -32,12 +32,21 @@ _KINDS = {
 _TRAITS = (
     "span_chance", "magnitude", "in_order", "later_first", "first_larger", "same_block", "same_family", "same_role",
     "of_whole", "nested", "beside", "group_size", "named", "window", "with_intent", "with_lexicon", "steps", "gaps",
+    "family_period", "others_named", "same_row",
 )  # fmt: skip
 """Of those that the searches note, the ones whose worth depends on how far the reader can be trusted."""
 _OF_READER = (
     "by_reader", "passage", "passage_behind", "passage_share", "within", "within_table", "within_share", "facts_share",
     "first_fact", "weakest_fact", "operator_read", "operator_read_share", "is_unread", "retrieved_at", "unread_share",
 )  # fmt: skip
+_CUED_BY = {
+    Operator.SEVERAL: ("every", "respectively"), Operator.SUM: ("sum", "altogether"), Operator.MEAN: ("mean",),
+    Operator.DIFFERENCE: ("difference", "than", "change"), Operator.GROWTH: ("rate", "change", "rise", "fall"),
+    Operator.COMPOUND: ("compound",), Operator.RATIO: ("ratio",), Operator.SHARE: ("share",),
+    Operator.PRODUCT: ("product",), Operator.MEDIAN: ("median",), Operator.MODE: ("mode",), Operator.COUNT: ("count",),
+    Operator.VERDICT: ("yes_no",), Operator.COURSE: ("trend", "either"),
+    **dict.fromkeys((Operator.PICK, Operator.EXTREME), ("greatest", "least", "fastest", "slowest", "either")),
+}  # fmt: skip
 FINDINGS = ("lacks_words", "other_period", "other_unit", "near_miss", "unused_condition")
 """In the order of `findings`."""
 
@@ -141,6 +150,9 @@ def _of_program(links: Links, best: Candidate) -> Signals:
         "is_query": isinstance(best.program, Where),
         "operator": max(float(links.intent.log_chances[best.operator]), -8) / 3,
         "operator_share": links.intent.chance_of(best.operator),
+        "is_cued": question.has(*_CUED_BY.get(best.operator, ())),
+        "is_uncued": best.operator in _CUED_BY and not question.has(*_CUED_BY[best.operator]),
+        "one_for_each": question.has("every", "respectively") and isinstance(result, Number),
         "number_for_who": isinstance(result, Number) * question.has("who"),
         "number_for_amount": isinstance(result, Number) * question.has("amount", "count"),
         "words_for_amount": isinstance(result, Words) * question.has("amount", "count"),
