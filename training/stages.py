@@ -25,6 +25,7 @@ from training.reasoner import pipeline
 from training.reasoner.corpus import gather
 from training.reasoner.torch_network import save
 from training.reasoner.workers import RememberingEmbedder
+from training.records.pipeline import train_records
 from training.retriever import searches_of, train_retriever
 
 SHIPPED = Path(__file__).parent.parent / "src" / "tercet" / "reasoning" / "weights"
@@ -74,6 +75,10 @@ def ranker(plan: Plan) -> None:
     corpus = gather(plan.data, plan.share, plan.without)
     pipeline.train_links(corpus, plan.work, SHIPPED)
     pipeline.train_ranks(corpus, plan.work, SHIPPED)
+
+
+def records(plan: Plan) -> None:
+    save(train_records(plan.data, SEED), SHIPPED / "records.npz")
 
 
 def calibration(plan: Plan) -> None:

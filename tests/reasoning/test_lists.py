@@ -40,6 +40,13 @@ Coast,2023,Q2,100
 Lakes,2022,Q1,400
 Lakes,2023,Q1,450
 """,
+    "races": """Date,Race,Position,Time,Notes
+3 March 2019,Harbour Run,4th,41:10,
+14 April 2019,Moor Chase,1st,38:55,Course record
+9 June 2019,River Ten,12th,44:02,Heavy rain
+21 September 2019,Forest Loop,2nd,39:30,Light rain
+""",
+    "budget": "Project,Budget,Cost\nBridge,90,120\nDepot,60,45\nLibrary,30,31\nSchool,80,70\n",
     "farms": "Farm,Crop,Hectares\nEastmoor,Barley,28\nEastmoor,Oats,91\nWestfen,Barley,37\nWestfen,Oats,12\n",
     "firms": "Company,Sector,Revenue\nTotal,Energy,200\nShell,Energy,180\nTarget,Retail,100\n",
     "de": """Name;Abteilung;Standort;Gehalt
@@ -81,6 +88,22 @@ Timo Roth;Technik;Köln;63000
         ("orders", "Which city has the most orders?", "Leeds"),
         ("orders", "Which product has the highest total quantity?", "Desk"),
         ("orders", "Is Corvid Labs in York?", "no"),
+        ("orders", "How many orders came from York or Bristol?", "3"),
+        ("orders", "How many orders had a price under 50 or over 200?", "3"),
+        ("orders", "How many orders were there by January 2024?", "3"),
+        ("orders", "How many orders were there between 5 January 2024 and 15 February 2024?", "1"),
+        ("orders", "How many different products are there?", "4"),
+        ("orders", "What is the price of the order with the highest quantity in Leeds?", "30"),
+        ("orders", "How many more orders came from Leeds than from York?", "2"),
+        ("orders", "Which customer comes after Corvid Labs?", "Hallam & Sons"),
+        ("orders", "Which customer is listed before Quarry Books?", "Pennine Foods"),
+        ("orders", "Who is in the same city as Corvid Labs?", "Pennine Foods"),
+        ("races", "What was the first race?", "Harbour Run"),
+        ("races", "What was the last race?", "Forest Loop"),
+        ("races", "Which race had the longest time?", "River Ten"),
+        ("races", "How many races had rain?", "2"),
+        ("races", "How many races were after April 2019?", "2"),
+        ("budget", "How many projects have a higher cost than budget?", "2"),
         ("panel", "Which country had the highest exports in 2020?", "Spain"),
         ("panel", "In which year were France's exports lowest?", "2020"),
         ("panel", "What were the total exports in 2019?", "905"),
@@ -127,9 +150,6 @@ def test_the_calculation_names_the_tests_and_each_counted_row_is_cited(read):
         "How many orders from Leeds were cancelled?",
         "What is the average price by product in Leeds?",
         "Which cities have a total quantity over 16?",
-        "What is the price of the order with the highest quantity in Leeds?",
-        "How many orders had a price under 50 or over 200?",
-        "How many orders were there by January 2024?",
     ],
 )
 def test_what_is_not_covered_is_never_confident(read, question):
@@ -159,6 +179,15 @@ def test_a_long_list_agrees_with_plain_python(read):
     for at in random.sample(range(len(rows)), 5):
         answer = tercet.ask(f"Which city is {rows[at][0].removesuffix(' Inc.')} in?", document)
         assert (answer.answer, answer.evidence[0].id) == (rows[at][1], f"table1.r{at + 1}c1")
+
+
+def test_a_total_of_very_many_rows_is_exact_and_cites_the_first(read):
+    rows = [(f"R{at}", ("Fresno", "Chico")[at % 3 > 0], at % 97 + 0.25) for at in range(1200)]
+    document = read("Order,City,Amount\n" + "".join(f"{a},{b},{c}\n" for a, b, c in rows), "long.csv")
+    total = tercet.ask("What is the total amount in Chico?", document)
+    assert total.value == sum(amount for _, city, amount in rows if city == "Chico")
+    assert len(total.evidence) == 500 and "800 rows" in total.calculation
+    assert tercet.ask("How many orders came from Chico?", document).value == 800
 
 
 def test_the_number_of_a_figure_is_no_answer(read):

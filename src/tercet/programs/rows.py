@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tercet.facts.fact import Fact
-from tercet.programs.arithmetic import Program
+from tercet.programs.arithmetic import Numeric, Program
 from tercet.programs.results import Number, Result, Verdict, Words
 
 
@@ -55,19 +55,61 @@ class NoRow(Program):
 
 
 @dataclass(frozen=True)
+class Aggregate(Numeric):
+    """A figure that was computed on a whole column, of which only the first cells are cited."""
+
+    number: Number
+    wording: str
+    cells: tuple[Fact, ...]
+
+    def run(self) -> Number:
+        return self.number
+
+    def explain(self) -> str:
+        return f"{self.wording} (the first {len(self.cells)} are cited)"
+
+    def leaves(self) -> tuple[Fact, ...]:
+        return self.cells
+
+
+@dataclass(frozen=True)
+class WithinCell(Numeric):
+    """Gives the distance between the two numbers of one cell, such as a score or a run of years."""
+
+    cell: Fact
+    numbers: tuple[float, float]
+
+    def run(self) -> Number:
+        return Number(max(self.numbers) - min(self.numbers))
+
+    def explain(self) -> str:
+        return f"{max(self.numbers):g} − {min(self.numbers):g} in “{self.cell.words}”"
+
+    def leaves(self) -> tuple[Fact, ...]:
+        return (self.cell,)
+
+
+@dataclass(frozen=True)
 class Where(Program):
-    """Says which tests chose the rows of a program."""
+    """Says how the rows of a program were chosen."""
 
     program: Program
     tests: tuple[str, ...]
-    ignored: tuple[str, ...]
+    step: str = ""
+    """How some were picked from the rows that pass the tests, such as "with the highest Price"."""
+    grounds: tuple[Fact, ...] = ()
+    """The cells that decided the step."""
+    ignored: tuple[str, ...] = ()
     """The question's words that it gives no use."""
 
     def run(self) -> Result:
         return self.program.run()
 
     def explain(self) -> str:
-        return f"{self.program.explain()}, where {' and '.join(self.tests)}" if self.tests else self.program.explain()
+        tests = f"where {' and '.join(self.tests)}" if self.tests else ""
+        return ", ".join(filter(None, (self.program.explain(), self.step, tests)))
 
     def leaves(self) -> tuple[Fact, ...]:
-        return self.program.leaves()
+        own = self.program.leaves()
+        cited = {leaf.id for leaf in own}
+        return *own, *(cell for cell in self.grounds if cell.id not in cited)

@@ -21,9 +21,9 @@ from tercet.reasoning.linking.word_similarity import Matcher
 from tercet.reasoning.networks import load_network, on_one_thread
 from tercet.reasoning.outcomes import Outcome, Scored
 from tercet.reasoning.ranking.calibration import Contest, weighed
-from tercet.reasoning.ranking.ranker import null_odds, rank, with_chance
+from tercet.reasoning.ranking.ranker import null_odds, rank
 from tercet.reasoning.ratios import load_ratios
-from tercet.reasoning.records.query import queried
+from tercet.reasoning.records.search import merged, search_records
 from tercet.reasoning.retrieval.passages import Passage
 from tercet.reasoning.retrieval.places import Mask, Places
 from tercet.reasoning.retrieval.reading import PASSAGES_READ, PASSAGES_READ_IF_UNSURE, Reading, read_passages
@@ -131,11 +131,9 @@ class Reasoner:
     @on_one_thread()
     def candidates(self, links: Links, modality: Modality) -> list[Scored]:
         allowed = links.index.of_modality(modality)
-        if (query := queried(links, allowed)) is None:
-            return rank(self._ranker, links, search(links, allowed))
-        allowed &= ~links.index.of_origin(query.table)
-        others = rank(self._ranker, links, search(links, allowed)) if allowed.any() else []
-        return [with_chance(self._ranker, links, query.candidate, query.chance), *others] if query.candidate else others
+        ranked = rank(self._ranker, links, search(links, allowed))
+        found = search_records(links, allowed)
+        return merged(links, found, ranked, null_odds(self._ranker, links)) if found else ranked
 
     @on_one_thread()
     def contest(self, links: Links, scored: Sequence[Scored]) -> Contest:

@@ -33,11 +33,6 @@ def rank(net: Network, links: Links, candidates: Sequence[Candidate]) -> list[Sc
     return [Scored(candidates[at], float(scores[at] - scores[-NULLS])) for at in order]
 
 
-def with_chance(net: Network, links: Links, candidate: Candidate, chance: float) -> Scored:
-    """For a program that the ranker has not learnt to judge: the score that gives it this chance without rivals."""
-    return Scored(candidate, float(np.log(chance / (1 - chance)) + np.logaddexp(0, null_odds(net, links))))
-
-
 def null_odds(net: Network, links: Links) -> float:
     """Returns the log odds that the answer is in the document but among no candidates, against its absence."""
     absent, elsewhere = score_rows(net, feature_rows(links, [])).mean(axis=1)

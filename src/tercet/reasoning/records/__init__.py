@@ -1,5 +1,5 @@
-"""Tables with a row for each record, such as orders or staff, asked as a database is: filter, then take or total.
+"""Searches a table that has a row for each record as a database is searched: filter, choose rows, then take or total.
 
-A row of such a table has several labels, and any of them may be the test or the answer. The learned searches know one
-name for a row, so here the question's words are matched to headings and cells exactly.
+Any column may be the filter or the answer. The queries are run on whole columns and ranked by a network of their own,
+and only the best become programs over facts.
 """

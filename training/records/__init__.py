@@ -1,0 +1,1 @@
+"""Trains the network that ranks queries of records."""
