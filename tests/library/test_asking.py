@@ -3,7 +3,6 @@
 import calendar
 
 import pytest
-from support import WRONGLY_REFUSED
 
 import tercet
 
@@ -120,7 +119,7 @@ def test_a_month_is_not_passed_off_as_a_year_or_a_quarter(tmp_path):
     assert library.ask("What were total retail sales in Dunmarrow from January to March 2024?").value == 1314
 
 
-@pytest.mark.parametrize("term", ["地区生产总值", pytest.param("GDP", marks=WRONGLY_REFUSED)])
+@pytest.mark.parametrize("term", ["地区生产总值", "GDP"])
 def test_a_district_a_city_and_a_province_are_kept_apart(tmp_path, term):
     library, amounts = tercet.Library(tmp_path), {"吉林省": 13531.2, "吉林市": 1573.0, "吉林市船营区": 210.4}
     for place, amount in amounts.items():

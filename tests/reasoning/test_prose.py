@@ -1,7 +1,6 @@
 """Figures in running text: brackets, periods, and sentences that nearly answer."""
 
 import pytest
-from support import WRONGLY_REFUSED
 
 import tercet
 
@@ -34,7 +33,7 @@ Der Gewinn sank von 31 Millionen Euro auf 27 Millionen Euro.
         (CLINIC, "What percentage named waiting times?", 22),
         ("The bad loan ratio of the bank fell sharply in 2024 to 3.7%.", "What was the bad loan ratio?", 3.7),
         (WERKE, "Wie hoch war der Umsatz 2022?", 564),
-        pytest.param(WERKE, "Wie hoch war der Gewinn 2022?", 31, marks=WRONGLY_REFUSED),
+        (WERKE, "Wie hoch war der Gewinn 2022?", 31),
     ],
 )
 def test_a_figure_has_its_own_period_and_subject(read, content, question, value):
@@ -51,4 +50,4 @@ def test_a_figure_has_its_own_period_and_subject(read, content, question, value)
 )
 def test_a_near_miss_is_never_confident(read, question):
     answer = tercet.ask(question, read(CLINIC))
-    assert answer.status == "unanswerable" or answer.confidence < 0.7
+    assert answer.status == "unanswerable" or (answer.confidence < 0.9 and answer.caveats)

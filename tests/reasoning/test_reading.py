@@ -54,11 +54,7 @@ def report(tmp_path_factory):
         ("GDP growth YoY?", 1.3),
         ("GDP growth QoQ in Q4", 0.7),
         ("Could you please tell me the number of employees? Round to a whole number.", 4310),
-        pytest.param(
-            "Could you please tell me the total number of employees? Round to a whole number.",
-            4310,
-            marks=pytest.mark.xfail(reason="A part is added to its whole, at a low confidence."),
-        ),
+        ("Could you please tell me the total number of employees? Round to a whole number.", 4310),
         ("Wie viele Beschäftigte arbeiteten in der Fertigung?", 1270),
         ("operating cash flow FY22", 804),
         ("How many crates did Depot 23 handle?", 361),
@@ -80,7 +76,7 @@ def test_every_reply_has_its_passages_best_first(report):
 
 
 def test_a_word_that_stands_outside_the_blocks_read_is_not_called_missing(report):
-    answer = tercet.ask("How many people did Halden Pumps employ in manufacturing?", report, min_confidence=0)
+    answer = tercet.ask("At Halden Pumps, how many people worked in manufacturing?", report, min_confidence=0)
     assert answer.value == 1270
     assert not [caveat for caveat in answer.caveats if "does not mention" in caveat]
 

@@ -123,10 +123,11 @@ class Calculator:
         computes_with_items = any(isinstance(part, Operation) for part in parts) and any(
             isinstance(part, LineItem) and part.key for part in parts
         )
-        if isinstance(error, Indistinct) or not (formula.is_stated or operands.lookups or computes_with_items):
+        is_misread = isinstance(error, Indistinct) or not (isinstance(error, Missing) or formula.is_stated)
+        if is_misread or not (formula.is_stated or operands.lookups or computes_with_items):
             return found
         fits = self._has_the_unit(formula) and not self._is_one_of({fact.id for fact in operands.lookups})
-        least = 1 if formula.is_stated and operands.lookups else LIKELY / 2
+        least = 1 if formula.is_stated and operands.lookups else LIKELY if computes_with_items else LIKELY / 2
         if found.status == "answered" and found.confidence > least and fits:
             return found
         cause = f"no figure was found for {error}" if isinstance(error, Missing) else str(error)
@@ -142,11 +143,16 @@ class Calculator:
             return max(computed, found, key=lambda answer: answer.confidence)
         if abs(found.value - computed.value) <= 0.5 * 10 ** -_decimals(found) + 1e-9:
             either = 1 - (1 - found.confidence) * (1 - min(computed.confidence, LIKELY))
-            best = found if self._is_a_printed_figure(formula) else computed
+            is_same_sum = found.calculation and not formula.is_stated and not _names_a_ratio(formula)
+            best = found if is_same_sum or self._is_a_printed_figure(formula) else computed
             return best.model_copy(update={"confidence": round(max(either, computed.confidence), 3)})
         is_operand = self._is_one_of({each.id for each in computed.evidence})
         is_rival = self._has_the_unit(formula) and not (is_operand and computed.calculation)
         return found if is_rival and found.confidence > computed.confidence else computed
+
+
+def _names_a_ratio(formula: Formula) -> bool:
+    return any(isinstance(part, Named) for part in parts_of(formula.term))
 
 
 def _decimals(answer: Answer) -> int:

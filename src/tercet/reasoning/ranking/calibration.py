@@ -23,6 +23,8 @@ MEMBERS, HIDDEN = 5, 24
 """Networks whose scores are averaged, and the width of each."""
 CANDIDATES_GROUPED, ANSWERS_WEIGHED, OPERATORS_WEIGHED = 80, 9, 2
 """Beside the likeliest answers, the best two by each of the likeliest operators are weighed."""
+RARER_ABSENCE = 0.4
+"""In log odds. A seventh of the questions that it was fitted to have no answer; a tenth is assumed in use."""
 MIN_ABSENT = 0.25
 """With a smaller chance, "not in this document" would mislead more than a doubtful answer does."""
 HOPELESS = 20
@@ -81,9 +83,9 @@ def _correction(net: Network, name: str, rows: Array) -> Array:
 
 def weighed(contest: Contest) -> list[Outcome]:
     """Returns the outcomes, likeliest first. Their chances fall short of 1 by the chance that none is right."""
-    chances = CEILING * np.exp(log_softmax(calibrated(load_network("calibration"), rows_of(contest.described)).T)).mean(
-        axis=0
-    )
+    scores = calibrated(load_network("calibration"), rows_of(contest.described))
+    scores[-NULLS] -= RARER_ABSENCE
+    chances = CEILING * np.exp(log_softmax(scores.T)).mean(axis=0)
     found = [Outcome(own, float(chance)) for own, chance in zip(contest.answers, chances, strict=False)]
     found.sort(key=lambda outcome: -outcome.chance)
     # A multiple-choice option may rest on one of the rest.

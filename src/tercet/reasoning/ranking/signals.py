@@ -19,6 +19,8 @@ from tercet.reasoning.search.candidates import Candidate
 
 RANKER_SHARE, READER_SHARE = 0.4, 0.8
 """What each counts for in the order in which answers are taken to be weighed."""
+UNASKED_RATE = 1.0
+"""In log odds. "By how much did it rise?" gets the difference, unless the report prints the rate."""
 UNREAD = -7.0
 """Log odds, for a fact whose passage the reader has not seen."""
 FEW_FACTS = 3
@@ -58,7 +60,9 @@ def prior_of(links: Links, scored: Scored) -> float:
     """Returns a candidate's log odds against "not in this document", before calibration."""
     if not links.reading:
         return scored.score
-    return RANKER_SHARE * max(scored.score, -12) + READER_SHARE * _by_reader(links, scored.candidate)
+    odds = RANKER_SHARE * max(scored.score, -12) + READER_SHARE * _by_reader(links, scored.candidate)
+    asks_rate = links.question.has("rate", "percent", "share") or "%" in links.question.text
+    return odds - UNASKED_RATE * (scored.candidate.operator == Operator.GROWTH and not asks_rate)
 
 
 def of_answer(links: Links, answer: Sequence[Scored]) -> Signals:

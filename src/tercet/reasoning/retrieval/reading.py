@@ -10,6 +10,7 @@ import numpy as np
 
 from tercet.facts.fact import Fact
 from tercet.facts.index import FactIndex, Floats
+from tercet.language.lexicon import phrase_pattern
 from tercet.language.text import is_unspaced
 from tercet.models.reader.network import Reader, Scores
 from tercet.reasoning.linking.intent import Operator
@@ -164,6 +165,8 @@ def _whole_words(text: str, start: int, end: int) -> str:
     while is_within_word(end):
         end += 1
     words = text[start:end].strip(_EDGE)
+    if (article := phrase_pattern("prose", "article").match(words)) and words[article.end() :][:1] == " ":
+        words = words[article.end() + 1 :]
     opened = sum(map(words.count, "(（")) - sum(map(words.count, ")）"))
     return (
         words + text[end]
