@@ -108,6 +108,7 @@ Timo Roth;Technik;Köln;63000
         ("panel", "In which year were France's exports lowest?", "2020"),
         ("panel", "What were the total exports in 2019?", "905"),
         ("panel", "How much did Spain's exports rise from 2019 to 2020?", "174"),
+        ("panel", "By how much did France's exports fall from 2019 to 2020?", "83"),
         ("panel", "Which country had the highest exports in 2015?", None),
         ("tickets", "How many tickets are urgent?", "3"),
         ("tickets", "Which tickets in Network have a grade of C?", "T3"),

@@ -118,6 +118,7 @@ def _of_figures(mentions: Mentions) -> Iterator[Filter]:
             is_named, is_year = mentions.named[at] > NAMED, 1000 < value < 2100 and figure.span.quantity.text.isdigit()
             is_within = np.nanmin(column.numbers) <= (figure.up_to or value) and value <= np.nanmax(column.numbers)
             is_dated = column.kind == "time"
+            is_named = is_named and figure.words.isdisjoint(mentions.absent_years)
             if (is_dated and not is_year) or not (is_within or is_named or is_dated):
                 continue
             unnamed += not (is_named or is_dated)

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import LCSseq, Prefix
 
 from tercet.document import Quantity
-from tercet.facts.cell_values import DURATION, DateSpan, dates_in, seconds_of, terms_in
+from tercet.facts.cell_values import DURATION, YEAR, DateSpan, dates_in, seconds_of, terms_in
 from tercet.facts.index import Floats
 from tercet.facts.record_tables import Column, Records
 from tercet.language.lexicon import in_language, phrase_pattern
@@ -124,6 +124,15 @@ class Mentions:
     def dates(self) -> list[DateSpan]:
         """Returns those that name a month. A bare year is one of the `figures`."""
         return [span for span in dates_in(self.question.text) if span.first.month]
+
+    @cached_property
+    def absent_years(self) -> list[int]:
+        """Returns the places of the words that name a year which the table's dates lack, and no cell has either."""
+        years = [own.numbers for own in self.records.columns if own.kind == "time" and own.has_numbers]
+        in_cells, words = {at for each in self.texts for at in each.words}, self.question.words
+        dated = (at for at in self.question.places(*self.question.periods) if years and at not in in_cells)
+        named = (at for at in dated if YEAR.fullmatch(words[at].text))
+        return [at for at in named if not any(int(words[at].text) in own for own in years)]
 
     def phrases(self, key: str) -> list[Cue]:
         """Finds the phrases that the question's language lists under this key of `prose`."""

@@ -65,6 +65,17 @@ def queries_of(
     return [query for at, each in enumerate(selections) for query in runner.of(at, each) if query.output in outputs]
 
 
+def well_typed(mentions: Mentions) -> set[Output]:
+    """Returns the outputs that may answer the question. A rise is a difference, and no output is a rate of growth."""
+    question = mentions.question
+    labels = {at for each in mentions.texts for at in each.words}
+    labels.update(np.flatnonzero(mentions.headings[..., 1:3].max(axis=(0, 2))).tolist())
+    keys = {cue.key for cue in question.cues if labels.isdisjoint(question.places(cue))}
+    if keys & {"rate", "compound"}:
+        return set()
+    return {Output.GAP, Output.CHANGE, Output.COLUMN_GAP} if keys & {"rise", "fall", "change"} else set(Output)
+
+
 def blank_lookups(mentions: Mentions, selections: Sequence[Selection]) -> list[Query]:
     """Returns a query without texts for each empty cell of a named row and column. The best of them means "absent"."""
     columns = [(at, own) for at, own in enumerate(mentions.records.columns) if mentions.named[at] > NAMED]

@@ -23,7 +23,7 @@ from tercet.reasoning.records.mentions import Mentions
 from tercet.reasoning.records.network import absence, likely_parts, read, score_queries
 from tercet.reasoning.records.profile import Profile, profile_of
 from tercet.reasoning.records.programs import Builder
-from tercet.reasoning.records.queries import Output, Query, blank_lookups, queries_of
+from tercet.reasoning.records.queries import Output, Query, blank_lookups, queries_of, well_typed
 from tercet.reasoning.records.selections import Step, selections_of
 from tercet.reasoning.search.candidates import Candidate, Linked
 from tercet.reasoning.search.operands import as_asked
@@ -51,7 +51,10 @@ class Found(NamedTuple):
     queries: list[Scored]
     """The best, with scores in log odds against "none of these"."""
     absent: float
-    """The log odds that the table lacks the row, the period or the cell that is asked for."""
+    """The log odds that the table lacks the row, the period or the cell that is asked for.
+
+    They are infinite where the best query needs a cell that is empty, or a year that no record has.
+    """
 
 
 def search_records(links: Links, allowed: NDArray[np.bool_]) -> list[Found]:
@@ -80,9 +83,10 @@ def merged(links: Links, found: Sequence[Found], ranked: Sequence[Scored], unfou
         odds = np.logaddexp.reduce([0, *(each.score for each in compress(scored, of_table))])
         loss = float(np.logaddexp(0, own.absent + odds))
         scored = [
-            each._replace(score=each.score - loss * is_own) for each, is_own in zip(scored, of_table, strict=True)
+            each._replace(score=each.score - loss) if is_own else each
+            for each, is_own in zip(scored, of_table, strict=True)
         ]
-    return scored
+    return [each for each in scored if each.score > -np.inf]
 
 
 def mentions_of(links: Links, records: Records) -> Mentions:
@@ -107,7 +111,7 @@ class _Search:
         likely = likely_parts(self._net, self._read)
         steps, outputs, tried = (np.flatnonzero(own.ravel() > UNLIKELY).tolist() for own in likely)
         self._selections = list(selections_of(mentions, filters, {*map(Step, steps)}, {at - 1 for at in tried}))
-        self._queries = queries_of(mentions, filters, self._selections, {*map(Output, outputs)})
+        self._queries = queries_of(mentions, filters, self._selections, well_typed(mentions).intersection(outputs))
         self._queries += blank_lookups(mentions, self._selections)
 
     def found(self) -> Found:
@@ -115,12 +119,15 @@ class _Search:
         given = expanded(query_codes(self._mentions, self._filters, self._selections, self._queries))
         scores = score_queries(self._net, self._read, given)
         is_blank = np.array([query.output == Output.TEXTS and not query.value for query in self._queries], bool)
-        others = np.logaddexp.reduce(scores[~is_blank], initial=0)
-        absent = max(absent, float(scores[is_blank].max(initial=-np.inf) - others))
+        if is_blank.any() and scores[is_blank].max() > np.logaddexp.reduce(scores[~is_blank], initial=0):
+            return Found(self._origin, [], np.inf)
         for at in np.argsort(-scores, kind="stable")[:QUERIES_KEPT]:
             if scores[at] > max(scores.max(), 0) - FAR_BEHIND and not is_blank[at]:
                 with suppress(IllTyped, OverflowError):
                     queries.append(Scored(self._candidate(self._queries[at], given.links[at]), float(scores[at])))
+        best = next((each.candidate for each in queries[:1] if each.score > 0), None)
+        if best and not best.linked.explains[self._mentions.absent_years].all():
+            return Found(self._origin, [], np.inf)
         return Found(self._origin, queries, absent)
 
     def _candidate(self, query: Query, parts: NDArray[np.intp]) -> Candidate:
