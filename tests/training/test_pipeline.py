@@ -60,4 +60,6 @@ def test_the_reader_learns_resumes_and_runs_as_it_was_trained(reports, asked, tm
     assert all(np.array_equal(first[name], resumed[name]) for name in first)
     shown, tuned.is_training = examples[0].answers[0][0], False
     (read,) = load_reader(tmp_path / "resumed.npz").read(examples[0].question, [(shown.context, shown.text)])
-    assert read.passage == pytest.approx(tuned([read.pair.ids])[0].item(), abs=0.5)
+    starts = tuned([read.pair.ids])[2][0][read.pair.first : read.pair.first + len(read.starts), 0].detach()
+    # The one runs in bytes and the other in floats, so they agree only closely.
+    assert np.corrcoef(read.starts, starts)[0, 1] > 0.9

@@ -17,7 +17,7 @@ from tercet.language.text import fold
 from tercet.language.units import CURRENCIES, PERCENT, parse_unit
 from tercet.programs.arithmetic import IllTyped
 from tercet.reasoning.formulas.evaluation import Evaluation
-from tercet.reasoning.formulas.formula import Formula, formula_of
+from tercet.reasoning.formulas.formula import Formula, formula_of, names_in
 from tercet.reasoning.formulas.operands import LIKELY, Indistinct, Missing, Operands
 from tercet.reasoning.formulas.terms import LineItem, Named, Operation, Timed, parts_of
 from tercet.reasoning.ratios import load_ratios
@@ -92,10 +92,8 @@ class Calculator:
         term = formula.term.term if isinstance(formula.term, Timed) and formula.term.function == "at" else formula.term
         if not isinstance(term, Named) or term.key not in self._ratios.ratios or not self._is_a_printed_figure(formula):
             return False
-        said = fold(self._found.evidence[0].text)
-        return self._found.confidence >= LIKELY and any(
-            fold(name) in said for name in self._ratios.ratios[term.key].names
-        )
+        said = names_in(self._found.evidence[0].text, self._ratios)
+        return self._found.confidence >= LIKELY and Named(term.key) in said.values()
 
     def _is_a_printed_figure(self, formula: Formula) -> bool:
         found = self._found

@@ -15,6 +15,7 @@ from tercet.language.question import Question, parse_in, parse_question
 from tercet.language.request import Where
 from tercet.models.embedder.encoder import Embedder
 from tercet.models.reader.network import Reader
+from tercet.reasoning.linking.answer_types import ruled_out
 from tercet.reasoning.linking.intent import Operator
 from tercet.reasoning.linking.links import Links
 from tercet.reasoning.linking.word_similarity import Matcher
@@ -132,7 +133,11 @@ class Reasoner:
     def candidates(self, links: Links, modality: Modality) -> list[Scored]:
         allowed = links.index.of_modality(modality)
         ranked = rank(self._ranker, links, search(links, allowed))
-        found = search_records(links, allowed)
+        wrong_types = set(ruled_out(links.question))
+        found = [
+            own._replace(queries=[each for each in own.queries if each.candidate.operator not in wrong_types])
+            for own in search_records(links, allowed)
+        ]
         return merged(links, found, ranked, null_odds(self._ranker, links)) if found else ranked
 
     @on_one_thread()

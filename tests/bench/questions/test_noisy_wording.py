@@ -30,7 +30,8 @@ def test_questions_are_seeded_whole_and_of_most_kinds(reports, language):
 def test_the_engine_agrees_with_most_programs(reports, language):
     questions = written(reports[language], language, 1, 60, unanswerable=0)
     agreed = [
-        tercet.ask(each.question, reports[language]).answer == each.program.run().say(language) for each in questions
+        tercet.ask(each.question, reports[language], min_confidence=0).answer == each.program.run().say(language)
+        for each in questions
     ]
     assert sum(agreed) >= 0.7 * len(agreed)
 

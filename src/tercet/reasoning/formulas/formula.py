@@ -55,26 +55,28 @@ class _Sentence(NamedTuple):
     asks: bool
 
 
-def names_in_force(ratios: Ratios) -> dict[str, LineItem | Named]:
-    """Returns the term of each item's and ratio's folded name. Of two, the ratio and the later entry count."""
-    known = section("equivalents")
-    items = {
-        fold(name): LineItem(name, key)
-        for key, item in ratios.items.items()
-        for name in (*known.get(key, ()), *item.names)
-    }
-    return items | {fold(name): Named(key) for key, ratio in ratios.ratios.items() for name in ratio.names}
+def names_in(text: str, ratios: Ratios) -> dict[str, LineItem | Named]:
+    """Returns the term of each folded name that the text holds. Of two, the ratio and the later entry count."""
+    known, folded = section("equivalents"), fold(text)
+    items = [
+        (name, LineItem(name, key)) for key, own in ratios.items.items() for name in (*known.get(key, ()), *own.names)
+    ]
+    named = [(name, Named(key)) for key, ratio in ratios.ratios.items() for name in ratio.names]
+    # Folding a Japanese name loads a converter, which no other question should wait for.
+    letters = {*text.lower(), *folded}
+    terms: list[tuple[str, LineItem | Named]] = [*items, *named]
+    return {fold(name): term for name, term in terms if letters.issuperset(name.lower()) and fold(name) in folded}
 
 
 def parse_definition(text: str, ratios: Ratios) -> Term:
     """Parses a formula of a ratio file, whose operators and line items are English."""
     with in_language(ENGLISH):
-        return Parser(text, ratios).term(tokens_of(text, names_in_force(ratios)))
+        return Parser(text, ratios).term(tokens_of(text, names_in(text, ratios)))
 
 
 def formula_of(text: str, ratios: Ratios, subject: Collection[str], latest: Period | None) -> Formula | None:
     """Returns None for a question that neither computes nor names a known ratio or line item."""
-    names = names_in_force(ratios)
+    names = names_in(text, ratios)
     for sentence in _sentences(tokens_of(text, names, subject)):
         words = [token for token in sentence.name if token.kind in ("word", "name") or token.is_mark("margin")]
         is_known = words and isinstance(words[-1].value, Named)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tercet.language.periods import parse_period
-from tercet.language.question import Question
+from tercet.language.question import KINDS, Question
 from tercet.programs.results import Number, Result, Words
 from tercet.reasoning.linking.intent import Operator
 
@@ -18,7 +18,8 @@ MONTHS = 12
 def ruled_out(question: Question) -> Iterator[Operator]:
     if question.has("asks_figure"):
         yield from (Operator.NAME, Operator.NAMES, Operator.PICK)
-    if question.has("asks_name"):
+    noun = question.words[question.type_word] if question.type_word is not None else None
+    if question.has("asks_name") or (noun and noun.concepts & KINDS and not question.has("amount", "what")):
         yield Operator.EXTREME
     if question.has("amount") and not question.has(*ASKING_FOR_WORDS):
         yield from (Operator.COURSE, Operator.FILTER)
