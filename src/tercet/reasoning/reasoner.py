@@ -104,9 +104,9 @@ class Reasoner:
         return Links(question, matcher.index, matcher, self._linker, self._classifier, reading, mentioned, only)
 
     @on_one_thread()
-    def link_all(self, text: str) -> Links | None:
+    def link_all(self, text: str, only: Operator | None = None) -> Links | None:
         """Links the question to every fact, without the reader."""
-        return self._link_all(parse_question(text, self.languages[0]), None)
+        return self._link_all(parse_question(text, self.languages[0]), None, only)
 
     def passages(self, links: Links) -> list[Passage]:
         """Returns those that are likeliest to hold the answer, best first."""
@@ -133,6 +133,8 @@ class Reasoner:
     def candidates(self, links: Links, modality: Modality) -> list[Scored]:
         allowed = links.index.of_modality(modality)
         ranked = rank(self._ranker, links, search(links, allowed))
+        if links.only is not None:
+            return ranked
         wrong_types = set(ruled_out(links.question))
         found = [
             own._replace(queries=[each for each in own.queries if each.candidate.operator not in wrong_types])
@@ -151,9 +153,9 @@ class Reasoner:
         modalities = dict.fromkeys(origin.modality for origin in links.index.origins.values)
         return [each for modality in modalities for each in self.candidates(links, modality)]
 
-    def solve(self, question: str) -> tuple[Links, list[Outcome]]:
+    def solve(self, question: str, only: Operator | None = None) -> tuple[Links, list[Outcome]]:
         """Weighs the programs over all facts and modalities at once. The documents must state a fact."""
-        links = self.link_all(question)
+        links = self.link_all(question, only)
         assert links
         return links, self.outcomes(links, self.all_candidates(links))
 

@@ -24,6 +24,7 @@ from tercet.library.storage.open_entries import Opened
 from tercet.programs.arithmetic import Select
 from tercet.reasoning.checks.corroboration import GENERIC, agreeing_with
 from tercet.reasoning.checks.mismatches import TELLING
+from tercet.reasoning.linking.intent import Operator
 from tercet.reasoning.linking.links import MATCHED, Links
 from tercet.reasoning.outcomes import Outcome
 
@@ -68,7 +69,8 @@ def points_of(indicator: str, language: str, opened: Opened, report: int) -> lis
     if reasoner.index is None:
         return []
     with reasoning, derived_from([opened.document.sha256]), in_language(*reasoner.index.languages):
-        links, outcomes = reasoner.solve(_as_question(indicator, language or reasoner.index.languages[0]))
+        question = _as_question(indicator, language or reasoner.index.languages[0])
+        links, outcomes = reasoner.solve(question, Operator.VALUE)
         if (best := _best_figure(links, outcomes)) is None:
             return []
         chosen = _fact_of(best)

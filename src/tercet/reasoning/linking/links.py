@@ -49,6 +49,7 @@ class Links:
         self.given = given = link_inputs(question, index, matcher)
         self.reading, self.read = reading, reading.of_facts(index) if reading else None
         intent = intent_of(classifier, given.vectors, given.tokens, given.mask)
+        self.only = only
         others = ruled_out(question) if only is None else (each for each in Operator if each != only)
         self.intent = (intent.mixed_with(reading.operators) if reading else intent).without(others)
         found = link(linker, given)
