@@ -171,7 +171,8 @@ class Reasoner:
     def _read(self, question: Question, within: Mask | None) -> Reading | None:
         if not (reader := self._reader()):
             return None
-        return read_passages(reader, question.text, self.retriever.best(question, SHORTLIST, within=within))
+        retrieved = self.retriever.best(question, SHORTLIST, within=within)
+        return read_passages(reader, question.text, retrieved, [Operator.VALUE, Operator.SPAN])
 
     def _likely(self, question: Question, reading: Reading | None, within: Mask | None) -> tuple[Place, ...]:
         if reading:

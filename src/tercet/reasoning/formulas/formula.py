@@ -157,7 +157,7 @@ def _flat(tokens: Sequence[Token]) -> Iterator[Token]:
 
 
 def _opens_another(tokens: Sequence[Token]) -> bool:
-    """Whether they start with a comma or a joint that ends a formula, since the question or another definition follows."""
+    """Whether the first token ends a formula, since the question or another definition follows it."""
     if len(tokens) > 2 and isinstance(tokens[1].value, Named) and tokens[2].is_mark("defines") and tokens[2].is_sign:
         return tokens[0].kind in ("mark", "cue")
     if len(tokens) < 3 or not tokens[0].is_mark("comma"):

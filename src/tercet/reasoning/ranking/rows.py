@@ -66,7 +66,7 @@ def rows_of(contest: Described) -> Floats:
 
 
 def _answer_start(answer: Signals) -> float:
-    """Where the ranker backs an answer, the reader's doubt counts less: it cannot tell that 上半年 is 1至6月, for one."""
+    """Where the ranker backs an answer, the reader's doubt counts less: it is poor at implied periods."""
     doubt, backing = -6 * min(answer["by_reader"], 0), 1 / (1 + np.exp(-np.clip(answer["ranked"], -12, 12)))
     return float(answer["prior"] + DOUBT_LIFTED * doubt * backing - LEVEL_FOR_GROWTH * answer["level_for_growth"])
 

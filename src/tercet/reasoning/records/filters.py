@@ -307,6 +307,8 @@ def _against(
     at: int, other: int, left: Values | None, right: Values | None, column: Column, name: str
 ) -> Iterator[Filter]:
     tests = {Test.ABOVE_COLUMN: Test.ABOVE, Test.BELOW_COLUMN: Test.BELOW, Test.SAME_AS_COLUMN: Test.EQUAL}
+    if left is None or right is None:
+        return
     for test, comparison in tests.items():
         holds, sign, _ = SIGNS[comparison]
         if len(rows := np.flatnonzero(holds(left, right))):

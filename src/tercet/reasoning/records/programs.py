@@ -1,7 +1,8 @@
 """Turns a query into a program over facts, which explains itself and cites its cells as any other does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +57,7 @@ STEP_WORDINGS = {
     Step.NEVER: "each {group} that has only rows",
 }
 _TOTALS: dict[Output, Function] = {Output.SUM: "sum", Output.MEAN: "mean", Output.MEDIAN: "median"}
-_ON_COLUMNS = {"sum": np.nansum, "mean": np.nanmean, "median": np.nanmedian}
+_ON_COLUMNS: dict[str, Callable[[Any], Any]] = {"sum": np.nansum, "mean": np.nanmean, "median": np.nanmedian}
 _COMPARING = (Output.GAP, Output.CHANGE, Output.IS_MORE, Output.IS_LESS, Output.MORE_OR_LESS)
 
 Made = tuple[Operator, Program]
@@ -146,7 +147,7 @@ class Builder:
     def _firsts(self) -> Rows:
         """The first of the chosen rows for each of the column's texts."""
         codes, firsts = np.unique(self._column.codes[self._rows], return_index=True)
-        return self._rows[np.sort(firsts[codes != EMPTY])]
+        return np.asarray(self._rows[np.sort(firsts[codes != EMPTY])])
 
     def _compared(self) -> Made:
         is_count, output = self._query.column == NO_COLUMN, self._query.output

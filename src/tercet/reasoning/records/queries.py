@@ -219,4 +219,4 @@ class _Runner:
 
 
 def _known(values: Values) -> Values:
-    return values[values == values]
+    return np.asarray(values[values == values])

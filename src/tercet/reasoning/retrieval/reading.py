@@ -13,7 +13,6 @@ from tercet.facts.index import FactIndex, Floats
 from tercet.language.lexicon import phrase_pattern
 from tercet.language.text import is_unspaced
 from tercet.models.reader.network import Reader, Scores
-from tercet.reasoning.linking.intent import Operator
 from tercet.reasoning.networks import log_softmax
 from tercet.reasoning.retrieval.passages import Passage
 
@@ -104,11 +103,12 @@ class Reading:
         return scores
 
 
-def read_passages(reader: Reader, question: str, retrieved: Sequence[Passage]) -> Reading | None:
+def read_passages(reader: Reader, question: str, retrieved: Sequence[Passage], lookups: list[int]) -> Reading | None:
     """Reads the first of the retrieved passages, and more if none is sure to answer.
 
     Then, unless one figure or span is sure to be all that is needed, it reads more of the likeliest block: operands and
-    the rows to rank stand together, though the question's words match only some.
+    the rows to rank stand together, though the question's words match only some. `lookups` are the operators that need
+    one passage.
     """
     reads: dict[int, Read] = {}
 
@@ -123,7 +123,7 @@ def read_passages(reader: Reader, question: str, retrieved: Sequence[Passage]) -
     if reading.reads[0].score < SURE_PASSAGE:
         reading = read(range(len(retrieved))[PASSAGES_READ:PASSAGES_READ_IF_UNSURE])
     best = reading.reads[0]
-    if best.score >= SURE_PASSAGE and np.exp(reading.operators[[Operator.VALUE, Operator.SPAN]]).sum() >= SURE_LOOKUP:
+    if best.score >= SURE_PASSAGE and np.exp(reading.operators[lookups]).sum() >= SURE_LOOKUP:
         return reading
     return read(
         [at for at, own in enumerate(retrieved) if own.block is best.passage.block and at not in reads][:SIBLINGS_READ]
