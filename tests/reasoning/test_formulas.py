@@ -211,6 +211,7 @@ def test_a_series_has_its_labels_in_order_of_time(filing, cli):
             None,
         ),
         ("Among women, what share agreed? Round your answer to 1 dp.", "Among women, what share agreed?", 1),
+        ("Core capital of the group in £bn, June 2022", "Core capital of the group in £bn, June 2022", None),
         ("Which three places grew fastest?", "Which three places grew fastest?", None),
         ("How large is the Fed's balance sheet?", "How large is the Fed's balance sheet?", None),
         ("What was output on page 9, excluding mining?", "What was output, excluding mining?", None),
@@ -221,6 +222,19 @@ def test_a_series_has_its_labels_in_order_of_time(filing, cli):
 def test_what_surrounds_a_question_is_told_from_what_it_asks(text, asked, decimals):
     request = parse_request(text)
     assert (request.without_places, request.form.decimals) == (asked, decimals)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "How much was sold over the web in 2023?",
+        "net margin a year earlier?",
+        "Who gets over (half)?",
+        "margin of error?",
+    ],
+)
+def test_everyday_words_are_no_formula(text):
+    assert formula_of(text, load_ratios(), (), None) is None
 
 
 def _value(term):

@@ -125,7 +125,7 @@ class Calculator:
         if is_misread or not (formula.is_stated or operands.lookups or computes_with_items):
             return found
         fits = self._has_the_unit(formula) and not self._is_one_of({fact.id for fact in operands.lookups})
-        least = 1 if formula.is_stated and operands.lookups else LIKELY if computes_with_items else LIKELY / 2
+        least = 1 if formula.is_stated and operands.lookups else LIKELY if computes_with_items else 0
         if found.status == "answered" and found.confidence > least and fits:
             return found
         cause = f"no figure was found for {error}" if isinstance(error, Missing) else str(error)
@@ -146,7 +146,13 @@ class Calculator:
             return best.model_copy(update={"confidence": round(max(either, computed.confidence), 3)})
         is_operand = self._is_one_of({each.id for each in computed.evidence})
         is_rival = self._has_the_unit(formula) and not (is_operand and computed.calculation)
-        return found if is_rival and found.confidence > computed.confidence else computed
+        is_over_years = any(
+            isinstance(part, Timed) and part.function in ("mean", "compound") for part in parts_of(formula.term)
+        )
+        is_printed = self._is_a_printed_figure(formula) and not (formula.is_stated or is_over_years)
+        return (
+            found if is_rival and found.confidence > min(computed.confidence, LIKELY if is_printed else 1) else computed
+        )
 
 
 def _names_a_ratio(formula: Formula) -> bool:

@@ -178,7 +178,10 @@ def _surroundings(text: str, folded: str, found: list[_Instruction]) -> Iterator
     kept = _asking(text, folded, clauses, spans)
     addressing = phrase_pattern("instructions", "role", "address")
     for clause in clauses:
-        instructs = addressing.search(folded, *clause) or any(_is_within(span, [clause]) for span in spans)
+        kinds = {each.kind for each in found if _is_within(each.span, [clause])}
+        # A clause may name a figure or a scale and go on to say what is asked about.
+        is_bare = bool(kinds) and _content(text, clause, spans) <= 1
+        instructs = addressing.search(folded, *clause) or kinds & {"decimals", "statements"} or is_bare
         only_form = _says_percent(folded[slice(*clause)]) and not _content(text, clause, spans)
         if clause not in kept and (instructs or only_form):
             yield clause
@@ -206,7 +209,8 @@ def _asking(text: str, folded: str, clauses: list[Span], spans: list[Span]) -> l
     opening = re.compile(rf" ?{phrase_pattern('instructions', 'address', 'rounding').pattern}")
     plain = (clause for clause in unroled if content[clause] > 1 and not opening.match(folded, clause[0]))
     defining = [clause for clause in plain if computing.search(folded, *clause)]
-    return [*(asking or dated or sorted(unroled or clauses, key=content.__getitem__)[-1:]), *dated, *defining]
+    telling = [clause for clause in dated if content[clause] > 1]
+    return [*(asking or telling or sorted(unroled or clauses, key=content.__getitem__)[-1:]), *dated, *defining]
 
 
 def _content(text: str, clause: Span, instructions: list[Span]) -> int:

@@ -113,6 +113,8 @@ def _formula(text: str, sentences: list[_Sentence], parser: Parser) -> Formula |
     term = _asked(asking, definitions, parser)
     if not definitions and (not _is_known(term) or (cues & BEYOND_A_NAME and not _moves(term))):
         return None
+    if "earlier" in cues and not (isinstance(term, Timed) and (term.function != "at" or term.periods)):
+        return None
     elsewhere = parser.periods([token for own in sentences for token in own.name])
     if not any(isinstance(part, Timed) and part.periods for part in parts_of(term)) and elsewhere:
         term = replace(term, periods=elsewhere) if isinstance(term, Timed) else Timed("at", term, elsewhere)

@@ -10,6 +10,8 @@ from tercet.reasoning.formulas.tokens import Token
 from tercet.reasoning.ratios import Ratios
 
 MAX_YEARS = 30
+MAX_EVERYDAY = 5
+"""Letters."""
 OVER_TIME: dict[str, OverTime] = {
     "compound": "compound", "rate": "growth", "change": "change", "difference": "change", "rise": "change",
     "mean": "mean", "sum": "sum",
@@ -45,12 +47,25 @@ def with_operators(tokens: Sequence[Token]) -> list[Token]:
         if is_joint or token.kind == "operator":
             before = own[max((n + 1 for n, each in enumerate(own) if each.kind == "operator"), default=0) :]
             after = tokens[at + 1 : next((n for n in range(at + 1, len(tokens)) if tokens[n].kind == "operator"), None)]
-            if has_content(before) and has_content(after):
+            if has_content(before) and has_content(after) and (is_joint or _is_meant(token, before, after, own)):
                 own.append(replace(token, kind="operator", value=function) if is_joint else token)
                 function = function if function == "sum" else ""
         else:
             own.append(token)
     return own
+
+
+def _is_meant(operator: Token, before: Sequence[Token], after: Sequence[Token], earlier: Sequence[Token]) -> bool:
+    """A short word such as "over" or "plus" is everyday language, except beside a known name or in a definition."""
+    if operator.is_sign or operator.value == "share" or operator.end - operator.start > MAX_EVERYDAY:
+        return True
+    left, right = (any(token.kind in ("name", "number", "group") for token in side) for side in (before, after))
+    is_named = any(token.kind == "name" for token in (*before, *after))
+    goes_on = any(token.is_mark("defines") or token.kind == "operator" for token in earlier)
+    is_dating = (
+        operator.value == "ratio" and after[0].kind == "period" and not any(each.kind == "name" for each in after)
+    )
+    return is_named and not is_dating and ((left and right) or goes_on)
 
 
 def computes(tokens: Sequence[Token]) -> bool:
@@ -98,11 +113,15 @@ class Parser:
         function: OverTime = next((OVER_TIME[cue] for cue in OVER_TIME if cue in cues), "at")
         term = self._operand(tokens, otherwise)
         self.set_aside += names if isinstance(term, Named) else []
+        if function == "sum" and len(periods) < 2 and not years:
+            raise NoFormula("it is not clear what is added")
         if any(token.is_mark("margin") for token in tokens) and not self._is_a_rate(term):
+            if isinstance(term, LineItem) and not term.key:
+                raise NoFormula("the margin is of nothing that is known")
             term = Operation("share", term, _REVENUE)
         if any(token.is_mark("per_head") for token in tokens):
             term = Operation("ratio", term, _POPULATION)
-        is_free = isinstance(term, LineItem) and not term.key
+        is_free = isinstance(term, LineItem) and not term.key and any(each.kind == "word" for each in tokens)
         if is_free and len(periods) < 2 and not years:
             # The "average" of "average wage" is part of its name.
             function, term = (

@@ -56,7 +56,9 @@ def tokens_of(text: str, names: Mapping[str, LineItem | Named], subject: Collect
     folded = fold(text)
     claim(_names(folded, names))
     ends = {edge for token in tokens for edge in (token.start - 1, token.end)}
-    claim(Token("mark", cue.start, cue.end, "") for cue in cues_of(text) if cue.key in ("over_year", "over_month"))
+    claim(
+        Token("cue", cue.start, cue.end, "earlier") for cue in cues_of(text) if cue.key in ("over_year", "over_month")
+    )
     claim(_asking(text))
     # "2021 days payable" is no count of days.
     unnamed = "".join(letter if is_free else "·" for letter, is_free in zip(text, free, strict=True))
