@@ -9,6 +9,7 @@ from support import QUICK
 
 import tercet
 from tercet.language.request import parse_request
+from tercet.programs.arithmetic import Arithmetic, Constant
 from tercet.programs.results import Number
 from tercet.reasoning.formulas.formula import formula_of, parse_definition
 from tercet.reasoning.ratios import load_ratios
@@ -164,6 +165,15 @@ def test_a_figure_without_a_scale_is_not_restated(read):
 def test_a_sign_within_a_label_computes_nothing(read, question, value):
     regions = read("Region,Sales\nAsia / Pacific,310\nEurope,520\nВолго-Вятский,95\n", "regions.csv")
     assert tercet.ask(question, regions).value == value
+
+
+def test_a_figure_per_share_is_no_operand_in_place_of_the_amount(read):
+    per_share = "\n## Selected data\n\n|Item|2023|\n|-|-|\n|Net income per share|5.60|\n"
+    assert tercet.ask("net margin 2023", read(FILING + per_share, "selected.md")).value == 11.2
+
+
+def test_a_percentage_of_a_percentage_is_a_percentage():
+    assert Arithmetic("product", (Constant(Number(31, "%")), Constant(Number(59, "%")))).run().say("en") == "18.29%"
 
 
 def test_a_user_can_add_ratios(filing, tmp_path, monkeypatch):

@@ -371,6 +371,8 @@ def _product(first: Number, second: Number) -> Number:
     for amount, factor in ((first, second), (second, first)):
         if amount.unit != "%" and (factor.unit == "%" or (amount.unit and not factor.unit)):
             return replace(amount, value=amount.value * factor.value / (100 if factor.unit == "%" else 1), places=None)
+    if first.unit == second.unit == "%":
+        return Number(first.value * second.value / 100, "%")
     return Number(first.value * second.value)
 
 

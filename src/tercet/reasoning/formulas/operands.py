@@ -22,7 +22,7 @@ from tercet.reasoning.retrieval.terms import terms_of, words_in
 MIN_CHANCE = 0.2
 """An operand that is less likely counts as not found."""
 LIKELY = 0.5
-"""With less in the place that it should stand in, it is sought everywhere."""
+"""With less in the place that the question names, it is sought everywhere."""
 NAMED, UNNAMED = 6, 0.1
 """Odds for a statement's row that has just the item's name, and for any row that has none of its names."""
 _ASIDE = re.compile(r"\([^()]*\)")
@@ -91,7 +91,7 @@ class Operands:
         for place in [*(each for each in places if each is not None), None]:
             found = self._in_place(item, period, place, place is not None and place is statement)
             best = max(filter(None, (best, found)), key=lambda each: each.chance, default=None)
-            if best and best.chance >= LIKELY:
+            if best and best.chance >= (MIN_CHANCE if place is statement else LIKELY):
                 break
         return best if best and best.chance >= MIN_CHANCE else None
 
@@ -122,11 +122,16 @@ class Operands:
         names = {tuple(words_in(name)) for name in (*known, *self._item(item).names, item.words)}
         own = next((label.text for label in fact.labels if label.tie == Tie.NAME), "")
         bare = _ASIDE.sub("", fold(own))
-        if set(words_in(bare)).intersection(self._item(item).unlike).difference(words_in(item.qualifier)):
+        labels = " ".join(label.text for label in fact.labels if label.tie in PATH)
+        if (
+            set(words_in(_ASIDE.sub("", labels)))
+            .intersection(self._item(item).unlike)
+            .difference(words_in(item.qualifier))
+        ):
             return UNNAMED
         if not _telling(item.qualifier) and names & {tuple(words_in(bare)), tuple(_telling(bare))}:
             return NAMED
-        path = set(terms_of(" ".join(label.text for label in fact.labels if label.tie in PATH)))
+        path = set(terms_of(labels))
         return 1 if any(2 * len(path.intersection(terms_of(" ".join(name)))) > len(name) for name in names) else UNNAMED
 
     def _as_printed(self, item: LineItem, place: Mask) -> str:
