@@ -38,7 +38,8 @@ def test_the_places_of_the_library_are_ranked_and_counted(cities):
     }
     for question, said in answers.items():
         answer = cities.ask(question)
-        assert (answer.answer, len(answer.documents)) == (said, 3), question
+        # A count cites the places that it counts.
+        assert (answer.answer, len(answer.documents)) == (said, int(said) if said.isdigit() else 3), question
         assert answer.caveats[0].endswith("Avonbridge, Calderwick, Dunmarrow.")
 
 

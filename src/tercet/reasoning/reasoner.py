@@ -137,7 +137,13 @@ class Reasoner:
             return ranked
         wrong_types = set(ruled_out(links.question))
         found = [
-            own._replace(queries=[each for each in own.queries if each.candidate.operator not in wrong_types])
+            own._replace(
+                queries=[
+                    each
+                    for each in own.queries
+                    if each.candidate.operator not in wrong_types and each.candidate.program.leaves()
+                ]
+            )
             for own in search_records(links, allowed)
         ]
         return merged(links, found, ranked, null_odds(self._ranker, links)) if found else ranked
