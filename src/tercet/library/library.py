@@ -20,6 +20,7 @@ from tercet.library.compare import indicators
 from tercet.library.compare.table import compare
 from tercet.library.corpus import LibraryCorpus
 from tercet.library.corrections.placement import StoredCorrection, new_correction, placed, with_distinct_ids
+from tercet.library.history import History
 from tercet.library.records import Addition, Comparison, Correction, Entry, Hit, Indicator, NotInLibrary
 from tercet.library.search import passages
 from tercet.library.storage.database import Store
@@ -49,6 +50,7 @@ class Library:
         """Opens the library, or starts one. By default it is the one under `TERCET_HOME`."""
         self.folder = Path(default_folder() if folder is None else folder).resolve()
         self._store, self._shelf = Store(self.folder), Shelf()
+        self.history = History(self._store)
         self._has_searched = self._has_warned = False
         cache.folder()  # It holds the same documents, so it is made private too.
 

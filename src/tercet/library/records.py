@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from tercet.agents.answer.model import Consulted, Evidence
+from tercet.agents.answer.model import Answer, Consulted, Evidence
 from tercet.document import Value
 from tercet.errors import UsageError
 from tercet.facts.fact import Modality
@@ -53,6 +53,21 @@ class Addition(Value):
     """`skipped`: a file in a folder that is no document, or is another document's image."""
     entry: Entry | None = None
     reason: str | None = None
+
+
+class KeptQuestion(Value):
+    """A question with the answer that it got."""
+
+    id: str | None = None
+    """None if it could not be kept."""
+    question: str
+    documents: tuple[str, ...]
+    """The ids of those that it was put to; empty for the whole library."""
+    asked: str
+    """When, in ISO 8601."""
+    answer: Answer
+    is_outdated: bool = False
+    """Whether a document that it draws on was corrected, changed or read again since."""
 
 
 class Hit(Value):

@@ -34,17 +34,22 @@ class Store:
         if not self._path.exists():
             self._path.touch(storage.PRIVATE_FILE)
         with self._explaining(), self._reader() as database:
-            is_current = self._version(database) == schema.VERSION
-        if not is_current:
-            self._migrate()
+            version = self._version(database)
+        if not version:
+            self._create()
+        elif version < schema.VERSION:
+            with suppress(TercetError), self.writing():  # Writing migrates it. If that fails, it can still be read.
+                pass
         _make_private(folder)
 
     @contextmanager
     def reading(self) -> Iterator[Tables]:
         """One state of the library, whatever is written meanwhile. It needs no right to write, and no free space."""
         with self._explaining(), self._reader() as database:
+            database.execute("PRAGMA temp_store = MEMORY")
             database.execute("BEGIN")
-            self._version(database)
+            if self._version(database) < schema.VERSION:
+                schema.add_tables_of_version_4(database, "temp")
             yield Tables(database)
 
     @contextmanager
@@ -52,7 +57,7 @@ class Store:
         """All of it is kept, or none."""
         with self._explaining(), self._writer() as database:
             database.execute("BEGIN IMMEDIATE")
-            self._version(database)
+            self._migrate(database)
             yield Tables(database)
             database.execute("COMMIT")
 
@@ -125,20 +130,24 @@ class Store:
             raise TercetError(f"the library {self._path} predates the first release; add its documents to a new one")
         return int(version)
 
-    def _migrate(self) -> None:
+    def _create(self) -> None:
         from filelock import FileLock
 
         # SQLite does not wait for others while it changes the journal's mode.
         with FileLock(self._path.with_suffix(".lock")), self._explaining(), self._writer() as database:
             database.execute("PRAGMA journal_mode = WAL")
             database.execute("BEGIN IMMEDIATE")
-            current = self._version(database)
-            for version, migration in schema.MIGRATIONS.items():
-                if version > current:
-                    migration(database)
-            database.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-            database.execute(f"PRAGMA user_version = {schema.VERSION}")
+            self._migrate(database)
             database.execute("COMMIT")
+
+    def _migrate(self, database: sqlite3.Connection) -> None:
+        if (current := self._version(database)) == schema.VERSION:
+            return
+        for version, migration in schema.MIGRATIONS.items():
+            if version > current:
+                migration(database)
+        database.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+        database.execute(f"PRAGMA user_version = {schema.VERSION}")
 
 
 def _can_share(database: sqlite3.Connection) -> bool:

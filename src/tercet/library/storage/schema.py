@@ -40,6 +40,21 @@ def create_tables(database: sqlite3.Connection) -> None:
     )
 
 
-MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {3: create_tables}
+def add_tables_of_version_4(database: sqlite3.Connection, schema: str = "main") -> None:
+    """Adds the tables that are new in version 4. In the schema `temp`, they last only as long as the connection."""
+    # The meaning is the whole question with the documents that it was put to.
+    database.execute(
+        f"""CREATE TABLE {schema}.questions (
+            number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, meaning TEXT NOT NULL UNIQUE, record TEXT NOT NULL)"""
+    )
+    database.execute(
+        f"""CREATE TABLE {schema}.question_sources (
+            question INTEGER NOT NULL REFERENCES questions ON DELETE CASCADE,
+            entry INTEGER NOT NULL REFERENCES entries, stamp TEXT NOT NULL, PRIMARY KEY (question, entry))"""
+    )
+    database.execute(f"CREATE INDEX {schema}.question_sources_by_entry ON question_sources (entry)")
+
+
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {3: create_tables, 4: add_tables_of_version_4}
 """By the version that each leads to, which is stored as SQLite's `user_version`. The first release had version 3."""
 VERSION = max(MIGRATIONS)

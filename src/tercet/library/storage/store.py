@@ -14,6 +14,7 @@ from tercet.library.corrections.placement import StoredCorrection
 from tercet.library.profiles.profile import Profile
 from tercet.library.records import Entry, NotInLibrary
 from tercet.library.storage.originals import Digests, linked_digests
+from tercet.library.storage.questions import QuestionRows
 from tercet.readers.fetch.source import Source
 
 Numbers = NDArray[np.intp]
@@ -24,6 +25,7 @@ class Tables:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._run = database.execute
+        self.questions = QuestionRows(database)
 
     def count(self) -> int:
         return int(self._run("SELECT count(*) FROM entries").fetchone()[0])
@@ -59,6 +61,10 @@ class Tables:
     def stamp(self, number: int) -> str:
         """It changes whenever the entry does."""
         return self._field("stamp", "entries", number)
+
+    def stamps(self) -> dict[str, str]:
+        """Returns the stamp of every entry, by its id."""
+        return dict(self._run("SELECT id, stamp FROM entries"))
 
     def linked(self, number: int) -> Digests:
         return dict(json.loads(self._field("linked", "contents", number)))
@@ -143,6 +149,7 @@ class Tables:
 
     def delete(self, numbers: Iterable[int]) -> None:
         for number in numbers:
+            self.questions.delete_drawing_on(number)
             self._run("DELETE FROM terms WHERE rowid = ?", [number])
             self._run("DELETE FROM entries WHERE number = ?", [number])
         # The full-text index only marks terms as deleted, until its parts are merged.

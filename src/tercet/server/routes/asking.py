@@ -26,14 +26,26 @@ class Question(BaseModel):
     min_confidence: float | None = Field(
         None, ge=0, le=1, description="An answer below this is given only as a `guess`; by default, the server's."
     )
+    keep: bool = Field(False, description="Whether the library keeps it with its answer, under `/questions`.")
+
+
+class Reply(Answer):
+    kept: str | None = Field(default=None, description="Its id under `/questions`, if it was kept.")
 
 
 @router.post("/ask", summary="Ask a question")
-def ask(server: Server, asked: Question) -> Answer:
+def ask(server: Server, asked: Question) -> Reply:
     """Answers as `tercet ask --json` does. A guess, "not in this document" and a failure are replies too."""
     settings = server.settings.with_min_confidence(asked.min_confidence)
-    answer = server.library.ask(asked.question, asked.documents, previous=asked.previous, settings=settings)
-    return answer if asked.explain else answer.model_copy(update={"explanation": None})
+
+    def answer_it() -> Answer:
+        answer = server.library.ask(asked.question, asked.documents, previous=asked.previous, settings=settings)
+        return answer if asked.explain else answer.model_copy(update={"explanation": None})
+
+    if not asked.keep:
+        return Reply(**dict(answer_it()))
+    kept = server.library.history.ask(asked.question, asked.documents, answer_it)
+    return Reply(**dict(kept.answer), kept=kept.id)
 
 
 @router.get("/suggestions", summary="Get questions to try")
