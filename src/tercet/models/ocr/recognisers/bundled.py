@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from importlib import metadata
 from typing import Any
 
 import cv2
@@ -9,8 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.models.ocr.phrases import MIN_LEGIBLE, Pixels, Reading
+from tercet.models.ocr.recognisers.text_map import Quad, lines_in
 from tercet.workers import threads
 
+DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
+MAX_THREADS = 4
 DETECTION_SIDE = 768
 """Images are brought to this. At a larger size the detector loses labels that stand alone."""
 MIN_DETECTED_HEIGHT = 15
@@ -22,24 +26,33 @@ LINE_HEIGHT = 48
 
 
 @cache
-def _engine() -> Any:
-    from rapidocr import RapidOCR
+def _model(name: str) -> Any:
+    """Loads a model from RapidOCR's folder. Importing that package would take longer than reading a chart."""
+    import onnxruntime
 
-    return RapidOCR(
-        params={
-            "Global.log_level": "critical",
-            "Global.use_cls": False,
-            "Global.use_rec": False,
-            "Det.limit_side_len": 32,
-            "Det.thresh": 0.2,
-            "Det.box_thresh": 0.3,
-            "EngineConfig.onnxruntime.intra_op_num_threads": min(threads(), 4),
-            "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
-        }
-    )
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = min(threads(), MAX_THREADS), 4
+    # A thread that waits by spinning takes the core from whatever comes between two lines.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    path = metadata.distribution("rapidocr").locate_file(f"rapidocr/models/{name}")
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 
-def detect(image: Pixels) -> list[NDArray[np.float32]]:
+@cache
+def _alphabet() -> list[str]:
+    """The recogniser's classes. The first is the blank."""
+    return ["", *_model(RECOGNISER).get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+
+
+def _run(name: str, pixels: cv2.typing.MatLike) -> NDArray[np.float32]:
+    """The models take planes of blue, green and red, from -1 to 1."""
+    planes = np.ascontiguousarray(pixels.transpose(2, 0, 1)[::-1], np.float32)
+    planes /= 127.5
+    planes -= 1
+    return np.asarray(_model(name).run(None, {"x": planes[None]})[0][0])
+
+
+def detect(image: Pixels) -> list[Quad]:
     """Returns the corners of each line of text.
 
     A large image is tried small first, since that is quicker and most charts set their labels large.
@@ -54,24 +67,21 @@ def detect(image: Pixels) -> list[NDArray[np.float32]]:
     return _detect_at(image, min(1.0, MAX_DETECTION_SIDE / side)) if too_small else quads
 
 
-def _detect_at(image: Pixels, factor: float) -> list[NDArray[np.float32]]:
+def _detect_at(image: Pixels, factor: float) -> list[Quad]:
     size = [max(32, round(length * factor / 32) * 32) for length in (image.shape[1], image.shape[0])]
     resized = cv2.resize(image, size, interpolation=cv2.INTER_CUBIC if factor > 1 else cv2.INTER_AREA)
-    found = _engine()._load_det_model()(np.ascontiguousarray(resized[..., ::-1])).boxes
     back = np.array([image.shape[1] / size[0], image.shape[0] / size[1]], np.float32)
-    return [] if found is None else [np.asarray(quad, np.float32) * back for quad in found]
+    return [quad * back for quad in lines_in(_run(DETECTOR, resized)[0])]
 
 
 def recognize(pixels: Pixels) -> Reading:
     if min(pixels.shape[:2]) < MIN_LEGIBLE:
         return Reading()
-    # RapidOCR's own loop pads every line to 320 pixels and hides the characters' positions, so we call its model.
-    recognizer = _engine()._load_rec_model()
     width = min(max(16, round(LINE_HEIGHT * pixels.shape[1] / pixels.shape[0])), 4 * MAX_DETECTION_SIDE)
-    line = cv2.resize(np.ascontiguousarray(pixels[..., ::-1]), (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
-    chances = recognizer.session(line.transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1)[0]
+    line = cv2.resize(np.ascontiguousarray(pixels), (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
+    chances = _run(RECOGNISER, line)
     best = chances.argmax(axis=1)
     steps = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
-    text = "".join(recognizer.postprocess_op.character[index] for index in best[steps])
+    text = "".join(_alphabet()[index] for index in best[steps])
     confidence = float(chances[steps, best[steps]].mean()) if len(steps) else 0.0
     return Reading(text, confidence, tuple(float(step + 0.5) / len(best) for step in steps))
