@@ -6,6 +6,7 @@ import logging
 from pathlib import Path
 
 from tercet import cache, storage
+from tercet.collector import collecting_rarely
 from tercet.document import Document, Picture
 from tercet.errors import ReadError
 from tercet.fingerprint import fingerprint
@@ -17,6 +18,7 @@ READING_LIBRARIES = ("rapidocr", "pypdfium2", "resvg-py", "tesserocr")
 log = logging.getLogger("tercet")
 
 
+@collecting_rarely()
 def read_document(given: str | Source) -> Document:
     name = given if isinstance(given, str) else given.name
     try:

@@ -12,6 +12,7 @@ from tercet.cli.commands.library import Among, LibraryFolder, open_existing
 from tercet.cli.options.model import engine_options
 from tercet.cli.options.sources import read_with_warnings
 from tercet.cli.output import console
+from tercet.collector import collecting_rarely
 from tercet.errors import ReadError, UsageError, describe
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Respondent(NamedTuple):
     bytes_of: Callable[[str], bytes]
 
 
+@collecting_rarely()
 @engine_options
 def ask(
     arguments: Annotated[
