@@ -28,6 +28,9 @@ def within(inner: Box, outer: Box) -> bool:
 
 
 def enclose(boxes: Iterable[Box]) -> Box:
+    boxes = list(boxes)
+    if len(boxes) == 1:
+        return boxes[0]
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
 

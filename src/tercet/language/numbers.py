@@ -32,6 +32,7 @@ _SPACED_THOUSANDS = re.compile(
 """As in "37 210 people". Two numbers of three digits each may as well stand side by side."""
 _MASK = "\ue000"
 _EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][-+]\d\d?")
+_DIGITS_AND_MARKS = re.compile(r"[\d.,][\d.,]{2,}")
 _CLEARLY_DOT = re.compile(
     r"(?<![\d.,])(?:\d+\.(?:\d{1,2}|\d{4,})|\d{1,3}(?:,\d{2,3})+,\d{3}|0\.\d+)(?![.,]?\d)|,\d{3}\.\d"
 )
@@ -65,7 +66,7 @@ def infer_decimal_mark(texts: Iterable[str], otherwise: str = "") -> str:
 
 def clear_decimal_marks(texts: Iterable[str]) -> tuple[int, int]:
     """Counts the numbers that plainly have a decimal comma, and those that plainly have a decimal point."""
-    text = fold(re.sub(CLAUSE_COMMA, "\n", "\n".join(texts)))
+    text = " ".join(_DIGITS_AND_MARKS.findall(fold(re.sub(CLAUSE_COMMA, "\n", "\n".join(texts)))))
     return len(_CLEARLY_COMMA.findall(text)), len(_CLEARLY_DOT.findall(text))
 
 

@@ -12,6 +12,8 @@ UNSPACED = HAN_AND_KANA + THAI
 MARKS = "".join(chr(code) for code in range(0x300, 0xE00) if unicodedata.category(chr(code))[0] == "M")
 """Accents and vowel signs. They belong to their word, though `\\w` does not match them."""
 SPACED_WORD = rf"(?:[^\W\d_{UNSPACED}]|[{MARKS}])+"
+LONG_TEXT = 100
+"""Characters. A longer text is folded by stretches, since most of it may be ASCII."""
 
 _WIDE_PUNCTUATION = "\u3001-\u303f\uff01-\uff0f\uff1a-\uff20"
 _INVISIBLE = re.compile(
@@ -31,17 +33,19 @@ _HAS_HAN = re.compile(f"[{HAN_AND_KANA}]")
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u064b-\u065f\u0670\u0640\u093c\u09bc]")
 """Accents, Arabic vowel marks and stretching, and the dot below an Indic letter."""
 _RAISED = "¹²³⁰⁴-⁹①-⑳ᵃᵇᶜᵈᵉᵖʳ⁽⁾"
+_HAS_RAISED = re.compile(f"[{_RAISED}]")
 _RAISED_AFTER_FIGURE = re.compile(f"(?<=[\\d%])[{_RAISED}]+")
 _NOTE_MARKS = re.compile(
     rf"(?<=[^\sa-zA-Z])(?: ?(?:[*＊†‡§#※{_RAISED}]|\[\^?(?:[\d, ]{{1,7}}|[a-z]|note ?\d+)\]|\([a-f]\))"
     r"|(?<=[\d%]) ?[(（]?[注※]\d*[)）]?|(?<=[\d%)])(?:\([1-9]\)|\^\d| [a-d]\)?)){1,4}$"
 )
+_PLAIN_STRETCH = re.compile("([\x00-\x7f]{20,})")
 _STROKED = str.maketrans({"ł": "l", "đ": "d", "ø": "o", "ß": "ss", "œ": "oe", "ँ": "ं"})
 
 
 def tidy(text: str) -> str:
     """Makes one line of the text, without invisible characters or the spaces that only lay out Chinese (北　京)."""
-    line = " ".join(_INVISIBLE.sub("", text).split())
+    line = " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())
     if line.isascii():
         return line
     line = unicodedata.normalize("NFC", line).replace("\u0e4d\u0e32", "\u0e33")
@@ -78,7 +82,12 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     # After a figure, ¹ and ① refer to a footnote, and must not fold into one more digit.
-    return "".join(map(_fold_character, _RAISED_AFTER_FIGURE.sub(lambda found: "*" * len(found[0]), text)))
+    text = _RAISED_AFTER_FIGURE.sub(lambda found: "*" * len(found[0]), text) if _HAS_RAISED.search(text) else text
+    if len(text) < LONG_TEXT:
+        return "".join(map(_fold_character, text))
+    return "".join(
+        part.lower() if part.isascii() else "".join(map(_fold_character, part)) for part in _PLAIN_STRETCH.split(text)
+    )
 
 
 @cache

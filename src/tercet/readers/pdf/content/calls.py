@@ -14,6 +14,8 @@ Point = tuple[float, float]
 Matrix = tuple[float, float, float, float, float, float]
 
 _ADDRESS, _INT = ctypes.c_void_p, ctypes.c_int
+_NOT_TEXT = 0xFFFE
+"""What PDFium's text has for a hyphen at a line's end, and for a glyph without a code."""
 
 
 def address_of(handle: Any) -> int:
@@ -25,6 +27,7 @@ def _bound(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
 
 
 char_code = _bound("FPDFText_GetUnicode", ctypes.c_uint, _ADDRESS, _INT)
+chars_as_text = _bound("FPDFText_GetText", _INT, _ADDRESS, _INT, _INT, _ADDRESS)
 char_object = _bound("FPDFText_GetTextObject", ctypes.c_size_t, _ADDRESS, _INT)
 char_is_generated = _bound("FPDFText_IsGenerated", _INT, _ADDRESS, _INT)
 char_is_unmapped = _bound("FPDFText_HasUnicodeMapError", _INT, _ADDRESS, _INT)
@@ -79,6 +82,16 @@ class Results:
 FLOAT, POINT, BOUNDS = (Results(ctypes.c_float, count) for count in (1, 2, 4))
 PAIR, RGBA = Results(ctypes.c_uint, 2), Results(ctypes.c_uint, 4)
 MATRIX = Results(ctypes.c_float, 6, as_struct=True)
+
+
+def char_codes(text: int, count: int) -> NDArray[np.uint32]:
+    """Returns the code of each character. One call gives them all, unless it leaves some out."""
+    buffer = np.zeros(count + 1, np.uint16)
+    is_whole = chars_as_text(text, 0, count, buffer.ctypes.data) == len(buffer)
+    codes = buffer[:count].astype(np.uint32)
+    unsure = np.flatnonzero(codes == _NOT_TEXT).tolist() if is_whole else range(count)
+    codes[unsure] = list(map(char_code, repeat(text), unsure))
+    return codes
 
 
 def for_chars(

@@ -3,8 +3,8 @@
 import ctypes
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, repeat
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from tercet.document import Box
 from tercet.readers.pdf.content import calls
 from tercet.readers.pdf.content.calls import Colour, Matrix
 from tercet.readers.pdf.content.drawings import Painter, paint
-from tercet.readers.pdf.content.page import ASCENT, DESCENT
+from tercet.readers.pdf.content.page import ASCENT, DESCENT, floats
 
 SPAN_GAP = 0.35
 """In heights of a character's cell. Narrower gaps are spaces in any font."""
@@ -29,10 +29,10 @@ FEW_OBJECTS = 0.3
 """Text objects for each character. Some producers make an object of every letter."""
 NO_SPACE, GUESSED_SPACE, SPACE = range(3)
 UNKNOWN = "\ufffd"
-_SPACES = [0, *(code for code in range(0x3001) if chr(code).isspace())]
-_DIGITS = list(map(ord, "0123456789"))
+_IS_BLANK = np.array([not code or chr(code).isspace() for code in range(0x3002)])
+"""By character code. The last stands for all higher ones."""
 _MEANINGLESS = re.compile("[\x00\x01\x03-\x08\x0e-\x1b\ue000-\uf8ff\ufffd]")
-_LINE_END_HYPHENS = str.maketrans("\x02\ufffe\u00ad", "---")
+_LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)
 _BOLD = re.compile(rb"bold|black|heavy|demi|[-.m]bl?d|-w[6-9]", re.IGNORECASE)
 _ITALIC = re.compile(rb"ital|oblique|[-d]it\b", re.IGNORECASE)
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
@@ -65,9 +65,10 @@ class Characters:
     def __init__(self, text: int, count: int, to_page: Matrix) -> None:
         self._text, self._to_page = text, to_page
         self._fonts: dict[int, tuple[bool, bool]] = {}
-        codes = np.fromiter(map(calls.char_code, repeat(text), range(count)), np.uint32, count)
+        self._styles: dict[int, Style] = {}
+        codes = calls.char_codes(text, count)
         spaces = np.zeros(count + 1, np.int8)
-        blanks = np.flatnonzero(np.isin(codes, _SPACES))
+        blanks = np.flatnonzero(_IS_BLANK.take(codes, mode="clip"))
         is_generated = np.fromiter(map(calls.char_is_generated, repeat(text), blanks.tolist()), bool, len(blanks))
         stored = blanks[~is_generated]
         inked = _have_ink(text, stored.tolist())
@@ -79,16 +80,19 @@ class Characters:
         """What stands before each character."""
         # A half of a surrogate pair would shift the positions of all that follows.
         codes = np.where(((codes >= 0xD800) & (codes <= 0xDFFF)) | (codes > 0x10FFFF), ord(UNKNOWN), codes)[kept]
-        self.letters = codes.astype("<u4").tobytes().decode("utf-32-le").translate(_LINE_END_HYPHENS)
+        for hyphen in _LINE_END_HYPHENS:
+            codes[codes == hyphen] = ord("-")
+        self.codes = codes.astype("<u4")
+        self.letters = self.codes.tobytes().decode("utf-32-le")
         self.objects: list[int] = list(map(calls.char_object, repeat(text), self.indexes))
+        self.object_array = np.fromiter(self.objects, np.int64, len(kept))
         cells = calls.for_chars(calls.char_cell, text, self.indexes, 4, np.float32)
         corners = np.stack([self._mapped(cells[:, :2]), self._mapped(cells[:, 2:])])
         self.boxes = np.hstack([corners.min(axis=0), corners.max(axis=0)])
         self.origins = self._mapped(calls.for_chars(calls.char_origin, text, self.indexes, 2, np.float64))
         is_near = np.abs(self.origins[:, 0] - self.boxes[:, 0]) < 0.4 * (self.boxes[:, 2] - self.boxes[:, 0])
         self.boxes[:, 0] = np.where(is_near, self.origins[:, 0], self.boxes[:, 0])
-        self.lefts: list[float] = self.boxes[:, 0].tolist()
-        self.rights: list[float] = self.boxes[:, 2].tolist()
+        self.lefts, self.rights = floats(self.boxes[:, 0]), floats(self.boxes[:, 2])
 
     def garbled(self, start: int, end: int) -> int:
         """Counts the characters that the font draws without saying what they are."""
@@ -102,35 +106,27 @@ class Characters:
         height = (bottom - top)[1:]
         gap = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:])
         breaks = (np.abs(np.diff(self.origins[:, 1])) > 0.05 * height) | (gap > SPAN_GAP * height)
-        changes = np.diff(np.array(self.objects, np.int64)) != 0
+        changes = np.diff(self.object_array) != 0
         if changes.sum() < FEW_OBJECTS * len(changes):
             breaks |= changes
         else:
             breaks[self._recoloured() - 1] = True
         bounds = [0, *(np.flatnonzero(breaks) + 1).tolist(), len(self.indexes)] if self.indexes else []
-        styles: dict[int, Style] = {}
+        return [span for start, end in pairwise(bounds) for span in self._in_one_style(start, end, painter)]
 
-        def style_at(at: int) -> Style:
-            if self.objects[at] not in styles:
-                styles[self.objects[at]] = self._style(at, painter)
-            return styles[self.objects[at]]
-
-        def in_one_style(start: int, end: int) -> Iterator[Span]:
-            if (style := style_at(start)) != style_at(end - 1):
-                yield from in_one_style(start, (start + end) // 2)
-                yield from in_one_style((start + end) // 2, end)
-            elif style.size > 0:
-                yield self.span(start, end, style)
-
-        return [span for start, end in pairwise(bounds) for span in in_one_style(start, end)]
+    def _in_one_style(self, start: int, end: int, painter: Painter) -> list[Span]:
+        if (style := self._style_at(start, painter)) != self._style_at(end - 1, painter):
+            middle = (start + end) // 2
+            return [*self._in_one_style(start, middle, painter), *self._in_one_style(middle, end, painter)]
+        return [self.span(start, end, style)] if style.size > 0 else []
 
     def _recoloured(self) -> NDArray[np.intp]:
         """The words and digits whose fill differs from that of the last one. Asking for every letter's is slow."""
-        is_digit = np.isin(np.frombuffer(self.letters.encode("utf-32-le"), "<u4"), _DIGITS)
+        is_digit = (self.codes >= ord("0")) & (self.codes <= ord("9"))
         is_probed = is_digit | (self.spaces != NO_SPACE)
         is_probed[:1] = True
         probes = np.flatnonzero(is_probed)
-        fills = calls.fills_of([self.objects[at] for at in probes.tolist()])
+        fills = calls.fills_of(self.object_array[probes].tolist())
         return probes[np.flatnonzero((fills[1:] != fills[:-1]).any(axis=1)) + 1]
 
     def span(self, start: int, end: int, style: Style) -> Span:
@@ -147,12 +143,14 @@ class Characters:
         a, b, c, d, e, f = self._to_page
         return np.stack([a * points[:, 0] + c * points[:, 1] + e, b * points[:, 0] + d * points[:, 1] + f], axis=1)
 
-    def _style(self, at: int, painter: Painter) -> Style:
-        address, index = self.objects[at], self.indexes[at]
-        a, b, c, d, _, _ = calls.multiply(calls.MATRIX.of(calls.char_matrix, self._text, index), self._to_page)
-        nominal = calls.char_font_size(self._text, index)
-        size = abs(nominal * (a * d - b * c)) / (math.hypot(a, b) or 1)
-        angle = round(math.degrees(math.atan2(-b, a) if nominal > 0 else math.atan2(b, -a)))
+    def _style_at(self, at: int, painter: Painter) -> Style:
+        if (address := self.objects[at]) not in self._styles:
+            self._styles[address] = self._style(address, self.indexes[at], painter)
+        return self._styles[address]
+
+    def _style(self, address: int, index: int, painter: Painter) -> Style:
+        a, b, c, d, _, _ = calls.MATRIX.of(calls.char_matrix, self._text, index)
+        size, angle = _size_and_angle(calls.char_font_size(self._text, index), (a, b, c, d, 0, 0), self._to_page)
         mode = calls.text_mode(address)
         colour, opacity = paint(
             calls.object_stroke if mode == raw.FPDF_TEXTRENDERMODE_STROKE else calls.object_fill, address
@@ -161,7 +159,7 @@ class Characters:
         bold, italic = self._font(calls.text_font(address))
         bold = bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
         colour = None if mode in _UNPAINTED else colour
-        return Style(round(size, 2), angle * (abs(angle) > 2), bold, italic, colour, opacity, painter.clip_of(address))
+        return Style(size, angle, bold, italic, colour, opacity, painter.clip_of(address))
 
     def _font(self, font: int) -> tuple[bool, bool]:
         if font not in self._fonts:
@@ -172,6 +170,14 @@ class Characters:
             is_bold = bool(_BOLD.search(name.value)) or (is_nameless and calls.font_weight(font) in BOLD_WEIGHTS)
             self._fonts[font] = (is_bold, bool(_ITALIC.search(name.value)))
         return self._fonts[font]
+
+
+@lru_cache(maxsize=256)
+def _size_and_angle(nominal: float, matrix: Matrix, to_page: Matrix) -> tuple[float, int]:
+    a, b, c, d, _, _ = calls.multiply(matrix, to_page)
+    size = abs(nominal * (a * d - b * c)) / (math.hypot(a, b) or 1)
+    angle = round(math.degrees(math.atan2(-b, a) if nominal > 0 else math.atan2(b, -a)))
+    return round(size, 2), angle * (abs(angle) > 2)
 
 
 def _have_ink(text: int, spaces: list[int]) -> NDArray[np.bool_]:

@@ -83,19 +83,20 @@ class Path:
         """Not clipped. They are read on first use, which must be while the page is open."""
         a, b, c, d, e, f = self.matrix
         outlines: list[Outline] = []
-        controls = 0
+        points: list[Point] = []
+        controls, last, is_curved = 0, 0, False
         for segment in map(calls.path_segment, repeat(self.address), range(self.size)):
             kind = calls.segment_type(segment)
             controls = (controls + 1) % 3 if kind == raw.FPDF_SEGMENT_BEZIERTO else 0
             if controls:
                 continue
+            if kind == raw.FPDF_SEGMENT_MOVETO and points:
+                outlines.append(Outline(points, bool(calls.segment_closes(last)), is_curved))
+                points, is_curved = [], False
             x, y = calls.POINT.of(calls.segment_point, segment)
-            if kind == raw.FPDF_SEGMENT_MOVETO or not outlines:
-                outlines.append(Outline([], False, False))
-            last = outlines[-1]
-            last.points.append((a * x + c * y + e, b * x + d * y + f))
-            is_curved = last.is_curved or kind == raw.FPDF_SEGMENT_BEZIERTO
-            outlines[-1] = Outline(last.points, bool(calls.segment_closes(segment)), is_curved)
+            points.append((a * x + c * y + e, b * x + d * y + f))
+            last, is_curved = segment, is_curved or kind == raw.FPDF_SEGMENT_BEZIERTO
+        outlines.append(Outline(points, bool(calls.segment_closes(last)), is_curved))
         return [outline for outline in outlines if len(outline.points) > 1]
 
 
@@ -247,12 +248,16 @@ def paint(getter: object, address: int) -> tuple[Colour | None, float]:
 
 def cut(box: Box, clip: Box) -> Box:
     """Returns the part of the box within the clip. It has a negative width or height where there is none."""
+    if clip[0] <= box[0] and clip[1] <= box[1] and box[2] <= clip[2] and box[3] <= clip[3]:
+        return box
     return Box(max(box[0], clip[0]), max(box[1], clip[1]), min(box[2], clip[2]), min(box[3], clip[3]))
 
 
 def _mapped(bounds: tuple[float, float, float, float], matrix: Matrix) -> Box:
     a, b, c, d, e, f = matrix
     x0, y0, x1, y1 = bounds
+    if not (b or c) and d < 0 < a and x0 <= x1 and y0 <= y1:  # As on nearly every page.
+        return Box(a * x0 + e, d * y1 + f, a * x1 + e, d * y0 + f)
     return Box(
         min(a * x0, a * x1) + min(c * y0, c * y1) + e,
         min(b * x0, b * x1) + min(d * y0, d * y1) + f,

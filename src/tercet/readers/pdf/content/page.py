@@ -1,9 +1,12 @@
 """What is seen on a PDF page. Positions are in points from the top left of the upright page."""
 
 import re
+from array import array
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -38,9 +41,9 @@ class Run(Phrase):
     """Its place among the page's runs as the file stores them, which is often the order of reading."""
     content_id: int = -1
     """The number by which a tagged PDF's structure refers to it."""
-    lefts: tuple[float, ...] = field(default=(), repr=False)
-    rights: tuple[float, ...] = field(default=(), repr=False)
-    """The sides of each character of level text. OCR gives none. The garbage collector skips tuples of numbers."""
+    lefts: Sequence[float] = field(default=(), repr=False)
+    rights: Sequence[float] = field(default=(), repr=False)
+    """The sides of each character of level text. OCR gives none."""
 
     __hash__ = object.__hash__
 
@@ -107,6 +110,16 @@ class Page:
         for _ in range(self.turn // 90):
             box, width, height = Box(box.top, width - box.right, box.bottom, width - box.left), height, width
         return Location(page=self.number, box=rounded(box))
+
+
+def box_array(boxes: Iterable[Box]) -> NDArray[np.float64]:
+    """Returns a row for each box. `np.array` is ten times as slow on named tuples."""
+    return np.fromiter(chain.from_iterable(boxes), np.float64).reshape(-1, 4)
+
+
+def floats(values: NDArray[np.float64]) -> "array[float]":
+    """Returns the values in a form that is quick to slice, and has no object for each number."""
+    return array("d", values.tobytes())
 
 
 def render_scale(box: Box) -> float:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -125,11 +126,15 @@ def _is_raised(span: Span, base: Span) -> bool:
 def _with_late_marks(groups: list[list[Span]], characters: Characters) -> list[list[Span]]:
     """Browsers paint a raised mark after the rest of its line."""
     ends = np.array([(group[-1].box.right, group[-1].box.bottom, group[-1].style.size) for group in groups])
-    kept = []
+    largest_raised, kept = 0.9 * max((group[-1].style.size for group in groups), default=0), []
     for group in groups:
         first = group[0]
         is_short = group[-1].end - first.start < 8 and not first.style.angle
-        if is_short and _NOTE_MARK.fullmatch(characters.letters[first.start : group[-1].end]):
+        if (
+            is_short
+            and first.style.size < largest_raised
+            and _NOTE_MARK.fullmatch(characters.letters[first.start : group[-1].end])
+        ):
             near = (np.abs(first.box.left - ends[:, 0]) < 0.4 * ends[:, 2]) & (ends[:, 2] > first.style.size)
             bases = (groups[at] for at in np.flatnonzero(near & (np.abs(ends[:, 1] - first.box.bottom) < ends[:, 2])))
             if base := next((own for own in bases if _is_raised(first, own[-1])), None):
@@ -140,17 +145,16 @@ def _with_late_marks(groups: list[list[Span]], characters: Characters) -> list[l
 
 
 def _run(group: list[Span], order: int, characters: Characters, spacing: SpacedText) -> Run:
-    largest = max(span.style.size for span in group)
-    main = max((span for span in group if span.style.size > 0.8 * largest), key=lambda span: span.end - span.start)
+    main = _main_span(group)
     style = main.style
-    text, lefts, rights = "", list[float](), list[float]()
+    text, lefts, rights = "", array("d"), array("d")
     for is_raised, spans in _by_level(group, main):
         letters, own_lefts, own_rights = spacing.of(spans)
         if is_raised and letters and (mark := _as_mark(letters.strip(), text)):
-            letters, own_lefts, own_rights = mark, [own_lefts[0]] * len(mark), [own_rights[-1]] * len(mark)
+            letters, own_lefts, own_rights = mark, own_lefts[:1] * len(mark), own_rights[-1:] * len(mark)
         skip = int(not text and letters[:1] == " ")
         if text.endswith("]") and letters[:1].isalnum() and not is_unspaced(letters[:1]):
-            letters, own_lefts, own_rights = " " + letters, [own_lefts[0], *own_lefts], [own_lefts[0], *own_rights]
+            letters, own_lefts, own_rights = " " + letters, own_lefts[:1] + own_lefts, own_lefts[:1] + own_rights
         text, lefts, rights = text + letters[skip:], lefts + own_lefts[skip:], rights + own_rights[skip:]
     box = enclose(span.box for span in group)
     if not text.isascii():
@@ -169,9 +173,17 @@ def _run(group: list[Span], order: int, characters: Characters, spacing: SpacedT
         garbled=sum(characters.garbled(span.start, span.end) for span in group),
         order=order,
         content_id=calls.object_content_id(characters.objects[main.start]),
-        lefts=() if style.angle else tuple(lefts),
-        rights=() if style.angle else tuple(rights),
+        lefts=() if style.angle else lefts,
+        rights=() if style.angle else rights,
     )
+
+
+def _main_span(group: list[Span]) -> Span:
+    """The longest of those in large type."""
+    if len(group) == 1:
+        return group[0]
+    largest = max(span.style.size for span in group)
+    return max((span for span in group if span.style.size > 0.8 * largest), key=lambda span: span.end - span.start)
 
 
 def _by_level(group: list[Span], main: Span) -> Iterator[tuple[bool, list[Span]]]:
@@ -197,7 +209,7 @@ def _as_mark(raised: str, before: str) -> str:
     return f"[{','.join(re.findall('[0-9a-z]+', found[1]))}]"
 
 
-def _with_ligatures_turned(text: str, lefts: list[float]) -> str:
+def _with_ligatures_turned(text: str, lefts: Sequence[float]) -> str:
     """PDFium gives the two letters of the Arabic ligature lam-alef in the wrong order."""
 
     def turned(found: re.Match[str]) -> str:

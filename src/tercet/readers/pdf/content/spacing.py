@@ -1,11 +1,13 @@
 """Puts the spaces between a page's characters, where the file has them and where only a gap shows one."""
 
+from array import array
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tercet.readers.pdf.content.characters import GUESSED_SPACE, NO_SPACE, OVERPRINT, SPACE, Characters, Span
+from tercet.readers.pdf.content.page import floats
 
 WORD_GAP, NARROW_WORD_GAP = 0.16, 0.09
 """In font sizes: between words, and between words where PDFium sees a space."""
@@ -27,7 +29,7 @@ class SpacedText:
                 sizes[span.start : span.end] = span.style.size
                 if span is not last and span.start != last.end:
                     previous[span.start], before[span.start] = last.end - 1, NO_SPACE
-        codes = np.frombuffer(characters.letters.encode("utf-32-le"), "<u4")
+        codes, objects = characters.codes, characters.object_array
         left, _, right, _ = characters.boxes.T
         gaps = np.maximum(left - right[previous], left[previous] - right) / sizes
         steps = np.hypot(*(characters.origins - characters.origins[previous]).T) / sizes
@@ -37,7 +39,7 @@ class SpacedText:
         is_spaced = (gaps > WORD_GAP) | ((before == GUESSED_SPACE) & is_roomy)
         # A ligature is often followed by a space that takes no room.
         is_spaced |= (before == SPACE) & (gaps > np.where(after_ligature & ~overhangs, NARROW_WORD_GAP, -0.2))
-        wide = np.cumsum(gaps > NARROW_WORD_GAP).tolist()
+        wide = np.cumsum(gaps > NARROW_WORD_GAP)
         for group in groups:
             own = slice(group[0].start + 1, max(group[0].start + 1, group[-1].end))
             length = own.stop - own.start
@@ -46,19 +48,18 @@ class SpacedText:
             elif length >= MIN_TRACKED and wide[own.stop - 1] - wide[own.start - 1] > length / 2:
                 is_spaced[own] &= (before[own] == SPACE) | (gaps[own] > _tracking(gaps[own]) + WORD_GAP)
         # The two letters of a ligature share a place too, but also their object.
-        objects = np.array(characters.objects, np.int64)
         is_doubled = (steps < OVERPRINT) & (codes == codes[previous]) & (objects != objects[previous])
         widths = np.where(is_doubled, 0, 1 + is_spaced)
         ends = np.cumsum(widths)
-        self._starts: list[int] = [0, *ends.tolist()]
+        self._starts = np.append(0, ends)
         letters, lefts, rights = (np.repeat(values, widths) for values in (codes, left, right))
         blanks = ends[widths == 2] - 2
         letters[blanks], rights[blanks] = ord(" "), lefts[blanks]
-        self._text, self._lefts, self._rights = letters.tobytes().decode("utf-32-le"), lefts.tolist(), rights.tolist()
+        self._text, self._lefts, self._rights = letters.tobytes().decode("utf-32-le"), floats(lefts), floats(rights)
 
-    def of(self, spans: Sequence[Span]) -> tuple[str, list[float], list[float]]:
+    def of(self, spans: Sequence[Span]) -> tuple[str, "array[float]", "array[float]"]:
         """Returns the text of the spans, with any space before them, and its characters' left and right sides."""
-        text, lefts, rights = "", list[float](), list[float]()
+        text, lefts, rights = "", array("d"), array("d")
         for span in spans:
             own = slice(self._starts[span.start], self._starts[span.end])
             text, lefts, rights = text + self._text[own], lefts + self._lefts[own], rights + self._rights[own]

@@ -7,7 +7,7 @@ import numpy as np
 from tercet.document import Box
 from tercet.geometry.boxes import overlap_x
 from tercet.readers.pdf.content.characters import OVERPRINT, Characters, Span
-from tercet.readers.pdf.content.page import BLACK
+from tercet.readers.pdf.content.page import BLACK, box_array
 
 WATERMARK_SIZE = 2.0
 """Times the size of the page's text."""
@@ -34,7 +34,7 @@ def without_watermarks(spans: list[Span]) -> list[Span]:
         return spans
     sizes = np.array([span.style.size for span in level])
     usual = float(np.median(np.repeat(sizes, [span.end - span.start for span in level])))
-    boxes = np.array([span.box for span in level])
+    boxes = box_array(span.box for span in level)
 
     def is_faint(span: Span) -> bool:
         return span.style.opacity < 0.7 or FAINT < min(span.style.colour or BLACK) < 250

@@ -11,7 +11,7 @@ from tercet.geometry.boxes import enclose, pad, within
 from tercet.readers.pdf.content import calls
 from tercet.readers.pdf.content.characters import SPACE, Characters, Span
 from tercet.readers.pdf.content.drawings import MAX_RULE_WIDTH, Painter, cut
-from tercet.readers.pdf.content.page import Page, render_scale
+from tercet.readers.pdf.content.page import Page, box_array, render_scale
 
 MIN_CONTRAST = 14
 """Of 255, in the channel that differs most."""
@@ -82,7 +82,7 @@ def _doubted(spans: Sequence[Span], page: Page, characters: Characters, painter:
         return []
     table = np.array(covers)
     table = table[np.argsort((table[:, 0] - table[:, 2]) * (table[:, 3] - table[:, 1]))[:MAX_COVERS]]
-    boxes = np.array([span.box for span in spans])[:, None]
+    boxes = box_array(span.box for span in spans)[:, None]
     depths = np.array([painter.depths.get(characters.objects[span.start], 0) for span in spans])[:, None]
     shared = np.minimum(boxes[..., 2:], table[:, 2:4]) - np.maximum(boxes[..., :2], table[:, :2])
     sides = boxes[..., 2:] - boxes[..., :2]
@@ -130,10 +130,10 @@ def _shown_by_rendering(spans: Sequence[Span], page: Page, characters: Character
 
 def _without_struck_out(spans: list[Span], rules: Sequence[Box], characters: Characters) -> list[Span]:
     """A line through the middle that starts and ends with whole words strikes them out. A chart's lines run on."""
-    level = np.array([rule for rule in rules if rule.width > 3 * rule.height]).reshape(-1, 4)
+    level = box_array(rule for rule in rules if rule.width > 3 * rule.height)
     if not spans or not len(level):
         return spans
-    boxes = np.array([span.box for span in spans])
+    boxes = box_array(span.box for span in spans)
     height = boxes[:, 3:] - boxes[:, 1:2]
     position = ((level[:, 1] + level[:, 3]) / 2 - boxes[:, 1:2]) / height
     crosses = (position > STRIKE_BAND[0]) & (position < STRIKE_BAND[1])
