@@ -1,7 +1,7 @@
 """How much tercet takes on. Each limit lies above what real reports need, and an environment variable moves it."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tercet.errors import ReadError, TercetError, UsageError
 
@@ -45,6 +45,8 @@ UNPACKED = Limit("TERCET_MAX_UNPACKED_MB", 500, "it unpacks to more than {} MB",
 PAGES = Limit("TERCET_MAX_PAGES", 3000, "it has more than {} pages", "split it")
 PIXELS = Limit("TERCET_MAX_MEGAPIXELS", 150, "the image has more than {} megapixels", "scale it down", 10**6)
 CELLS = Limit("TERCET_MAX_CELLS", 2_000_000, "it has more than {} table cells", "keep only the rows that you need")
+LIST_CELLS = replace(CELLS, default=5_000_000)
+"""Of a plain list in a CSV file, whose cells cost far less."""
 SPAN = Limit("TERCET_MAX_SPAN", 100_000, "one merged cell covers more than {} cells", "unmerge it")
 NESTING = Limit("TERCET_MAX_NESTING", 512, "its markup is nested more than {} deep", "save it as PDF")
 REDIRECTS = Limit("TERCET_MAX_REDIRECTS", 20, "the server redirected more than {} times", "save the page in a browser")

@@ -20,6 +20,7 @@ from tercet.errors import UsageError
 from tercet.facts.fact import Modality
 from tercet.language.lexicon import in_language
 from tercet.language.options import split_options
+from tercet.language.question import parse_question
 from tercet.language.request import Form, Request, parse_request
 from tercet.language.text import fold, tidy
 from tercet.language.words.segmentation import tokens_of
@@ -31,6 +32,7 @@ from tercet.reasoning.linking.links import Links
 from tercet.reasoning.multiple_choice import choose
 from tercet.reasoning.outcomes import Scored
 from tercet.reasoning.reasoner import Reasoner
+from tercet.reasoning.records.mentioned_rows import LongLists
 from tercet.reasoning.retrieval.places import Mask
 
 ALLOCATOR_TEMPERATURE = 2.0
@@ -49,11 +51,23 @@ class LocalEngine:
     def __init__(self, documents: Sequence[Document]) -> None:
         self._documents = documents
         self.reasoner = Reasoner(documents, optional_embedder(), optional_reader)
+        self._long_lists = LongLists(documents, optional_embedder())
+
+    def focused_on(self, *texts: str) -> "LocalEngine":
+        """Returns an engine that has, of each long list, only the rows that these questions or searches need."""
+        if not self._long_lists:
+            return self
+        with reasoning, in_language(*self.reasoner.languages):
+            questions = [parse_question(text, self.reasoner.languages[0]) for text in texts]
+            return LocalEngine(self._long_lists.excerpted(questions))
 
     def answer(self, question: str, previous: Exchange | None = None) -> Answer:
         """A question such as "and in 2023?" takes the rest from the previous one."""
         with reasoning, derived_from(document.sha256 for document in self._documents):
             started, question = time.perf_counter(), checked(question)
+            if self._long_lists:
+                answer = self.focused_on(question, *[previous.question] if previous else []).answer(question, previous)
+                return answer.model_copy(update={"seconds": round(time.perf_counter() - started, 4)})
             whole = self.completed(question, previous.question) if previous else None
             with in_language(*self.reasoner.languages):
                 stem, options = split_options(whole or question)
@@ -67,7 +81,7 @@ class LocalEngine:
     def completed(self, question: str, previous: str) -> str | None:
         """Returns the whole question that a follow-up stands for, or None if it is no follow-up."""
         with reasoning, in_language(*self.reasoner.languages):
-            return completed(question, previous, self.reasoner)
+            return completed(question, previous, self.focused_on(question, previous).reasoner)
 
     def _search(self, request: Request, options: Sequence[str]) -> Answer:
         """Looks where the question says. Pages are often numbered otherwise in print, so it may look further."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tercet import limits
 from tercet.document.chart import Chart
+from tercet.document.columns import CellColumns
 from tercet.document.table import Table
 
 if TYPE_CHECKING:
@@ -33,6 +34,9 @@ def invalid_fields(document: "Document") -> Iterator[str]:
 
 def _of_table(table: Table) -> dict[str, bool]:
     cells = table.cells
+    if isinstance(cells, CellColumns):  # Only tercet writes these.
+        limits.LIST_CELLS.check(table.height * table.width)
+        return {}
     if not cells or any(min(cell.row, cell.column) < 0 or min(cell.row_span, cell.column_span) < 1 for cell in cells):
         return {"cells": True}
     rows = range(max(cell.row + cell.row_span for cell in cells))

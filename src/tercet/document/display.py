@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tercet.document.blocks import CaptionedBlock
+    from tercet.document.cell import Cell
     from tercet.document.chart import Chart, Mark
     from tercet.document.document import Document
-    from tercet.document.table import Cell, Table
+    from tercet.document.table import Table
 
 ROWS_SHOWN = 60
 BAR_WIDTH = 120

@@ -2,13 +2,17 @@
 
 import json
 from calendar import month_name
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Annotated
 
-from pydantic import Field, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from tercet.document.blocks import Heading, Paragraph
+from tercet.document.cell import Cell
 from tercet.document.chart import Chart, Picture
 from tercet.document.checks import invalid_fields
+from tercet.document.columns import CellColumns
 from tercet.document.display import document_html
 from tercet.document.table import Table
 from tercet.document.values import Image, Period, Value
@@ -77,17 +81,61 @@ class Document(Value):
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Document":
+        return _checked(_parsed(text))
+
+    def packed(self) -> bytes:
+        """Returns what the cache and the library keep: the JSON, and on a second line the long tables' columns."""
+        columns = {table.id: table.cells for table in self.tables if isinstance(table.cells, CellColumns)}
+        if not columns:
+            return self.to_json().encode()
+        head = self._with_cells(dict.fromkeys(columns, ())).to_json().encode()
+        return head + b"\n" + _columns_format().dump_json(columns)
+
+    @classmethod
+    def unpacked(cls, data: bytes) -> "Document":
+        head, _, rest = data.partition(b"\n")
         try:
-            version = json.loads(text)["format_version"]
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
-            raise ReadError("this is not a tercet document; make one with `tercet extract --format json`") from error
-        if version != FORMAT_VERSION:
-            raise ReadError(f"the document has format version {version}, not {FORMAT_VERSION}; upgrade tercet")
-        try:
-            document = cls.model_validate_json(text)
-            field = next(invalid_fields(document), None)
+            columns = _columns_format().validate_json(rest) if rest else {}
         except ValidationError as error:
-            field = ".".join(map(str, error.errors()[0]["loc"]))
-        if field is not None:
-            raise ReadError(f"the document is damaged at `{field}`; extract it again from its source")
-        return document
+            raise _damaged(error) from error
+        return _checked(_parsed(head)._with_cells(columns))
+
+    def _with_cells(self, cells: Mapping[str, Sequence[Cell]]) -> "Document":
+        blocks = (b.with_cells(cells[b.id]) if isinstance(b, Table) and b.id in cells else b for b in self.blocks)
+        return self.model_copy(update={"blocks": tuple(blocks)})
+
+
+@cache
+def _columns_format() -> TypeAdapter[dict[str, CellColumns]]:
+    return TypeAdapter(dict[str, CellColumns])
+
+
+def _parsed(text: str | bytes) -> Document:
+    try:
+        document = Document.model_validate_json(text)
+    except ValidationError as error:
+        _check_version(text)
+        raise _damaged(error) from error
+    if document.format_version != FORMAT_VERSION or "format_version" not in document.model_fields_set:
+        _check_version(text)
+    return document
+
+
+def _check_version(text: str | bytes) -> None:
+    try:
+        version = json.loads(text)["format_version"]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise ReadError("this is not a tercet document; make one with `tercet extract --format json`") from error
+    if version != FORMAT_VERSION:
+        raise ReadError(f"the document has format version {version}, not {FORMAT_VERSION}; upgrade tercet")
+
+
+def _checked(document: Document) -> Document:
+    if (field := next(invalid_fields(document), None)) is not None:
+        raise _damaged(field)
+    return document
+
+
+def _damaged(where: ValidationError | str) -> ReadError:
+    field = where if isinstance(where, str) else ".".join(map(str, where.errors()[0]["loc"]))
+    return ReadError(f"the document is damaged at `{field}`; extract it again from its source")

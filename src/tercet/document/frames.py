@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import pandas
 
 if TYPE_CHECKING:
+    from tercet.document.cell import Cell
     from tercet.document.chart import Chart
-    from tercet.document.table import Cell, Table
+    from tercet.document.table import Table
 
 
 def table_frame(table: "Table") -> pandas.DataFrame:

@@ -1,40 +1,35 @@
 """Tables: cells with spans, and the headers that say what each cell means."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import computed_field
+from pydantic import GetPydanticSchema, computed_field
+from pydantic_core import CoreSchema, core_schema
 
 from tercet.document.blocks import CaptionedBlock
+from tercet.document.cell import Cell
+from tercet.document.columns import LONG_TABLE, CellColumns, CodedColumn, Grid, Row
 from tercet.document.display import table_html
-from tercet.document.values import Box, Location, Quantity, Value
 from tercet.extras import require
 
 if TYPE_CHECKING:
     import pandas
 
 
-class Cell(Value):
-    row: int
-    column: int
-    row_span: int = 1
-    column_span: int = 1
-    implied_span: bool = False
-    """Whether the cell is not merged, but was spread over the blanks beside or below it."""
-    text: str = ""
-    quantity: Quantity | None = None
-    """For a data cell that is one number; its unit comes from the cell, its row, its column or the table."""
-    location: Location | None = None
-    image_box: Box | None = None
-    """In a pictured table: the cell's pixels."""
-    confidence: float = 1.0
-    corrected_from: str | None = None
-    """Where the user corrected the cell: what was read."""
+def _schema_of_cells(_: Any, handler: Any) -> CoreSchema:
+    """JSON always lists the cells. Those of a long table are made one by one as they are written."""
+
+    def listed(cells: Sequence[Cell], info: core_schema.SerializationInfo) -> object:
+        return iter(cells) if info.mode == "json" and isinstance(cells, CellColumns) else tuple(cells)
+
+    serialization = core_schema.plain_serializer_function_ser_schema(listed, info_arg=True)
+    return core_schema.tuple_variable_schema(handler.generate_schema(Cell), serialization=serialization)
 
 
 class Table(CaptionedBlock):
     type: Literal["table"] = "table"
-    cells: tuple[Cell, ...]
+    cells: Annotated[Sequence[Cell], GetPydanticSchema(_schema_of_cells)]
     header_rows: int = 1
     header_columns: int = 1
     row_parents: dict[int, int] = {}  # noqa: RUF012 (pydantic copies defaults)
@@ -50,15 +45,17 @@ class Table(CaptionedBlock):
     @property
     def visual_kind(self) -> str:
         """Returns the table's type in MStructQA's taxonomy, which depends on the cells that are truly merged."""
-        merged = [cell for cell in self.cells if not cell.implied_span]
+        merged = [cell for cell in self.merged_cells if not cell.implied_span]
         across, down = any(cell.column_span > 1 for cell in merged), any(cell.row_span > 1 for cell in merged)
         if across and down:
             return "Mixed-Spanning Table"
         return "Column-Spanning Table" if across else "Row-Spanning Table" if down else "Simple Table"
 
     @cached_property
-    def grid(self) -> tuple[tuple[Cell | None, ...], ...]:
+    def grid(self) -> Sequence[Row]:
         """Returns the cell that covers each position. A merged cell stands at all of its positions."""
+        if isinstance(self.cells, CellColumns):
+            return Grid(self.cells, range(len(self.cells.lines)))
         height = max((cell.row + cell.row_span for cell in self.cells), default=0)
         width = max((cell.column + cell.column_span for cell in self.cells), default=0)
         rows: list[list[Cell | None]] = [[None] * width for _ in range(height)]
@@ -73,7 +70,43 @@ class Table(CaptionedBlock):
 
     @property
     def width(self) -> int:
+        if isinstance(self.cells, CellColumns):
+            return len(self.cells.columns)
         return len(self.grid[0]) if self.grid else 0
+
+    @property
+    def body_rows(self) -> Sequence[int]:
+        """Returns the numbers of the rows under the headers."""
+        return range(self.header_rows, self.height)
+
+    @property
+    def columns(self) -> tuple[CodedColumn, ...]:
+        """Returns what each column holds. On a long table, this is far quicker than going through the cells."""
+        if isinstance(self.cells, CellColumns):
+            return self.cells.columns
+        return tuple(map(CodedColumn.of_cells, zip(*self.grid, strict=True)))
+
+    @property
+    def merged_cells(self) -> Sequence[Cell]:
+        if isinstance(self.cells, CellColumns):
+            return self.cells.merged
+        return [cell for cell in self.cells if cell.row_span * cell.column_span > 1]
+
+    def cell_at(self, row: int, column: int) -> Cell | None:
+        return self.cells.at(row, column) if isinstance(self.cells, CellColumns) else self.grid[row][column]
+
+    def with_cells(self, cells: Sequence[Cell]) -> "Table":
+        """Returns a copy with other cells, and without the grid of the old ones."""
+        copy = self.model_copy(update={"cells": cells})
+        vars(copy).pop("grid", None)
+        return copy
+
+    def compacted(self) -> "Table":
+        """Returns the same table, kept in columns if it is long and they can hold its cells."""
+        if self.height <= LONG_TABLE or isinstance(self.cells, CellColumns):
+            return self
+        columns = CellColumns.of_grid(self.grid, self.cells)
+        return self if columns is None else self.with_cells(columns)
 
     def column_path(self, column: int) -> tuple[str, ...]:
         """Returns the headers above a column, outermost first."""

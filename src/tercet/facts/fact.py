@@ -114,6 +114,8 @@ class Fact:
     """The id of the fact that it is part of: its parent row's, or the total's."""
     notes: tuple[str, ...] = ()
     memberships: tuple[Membership, ...] = ()
+    partial_families: frozenset[FamilyKind] = frozenset()
+    """In the excerpt of a long list: the kinds of family that have members in the rows left out."""
     place: tuple[int, int] | None = None
     """Row and column, or category and series."""
     blanks: tuple[tuple[str, str], ...] = ()

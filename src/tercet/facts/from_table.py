@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice
 
 from tercet.document import Cell, Table
+from tercet.facts.excerpts import TableExcerpt
 from tercet.facts.fact import Fact, FamilyKind, Label, Membership, Origin, Tie
 from tercet.facts.header_roles import meaning_of, spaced_unit, with_implied_unit
 from tercet.facts.headers import Header, dated_header, read_header
@@ -46,7 +47,8 @@ class _Row:
 
 def table_facts(table: Table, origin: Origin, context: tuple[Label, ...]) -> Iterator[Fact]:
     facts = (fact for own in _panels(table) for fact in _Panel(table, origin, context, *own).facts())
-    yield from (replace(first, records=records_of(table)) for first in islice(facts, 1))
+    records = table.records if isinstance(table, TableExcerpt) else records_of(table)
+    yield from (replace(first, records=records) for first in islice(facts, 1))
     yield from facts
 
 
@@ -58,11 +60,16 @@ class _Panel:
         self._caption, self._paths = read_header(table.caption), _column_headers(table)
         self._key = _key_column(table, labelling)
         self._first_paths = tuple(self._paths)
-        data = [cell for cell in table.cells if cell.row >= table.header_rows and cell.column >= table.header_columns]
+        cells = (
+            {cell for row in table.body_rows for cell in table.grid[row] if cell}
+            if isinstance(table, TableExcerpt)
+            else table.cells
+        )
+        data = [cell for cell in cells if cell.row >= table.header_rows and cell.column >= table.header_columns]
         # Above a field of numbers the headers are surely headers. In a form, they may be answers.
         self._is_numeric = sum(cell.quantity is not None for cell in data) > max(MIN_NUMBERS, len(data) / 2)
         self._headings = [" / ".join(table.column_path(column)) for column in range(table.width)]
-        body = range(table.header_rows, table.height)
+        body = table.body_rows
         # Parts of one list, side by side or in tables （一） and （二）, make one family.
         self._list = (origin.document, table.report, table.number, _PART_NUMBER.sub("", table.caption) or table.id)
         totals = [row for row in body if any(map(is_total, table.row_path(row)[-1:]))]
@@ -79,8 +86,8 @@ class _Panel:
 
     def facts(self) -> Iterator[Fact]:
         table = self._table
-        for index, line in enumerate(table.grid):
-            row = self._row(index)
+        for index in (*range(table.header_rows), *table.body_rows):
+            line, row = table.grid[index], self._row(index)
             cells = [cell for column in (*self._labelling, *self._columns) if (cell := line[column])]
             around = " | ".join(cell.text for cell in cells)
             labelling = {cell.column for cell in row.cells}
@@ -104,7 +111,7 @@ class _Panel:
         table, headings = self._table, set(self._table.row_parents.values())
         empty = (
             (self._row(row).name, self._headings[column] if len(self._columns) > 1 else "")
-            for row in range(table.header_rows, table.height)
+            for row in table.body_rows
             for column in self._columns
             if row not in headings and ((cell := table.grid[row][column]) is None or is_missing(cell.text))
         )
@@ -161,6 +168,7 @@ class _Panel:
             context=around,
             whole=f"{table.id}.r{whole_row}c{column}" if whole_row not in (None, row.index) else "",
             memberships=tuple(self._memberships(row, path, heading)) if row.index >= table.header_rows else (),
+            partial_families=table.partial_families(row.index) if isinstance(table, TableExcerpt) else frozenset(),
             place=(row.index, column),
             blanks=self._blanks,
             is_header=is_header,
@@ -206,7 +214,7 @@ def _varying(names: Sequence[str], rest: tuple[object, ...], kind: FamilyKind) -
 def _key_column(table: Table, labelling: Sequence[int]) -> int | None:
     """Of several columns of labels, the first whose words tell all rows apart: the plant, not its manager."""
     for column in labelling if len(labelling) > 1 else ():
-        texts = [cell.text if (cell := line[column]) else "" for line in table.grid[table.header_rows :]]
+        texts = [cell.text if (cell := table.cell_at(row, column)) else "" for row in table.body_rows]
         if len(set(texts)) == len(texts) and all(any(map(str.isalpha, text)) for text in texts):
             return column
     return None

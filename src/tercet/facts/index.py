@@ -73,7 +73,10 @@ class FactIndex:
         self.families = find_families(self.facts)
         self.families_of: dict[int, list[int]] = defaultdict(list)
         for number, family in enumerate(self.families):
-            for member in family.members.tolist():
+            members = family.members.tolist()
+            # The searches find their groups here, and the sum or the greatest of a part would be wrong.
+            is_partial = any(family.kind in self.facts[member].partial_families for member in members)
+            for member in () if is_partial else members:
                 self.families_of[member].append(number)
         self.traits = self._traits()
         """Facts by what they are, whatever the question."""

@@ -11,6 +11,7 @@ from typing import Any
 from tercet import cache
 from tercet.document import Document
 from tercet.document.values import Value
+from tercet.facts.excerpts import TableExcerpt
 from tercet.facts.fact import Tie
 from tercet.facts.from_document import facts_of
 from tercet.facts.index import Coded, FactIndex
@@ -31,6 +32,8 @@ _OWN_PACKAGES = tuple(f"tercet.{name}." for name in INDEXING_CODE)
 
 def index_of(documents: Sequence[Document]) -> FactIndex | None:
     """Builds the index of the documents' facts, or loads it from the cache. Returns None if they state no fact."""
+    if any(isinstance(table, TableExcerpt) for document in documents for table in document.tables):
+        return FactIndex(fact for document in documents for fact in facts_of(document))
     with cache.derived_from(document.sha256 for document in documents):
         return _cached_index(documents)
 

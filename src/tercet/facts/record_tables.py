@@ -1,8 +1,8 @@
 """Lays a table that has a row for each record out as columns of arrays. Each array is made when it is first needed."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.document import Cell, Table
-from tercet.facts.cell_values import YEAR, date_in, numbers_in, terms_in
+from tercet.document.columns import NO_CELL, CodedColumn
+from tercet.facts.cell_values import YEAR, date_in, numbers_in
+from tercet.facts.term_index import TermIndex
 from tercet.language.layout import is_missing, is_total
 from tercet.language.lexicon import meanings, phrase_pattern
 from tercet.language.numbers import infer_decimal_mark
-from tercet.language.text import fold
+from tercet.language.text import fold, masked_digits
 
 MOSTLY = 0.8
 SAMPLED = 20
@@ -41,9 +43,25 @@ class Column:
     index: int
     heading: str
     kind: Kind
-    cells: list[Cell | None]
-    """One for each record."""
-    day_first: bool | None
+    table: Table
+    rows: list[int]
+    """The table's row of each record."""
+    contents: CodedColumn
+    entries: Rows
+    """Each record's entry in `contents`."""
+
+    def cell(self, record: int) -> Cell | None:
+        return self.table.cell_at(self.rows[record], self.index)
+
+    def printed(self, record: int) -> str:
+        """Returns the text of the record's cell, or nothing if it has no cell."""
+        entry = self.entries.item(record)
+        return "" if entry == NO_CELL else self.contents.texts[entry]
+
+    @cached_property
+    def has_quantity(self) -> NDArray[np.bool_]:
+        """Tells for each record whether its cell was read as a number."""
+        return ~np.isnan(self._amounts)
 
     @property
     def texts(self) -> list[str]:
@@ -64,23 +82,18 @@ class Column:
         return len(self.texts) < self.filled
 
     @cached_property
-    def terms(self) -> dict[str, set[int]]:
+    def terms(self) -> TermIndex:
         """Maps each term to the codes of the texts that hold it. Plain numbers are left to `numbers`."""
-        found: defaultdict[str, set[int]] = defaultdict(set)
-        for code, text in enumerate(self.texts):
-            for term in terms_in(text) if self.kind != "measure" or any(map(str.isalpha, text)) else ():
-                found[term].add(code)
-        return dict(found)
+        if self.kind != "measure":
+            return TermIndex(self.texts)
+        return TermIndex([text if any(map(str.isalpha, text)) else "" for text in self.texts])
 
     @cached_property
     def numbers(self) -> Values:
         """Returns each cell's amount, or the first number among its words. A date gives its year."""
         if self.kind == "time":
             return np.where(self.dates[:, 0] > 0, self.dates[:, 0], np.nan)
-        amounts = [
-            cell.quantity.value * cell.quantity.scale if cell and cell.quantity else np.nan for cell in self.cells
-        ]
-        numbers = np.array(amounts)
+        numbers = self._amounts.copy()
         if self.kind != "measure":
             return np.where(np.isnan(numbers), self._within[:, 0], numbers)
         for row in np.flatnonzero(np.isnan(numbers) & (self.codes != EMPTY)):
@@ -108,8 +121,13 @@ class Column:
     @cached_property
     def dates(self) -> NDArray[np.intp]:
         """Returns each record's year, month and day, with 0 for a part that is not given."""
-        spans = (date_in(text, self.day_first) for text in self.texts)
+        spans = (date_in(text, self.table.day_first) for text in self.texts)
         return np.array([*(span.first if span else (0, 0, 0) for span in spans), (0, 0, 0)], np.intp)[self.codes]
+
+    @property
+    def holds_years(self) -> bool:
+        """Tells whether its texts are years, whatever its heading says."""
+        return all(map(YEAR.fullmatch, self.texts))
 
     @cached_property
     def has_months(self) -> bool:
@@ -130,14 +148,25 @@ class Column:
 
     @cached_property
     def _coded(self) -> tuple[list[str], Rows]:
-        printed = [cell.text if cell else "" for cell in self.cells]
-        first: dict[str, str] = {}
-        same = {
-            text: first.setdefault(text.casefold(), text) for text in dict.fromkeys(printed) if not is_missing(text)
-        }
-        positions = {text: code for code, text in enumerate(first.values())}
-        codes = {text: positions[own] for text, own in same.items()}
-        return list(positions), np.array([codes.get(text, EMPTY) for text in printed], np.intp)
+        entries, firsts = np.unique(self.entries[self.entries != NO_CELL], return_index=True)
+        entries = entries[np.argsort(firsts)]
+        entries = entries[~_where(is_missing, self.contents.texts)[entries]]
+        printed = [self.contents.texts[entry] for entry in entries.tolist()]
+        positions: dict[str, int] = {}
+        codes = np.full(len(self.contents.texts) + 1, EMPTY, np.intp)
+        codes[entries] = [positions.setdefault(text.casefold(), len(positions)) for text in printed]
+        firsts = np.unique(codes[entries], return_index=True)[1]
+        return [printed[at] for at in firsts.tolist()], codes[self.entries]
+
+    @cached_property
+    def _amounts(self) -> Values:
+        """Each quantity's value times its scale."""
+        return np.asarray(np.array([*self.contents.values, None], float)[self.entries] * self._scales)
+
+    @cached_property
+    def _scales(self) -> Values:
+        by_style = np.array([style.scale if style else 1.0 for style in self.contents.styles])
+        return np.append(by_style[list(self.contents.style_codes)], 1.0)[self.entries]
 
     @cached_property
     def _within(self) -> Values:
@@ -150,7 +179,7 @@ class Column:
 
     @cached_property
     def _has_scale(self) -> bool:
-        return any(cell and cell.quantity and cell.quantity.scale != 1 for cell in self.cells)
+        return bool((self._scales != 1).any())
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,21 +189,33 @@ class Records:
     @cached_property
     def rows(self) -> list[int]:
         """Returns the table's row of each record. Totals and empty rows are no records."""
-        lines = enumerate(self.table.grid[1:], 1)
-        return [row for row, line in lines if any(map(_is_filled, line)) and row not in self._total_rows]
+        is_record = np.any(self._is_filled, axis=0)
+        is_record[[0, *self.total_rows]] = False
+        rows: list[int] = np.flatnonzero(is_record).tolist()
+        return rows
 
     @cached_property
     def columns(self) -> list[Column]:
-        table = self.table
-        lines = [table.grid[row] for row in self.rows]
+        table, rows = self.table, np.array(self.rows, np.intp)
         return [
-            Column(at, " ".join(table.column_path(at)), kind, [line[at] for line in lines], table.day_first)
+            Column(
+                at, " ".join(table.column_path(at)), kind, table, self.rows, self._contents[at], self._entries[at][rows]
+            )
             for at, kind in self._kinds.items()
         ]
 
+    @cached_property
+    def series(self) -> Rows:
+        """Returns a number for each record, which is the same for those whose labels differ only in their dates."""
+        numbers = np.zeros(len(self.rows), np.intp)
+        for column in self.columns:
+            if column.index < self.table.header_columns and column.kind != "time" and not column.holds_years:
+                numbers = np.unique(numbers * (len(column.texts) + 1) + column.codes + 1, return_inverse=True)[1]
+        return numbers
+
     @property
     def has_totals(self) -> bool:
-        return bool(self._total_rows)
+        return bool(self.total_rows)
 
     @property
     def has_several_labels(self) -> bool:
@@ -195,16 +236,48 @@ class Records:
         return {at: _kind_of(table, at, " ".join(table.column_path(at))) for at in columns}
 
     @cached_property
-    def _total_rows(self) -> set[int]:
+    def total_rows(self) -> list[int]:
         labelling = [at for at, kind in self._kinds.items() if kind != "measure"]
-        firsts = ((row, line[0]) for row, line in enumerate(self.table.grid[1:], 1) if 0 not in labelling)
-        among_figures = {row for row, cell in firsts if cell and cell.text[:1].isalpha() and is_total(cell.text)}
-        return _totals(self.table, labelling) | among_figures
+        found = {row for column in labelling for row in self._totals_in(column, labelling)}
+        if 0 not in labelling:
+            found.update(self._rows_where(0, lambda text: text[:1].isalpha() and is_total(text)))
+        return sorted(found)
+
+    def _totals_in(self, column: int, labelling: Sequence[int]) -> Iterator[int]:
+        """A company may be called Total. A total lacks other labels, or recurs, or has no other label of its own."""
+        opening = phrase_pattern("layout", "total")
+        rows = self._rows_where(column, lambda text: bool(opening.match(fold(text))) or is_total(text))
+        texts = [self._contents[column].texts[entry] for entry in self._entries[column][rows]]
+        counts = Counter(texts)
+        for row, text in zip(rows, texts, strict=True):
+            is_bare = not all(self._is_filled[other][row] for other in labelling)
+            is_usual = counts[text] > 1 or not _has_own_label(self.table, row, labelling)
+            if is_bare or (is_usual and is_total(text)):
+                yield row
+
+    def _rows_where(self, column: int, test: Callable[[str], bool]) -> list[int]:
+        """The rows under the header whose text in this column passes the test."""
+        passes = np.append(_where(test, self._contents[column].texts), False)[self._entries[column]]
+        return [row for row in np.flatnonzero(passes).tolist() if row]
+
+    @cached_property
+    def _contents(self) -> tuple[CodedColumn, ...]:
+        return self.table.columns
+
+    @cached_property
+    def _entries(self) -> list[Rows]:
+        return [np.array(column.codes, np.intp) for column in self._contents]
+
+    @cached_property
+    def _is_filled(self) -> list[NDArray[np.bool_]]:
+        pairs = zip(self._contents, self._entries, strict=True)
+        return [np.append(~_where(is_missing, column.texts), False)[entries] for column, entries in pairs]
 
 
 def records_of(table: Table) -> Records | None:
     """Describes the table as a list of records, or returns None if its headers or its rows are nested."""
-    is_flat = table.header_rows == 1 and not table.row_parents and all(cell.column_span == 1 for cell in table.cells)
+    is_flat = table.header_rows == 1 and not table.row_parents
+    is_flat = is_flat and all(cell.column_span == 1 for cell in table.merged_cells)
     return Records(table) if is_flat and table.height >= 3 else None
 
 
@@ -213,19 +286,11 @@ def verdict_of(text: str) -> str | None:
     return meanings("verdicts").get(fold(text))
 
 
-def _totals(table: Table, labelling: Sequence[int]) -> set[int]:
-    """A company may be called Total. A total lacks other labels, or recurs, or has no other label of its own."""
-    found, opening = set(), phrase_pattern("layout", "total")
-    for column in labelling:
-        texts = {row: cell.text for row, line in enumerate(table.grid[1:], 1) if (cell := line[column])}
-        counts = Counter(texts.values())
-        likely = {text for text in counts if opening.match(fold(text)) or is_total(text)}
-        for row in (row for row, text in texts.items() if text in likely):
-            is_bare = not all(_is_filled(table.grid[row][other]) for other in labelling)
-            is_usual = counts[texts[row]] > 1 or not _has_own_label(table, row, labelling)
-            if is_bare or (is_usual and is_total(texts[row])):
-                found.add(row)
-    return found
+def _where(test: Callable[[str], bool], texts: Sequence[str]) -> NDArray[np.bool_]:
+    """Puts a test that does not depend on digits to each text, and so only once to all of a column's codes."""
+    masked = list(map(masked_digits, texts))
+    passing = set(filter(test, set(masked)))
+    return np.fromiter(map(passing.__contains__, masked), bool, len(masked))
 
 
 def _has_own_label(table: Table, row: int, labelling: Sequence[int]) -> bool:

@@ -40,6 +40,7 @@ _NOTE_MARKS = re.compile(
     r"|(?<=[\d%]) ?[(（]?[注※]\d*[)）]?|(?<=[\d%)])(?:\([1-9]\)|\^\d| [a-d]\)?)){1,4}$"
 )
 _PLAIN_STRETCH = re.compile("([\x00-\x7f]{20,})")
+_MASKED_DIGITS = str.maketrans("123456789", "3" * 9)
 _STROKED = str.maketrans({"ł": "l", "đ": "d", "ø": "o", "ß": "ss", "œ": "oe", "ँ": "ं"})
 
 
@@ -72,6 +73,11 @@ def as_raised(raised: str, before: str) -> str:
 def without_note_marks(text: str) -> str:
     """Removes the marks that refer to footnotes from a number or a period."""
     return _NOTE_MARKS.sub("", text)
+
+
+def masked_digits(text: str) -> str:
+    """Writes 3 for each digit but 0, so that the codes or timestamps of a column come down to a few patterns."""
+    return text.translate(_MASKED_DIGITS)
 
 
 def fold(text: str) -> str:

@@ -14,6 +14,7 @@ from tercet import cache, progress
 from tercet.agents.local import optional_embedder
 from tercet.document import Document, Paragraph
 from tercet.errors import ReadError, TercetError, describe
+from tercet.facts.excerpts import excerpted
 from tercet.language.text import tidy
 from tercet.library.corrections.placement import UNUSED, StoredCorrection, carried_over, unused_warnings
 from tercet.library.folders import IMAGES, files_in
@@ -49,14 +50,14 @@ class Reading:
     vectors: bytes
 
     def unpacked(self) -> Document:
-        document = Document.from_json(zlib.decompress(self.document))
+        document = Document.unpacked(zlib.decompress(self.document))
         return document.model_copy(update={"sha256": digest_of(self.original.data)})
 
 
 def read(source: str | Source) -> Reading:
     original = _opened(source)
     document = read_document(original)
-    profile, terms, vectors = index_of(document, optional_embedder())
+    profile, terms, vectors = index_of(excerpted(document), optional_embedder())
     entry = Entry(
         title=profile.latest.title,
         place=profile.place,
@@ -297,7 +298,7 @@ def _sent(source: str | Source) -> Source:
 
 def _packed(document: Document) -> bytes:
     """Without its name, which is the entry's."""
-    return zlib.compress(document.model_copy(update={"source": ""}).to_json().encode(), 1)
+    return zlib.compress(document.model_copy(update={"source": ""}).packed(), 1)
 
 
 def _said(source: str | Source) -> str:

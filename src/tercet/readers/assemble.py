@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from tercet import progress
-from tercet.document import Block, Chart, Document, Heading, Image, Paragraph, Picture
+from tercet.document import Block, Chart, Document, Heading, Image, Paragraph, Picture, Table
 from tercet.errors import ReadError
 from tercet.language.lexicon import USUAL, detect_language, in_force, in_language
 from tercet.language.numbers import clear_decimal_marks, infer_decimal_mark
@@ -14,6 +15,7 @@ from tercet.readers.identity.reports import split_reports
 from tercet.readers.identity.titles import mark_titles
 from tercet.readers.structure.captions import attach_captions
 from tercet.readers.structure.headings import mark_headings
+from tercet.readers.structure.long_lists import build_list
 from tercet.readers.structure.table_warnings import doubts
 from tercet.readers.structure.tables import build_table, trim
 
@@ -22,9 +24,16 @@ LANGUAGE_SAMPLE = 5000
 
 def assemble(contents: Contents, source: str, format_name: str) -> Document:
     drafts = [trim(draft) if isinstance(draft, TableDraft) else draft for draft in _with_figures_read(contents.drafts)]
-    language = detect_language(" ".join(text for draft in drafts for text in _words(draft))[:LANGUAGE_SAMPLE])
+    words = islice((text for draft in drafts for text in _words(draft)), LANGUAGE_SAMPLE)
+    language = detect_language(" ".join(words)[:LANGUAGE_SAMPLE])
     with in_language(language):
-        return _document(drafts, contents, source, format_name).model_copy(update={"language": language})
+        return compacted(_document(drafts, contents, source, format_name)).model_copy(update={"language": language})
+
+
+def compacted(document: Document) -> Document:
+    """Returns the document with its long tables kept in columns."""
+    blocks = (block.compacted() if isinstance(block, Table) else block for block in document.blocks)
+    return document.model_copy(update={"blocks": tuple(blocks)})
 
 
 def _document(drafts: list[Draft], contents: Contents, source: str, format_name: str) -> Document:
@@ -64,7 +73,7 @@ def _with_figures_read(drafts: Sequence[Draft]) -> list[Draft]:
 def _texts(draft: Draft) -> Iterator[str]:
     yield draft.text if isinstance(draft, TextDraft) else draft.caption
     if isinstance(draft, TableDraft):
-        yield from (cell.text for cell in draft.cells if cell.value is None)
+        yield from draft.unparsed_texts()
 
 
 def _words(draft: Draft) -> Iterator[str]:
@@ -83,7 +92,8 @@ def _blocks(drafts: Sequence[Draft], decimal_mark: str) -> tuple[list[Block], di
         if isinstance(draft, ReadFigure):
             kind, block = "img", finish_figure(draft)
         elif isinstance(draft, TableDraft):
-            kind, block = "img" if draft.image else "table", build_table(draft, _own_mark(draft, decimal_mark))
+            build = build_list if draft.whole else build_table
+            kind, block = "img" if draft.image else "table", build(draft, _own_mark(draft, decimal_mark))
         elif isinstance(draft, TextDraft) and draft.level:
             kind, block = "h", Heading(text=draft.text, level=draft.level, location=draft.location)
         else:
@@ -99,7 +109,7 @@ def _blocks(drafts: Sequence[Draft], decimal_mark: str) -> tuple[list[Block], di
 
 def _own_mark(table: TableDraft, decimal_mark: str) -> str:
     """A table that was pasted in, or translated, may keep another convention than the text around it."""
-    figures = [cell.text for cell in table.cells if cell.value is None and not any(map(str.isalpha, cell.text))]
+    figures = [text for text in table.unparsed_texts() if not any(map(str.isalpha, text))]
     if in_force()[0].code not in USUAL:
         return infer_decimal_mark(figures, decimal_mark)
     # In English one 1,2 is a pair of references sooner than a number.

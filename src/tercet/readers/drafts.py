@@ -1,5 +1,6 @@
 """What a format's reader finds, before headings, captions and table headers are inferred."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tercet.document import Box, Chart, Image, LineStart, Location, Picture, Quantity
@@ -36,6 +37,18 @@ class CellDraft:
     confidence: float = 1.0
     stored: Quantity | None = None
     """A workbook's own number, which needs no parsing. The text writes it plainly."""
+    origin: tuple[int, int] | None = None
+    """In a CSV file: its record and its field."""
+
+
+@dataclass
+class ListDraft:
+    """All records of a long CSV file."""
+
+    fields: list[Sequence[str]]
+    """Each has a value for each record."""
+    lines: list[int]
+    """The line on which each record ends."""
 
 
 @dataclass(kw_only=True)
@@ -57,6 +70,14 @@ class TableDraft(VisualDraft):
     """Set where the markup says."""
     page_unit: str = ""
     """The scale that the page or its section gives to amounts of money."""
+    whole: ListDraft | None = None
+    """Set for a long list. Its `cells` are then only those of the rows that show where it begins and ends."""
+
+    def unparsed_texts(self) -> Iterator[str]:
+        """Yields the text of each cell for which the file stores no number."""
+        if self.whole:
+            return (text for record in zip(*self.whole.fields, strict=True) for text in record)
+        return (cell.text for cell in self.cells if cell.value is None)
 
 
 @dataclass

@@ -13,7 +13,7 @@ from tercet.document import Document, Picture
 from tercet.errors import ReadError
 from tercet.pdfium_lock import PDFIUM_LOCK
 from tercet.readers import size_limits
-from tercet.readers.assemble import assemble
+from tercet.readers.assemble import assemble, compacted
 from tercet.readers.drafts import Contents
 from tercet.readers.fetch.decode import decode_text
 from tercet.readers.fetch.source import Source
@@ -63,7 +63,7 @@ def read_source(source: Source) -> Document:
     size_limits.make_room_for_nesting()
     name = detect_format(source)
     if name == "json":
-        return Document.from_json(decode_text(source.data))
+        return compacted(Document.from_json(decode_text(source.data)))
     try:
         document = assemble(read_contents(source, name), source.name, name)
         if name == "image" and _shows_a_page(document):

@@ -58,7 +58,7 @@ def _load(entry: str, source: Source) -> Document | None:
             return None
         for reference in kept["linked"]:
             source.fetch_linked(reference)
-        return Document.from_json(body) if source.linked == kept["linked"] else None
+        return Document.unpacked(body) if source.linked == kept["linked"] else None
     except (OSError, ValueError, KeyError, TypeError, ReadError):
         return None
 
@@ -75,7 +75,7 @@ def _read_and_keep(source: Source, entry: str) -> Document:
     document = document.model_copy(update={"warnings": (*lacks.values(), *document.warnings)})
     unseen = any(isinstance(block, Picture) and block.id not in document.images for block in document.blocks)
     if not (lacks or unseen):
-        body = document.to_json().encode()
+        body = document.packed()
         head = json.dumps({"linked": source.linked, "sha256": hashlib.sha256(body).hexdigest()})
         try:
             cache.keep("documents", entry, f"{head}\n".encode() + body)

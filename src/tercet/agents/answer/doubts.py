@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tercet.document import Chart, Document, Quantity, Table
+from tercet.document.columns import NO_CELL
 from tercet.facts.fact import Fact, Tie
 from tercet.language.lexicon import in_language
 from tercet.language.numbers import clear_decimal_marks, decimals, usual_decimal_mark
@@ -53,11 +54,14 @@ def lowered(confidence: float, doubts: Iterable[Doubt]) -> float:
     return round(confidence * math.prod(doubt.chance for doubt in doubts), 3)
 
 
-def _quantities(document: Document, block_id: str) -> list[Quantity]:
+def _numbers(document: Document, block_id: str) -> list[tuple[str, str]]:
+    """The digits and the unit of each number that a table or a chart prints."""
     block = next((block for block in document.blocks if block.id == block_id), None)
     if isinstance(block, Chart):
-        return [mark.quantity for series in block.series for mark in series.marks if mark.reading == "printed"]
-    return [cell.quantity for cell in block.cells if cell.quantity] if isinstance(block, Table) else []
+        marks = (mark for series in block.series for mark in series.marks if mark.reading == "printed")
+        return [(mark.quantity.text, mark.quantity.unit) for mark in marks]
+    columns = block.columns if isinstance(block, Table) else ()
+    return [(digits, style.unit) for column in columns for digits, _, style in column.numbers()]
 
 
 def _hard_to_read(facts: Sequence[Fact], _: Document) -> Iterator[Doubt]:
@@ -86,7 +90,7 @@ def _separator(facts: Sequence[Fact], document: Document) -> Iterator[Doubt]:
 
 def _is_settled(quantity: Quantity, mark: str, block_id: str, document: Document) -> bool:
     """Whether the numbers around the quantity, or else the language, bear out the decimal mark that it was read by."""
-    beside = [each.text for each in _quantities(document, block_id)]
+    beside = [digits for digits, _ in _numbers(document, block_id)]
     if _READ_AS_GROUPED.fullmatch(quantity.text):
         # ٫ and ٬ look alike, so other decimals prove nothing. Whole numbers beside it do.
         has_thousandths = any(re.search(r"٫\d{3}", text) for text in beside)
@@ -111,7 +115,7 @@ def _is_settled(quantity: Quantity, mark: str, block_id: str, document: Document
 def _texts(document: Document) -> Iterator[str]:
     for block in document.blocks:
         if isinstance(block, Table):
-            yield from (cell.text for cell in block.cells)
+            yield from (text for column in block.columns for text in column.texts)
         elif isinstance(block, Chart):
             yield from (mark.quantity.text for own in block.series for mark in own.marks if mark.reading == "printed")
         else:
@@ -130,7 +134,7 @@ def _implied_per_cent(facts: Sequence[Fact], document: Document) -> Iterator[Dou
     rate = next((fact for fact in facts if fact.role == "growth"), None)
     if rate is None or rate.quantity is None or rate.quantity.unit != "%":
         return
-    units = {each.unit for each in _quantities(document, rate.origin.block) if each.text == rate.quantity.text}
+    units = {unit for digits, unit in _numbers(document, rate.origin.block) if digits == rate.quantity.text}
     labels = (label.text for label in rate.labels if label.tie != Tie.UNIT)
     if units == {""} and "%" not in fold(" ".join((rate.origin.title, *rate.origin.notes, rate.mark, *labels))):
         yield Doubt("The document prints no unit here; per cent is assumed, as the figure is a change.", LIKELY)
@@ -142,9 +146,10 @@ def _failed_formulas(facts: Sequence[Fact], document: Document) -> Iterator[Doub
     columns = {fact.place[1] for fact in facts if fact.place and fact.quantity}
     if table is None or len(facts) < 2 or len(columns) != 1:
         return
-    failed = [cell for cell in table.cells if cell.column in columns and _FAILED_FORMULA.fullmatch(cell.text)]
+    column = table.columns[columns.pop()]
+    failed = any(map(_FAILED_FORMULA.fullmatch, column.words()))
     lacking = f"formulas on {table.location.anchor} have no stored value"
-    has_blanks = any(row[column] is None for row in table.grid[table.header_rows :] for column in columns)
+    has_blanks = NO_CELL in column.codes[table.header_rows :]
     if failed or (has_blanks and any(lacking in warning for warning in document.warnings)):
         yield Doubt("A formula in this column has no result, so its row was left out.", LIKELY)
 

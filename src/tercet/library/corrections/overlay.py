@@ -46,8 +46,7 @@ def _converted(quantity: Quantity, unit: str, decimal_mark: str) -> Quantity:
 def _corrected_block(block: Table | Chart, texts: dict[str, str], document: Document) -> Table | Chart:
     if isinstance(block, Table):
         cells = tuple(_corrected_cell(block, cell, texts.get(block.cell_id(cell)), document) for cell in block.cells)
-        # A copy would keep the old grid.
-        return Table.model_validate({name: getattr(block, name) for name in Table.model_fields} | {"cells": cells})
+        return block.with_cells(cells)
 
     def corrected_series(at: int, series: Series) -> Series:
         marks = (_corrected_mark(series, mark, texts.get(block.mark_id(at, mark)), document) for mark in series.marks)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import PurePath
 
 import numpy as np
@@ -26,6 +26,7 @@ MAX_VECTORS = 48
 VECTOR_SCALE = 127
 """Vectors are stored as signed bytes."""
 MAX_TITLE = 160
+MAX_OPENING_CELLS = 2000
 MAX_GAP = 50
 """Periods. A longer gap is not filled."""
 OPENING = 3
@@ -154,7 +155,7 @@ def _texts(document: Document) -> Iterator[str]:
         if isinstance(block, Heading | Paragraph | Picture):
             yield block.text
         elif isinstance(block, Table):
-            yield from (cell.text for cell in block.cells if not cell.quantity)
+            yield from (text for column in block.columns for text in column.words())
         elif isinstance(block, Chart):
             yield from (block.category_title, *block.categories, *(axis.title for axis in block.axes))
             yield from (series.name for series in block.series)
@@ -166,6 +167,7 @@ def _topics(document: Document, profile: Profile) -> Iterator[str]:
     yield from (block.caption for block in document.blocks if isinstance(block, CaptionedBlock))
     yield from (block.text for block in document.blocks if isinstance(block, Heading))
     for table in document.tables[:OPENING]:
-        yield " ".join(dict.fromkeys(cell.text for cell in table.cells if not cell.quantity))[:MAX_TITLE]
+        opening = islice(table.cells, MAX_OPENING_CELLS)
+        yield " ".join(dict.fromkeys(cell.text for cell in opening if not cell.quantity))[:MAX_TITLE]
     paragraphs = [block.text for block in document.blocks if isinstance(block, Paragraph)]
     yield from (text[:MAX_TITLE] for text in paragraphs[:OPENING])

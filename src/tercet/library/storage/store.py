@@ -72,7 +72,7 @@ class Tables:
     def document(self, number: int) -> Document:
         """As it was read, without corrections."""
         (packed,) = self._run("SELECT document FROM contents WHERE number = ?", [number]).fetchone()
-        return Document.from_json(zlib.decompress(packed)).model_copy(update={"sha256": self.digest(number)})
+        return Document.unpacked(zlib.decompress(packed)).model_copy(update={"sha256": self.digest(number)})
 
     def original(self, number: int) -> Source:
         row = self._run("SELECT source, url, charset FROM contents WHERE number = ?", [number]).fetchone()

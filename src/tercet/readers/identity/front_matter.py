@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from tercet.document import Block, CaptionedBlock, Heading, Paragraph, Table
 
@@ -57,7 +58,8 @@ class FrontMatter:
     def display_lines(self) -> list[str]:
         """The cover's short texts that are neither sentences nor cells of a table."""
         tables = (block for block in self._opening_blocks if isinstance(block, Table))
-        cells = {cell.text for table in tables if table.location.page == self.first_page for cell in table.cells}
+        on_cover = (table for table in tables if table.location.page == self.first_page)
+        cells = {text for table in on_cover for column in table.columns for text in column.texts}
         return [line for line in self.cover_lines if line not in cells and not _SENTENCE_END.search(line)]
 
     @cached_property
@@ -98,4 +100,4 @@ def _texts(block: Block) -> Iterator[str]:
     else:
         yield block.text
     if isinstance(block, Table):
-        yield from (cell.text for cell in block.cells[:200] if cell.text and not cell.quantity)
+        yield from (cell.text for cell in islice(block.cells, 200) if cell.text and not cell.quantity)

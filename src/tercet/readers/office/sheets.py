@@ -59,7 +59,7 @@ def as_records(cells: list[CellDraft]) -> list[CellDraft]:
     }
     for cell in cells if serial else ():
         if cell.column in serial and _SERIAL.fullmatch(cell.text):
-            cell.text, cell.value, cell.stored = formatted(float(cell.text), "yyyy-mm-dd").text, None, None
+            cell.text, cell.value, cell.stored = serial_as_date(cell.text), None, None
     labels = [column for column, own in columns.items() if own and _labels_rows([rows[0][0], *own], [])]
     if not labels or not _holds_amounts(columns[min(columns)]):
         return cells
@@ -67,6 +67,11 @@ def as_records(cells: list[CellDraft]) -> list[CellDraft]:
     places = dict(zip([*labels, *(column for column in names if column not in labels)], names, strict=True))
     lone = {row[0].row for row in _rows(cells) if len(row) == 1 and not _is_value(row[0])}
     return [cell if cell.row in lone else replace(cell, column=places.get(cell.column, cell.column)) for cell in cells]
+
+
+def serial_as_date(text: str) -> str:
+    """Writes a spreadsheet's count of days as a date. Any other text stays as it is."""
+    return formatted(float(text), "yyyy-mm-dd").text if _SERIAL.fullmatch(text) else text
 
 
 def _holds_amounts(column: list[CellDraft]) -> bool:

@@ -30,11 +30,7 @@ def with_doubts(table: Table) -> Table:
         doubts = {(cell.row, cell.column): NO_LABELS for cell in numbers}
     if not doubts:
         return table
-    doubted = table.model_copy(
-        update={"cells": tuple(_doubted(c, doubts.get((c.row, c.column), "")) for c in table.cells)}
-    )
-    vars(doubted).pop("grid", None)  # The copy has the cached grid of the old cells.
-    return doubted
+    return table.with_cells(tuple(_doubted(c, doubts.get((c.row, c.column), "")) for c in table.cells))
 
 
 def _doubted(cell: Cell, doubt: str) -> Cell:

@@ -30,6 +30,12 @@ def unit_in(path: tuple[str, ...]) -> str:
     return next(filter(None, units), "")
 
 
+def bears_on_unit(label: str) -> bool:
+    """Tells whether a row with this label may have another unit than the rest of its column."""
+    is_exempt = _RATIO.search(label) or _is_unscaled(label) or _is_per_share((label,))
+    return bool(unit_in((label,)) or _says_percent(label) or is_exempt)
+
+
 def table_unit(table: Table, stated: str) -> str:
     """Returns the unit of the whole table: as stated beside it, in its corner, or in a line of its own at its top."""
     corner = [cell.text for cell in table.cells if cell.row < table.header_rows and not cell.column]

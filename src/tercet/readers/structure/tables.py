@@ -349,8 +349,13 @@ def _quantity(cell: CellDraft, decimal_mark: str) -> Quantity | None:
         return cell.stored
     if cell.value is not None:
         return parse_quantity(cell.text)
+    return quantity_in(cell.text, decimal_mark)
+
+
+def quantity_in(printed: str, decimal_mark: str) -> Quantity | None:
+    """Parses a cell's text, with the other decimal mark if it allows only that."""
     marks = (decimal_mark, "." if decimal_mark == "," else ",")
-    for text, unit in filter(None, ((cell.text, ""), split_figure(cell.text))):
+    for text, unit in filter(None, ((printed, ""), split_figure(printed))):
         if quantity := next(filter(None, (parse_quantity(text, mark) for mark in marks)), None):
             return with_unit(quantity, _SCALE_LETTERS.get(unit, unit))
     return None

@@ -4,16 +4,20 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from tercet import limits
 from tercet.document import Location
+from tercet.document.columns import LONG_TABLE
 from tercet.errors import ReadError
 from tercet.language.layout import is_note
-from tercet.readers.drafts import CellDraft, Contents, TableDraft, leading_space
+from tercet.language.text import tidy
+from tercet.readers.drafts import CellDraft, Contents, Draft, ListDraft, TableDraft, leading_space
 from tercet.readers.fetch.decode import decode_text
 from tercet.readers.fetch.source import Source
-from tercet.readers.office.sheets import as_records, split_tables
+from tercet.readers.office.sheets import as_records, serial_as_date, split_tables
 from tercet.tables.grid import is_figure
 
 DELIMITERS = "\t;|,"
@@ -22,6 +26,7 @@ SAMPLE = 50_000
 MIN_EVEN_ROWS = 0.6
 MAX_LINES_AROUND = 6
 """Titles above a table and notes below it."""
+FIRST_RECORDS, LAST_RECORDS = 120, 20
 MAX_MEAN_CELL = 30
 """Characters. Prose has commas too, but longer stretches between them."""
 _CLAUSE = re.compile(r"[^\W\d]{2} ?[-\d.]*\d")
@@ -29,7 +34,7 @@ _NAMED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([-+=@\d].*)""")
 
 
-@dataclass
+@dataclass(slots=True)
 class Record:
     line: int
     """On which it ends."""
@@ -39,21 +44,69 @@ class Record:
 def read(source: Source) -> Contents:
     text = decode_text(source.data, source.charset)
     delimiter = likeliest_delimiter(text)
-    limits.CELLS.check(text.count(delimiter) + text.count("\n"))
+    size = text.count(delimiter) + text.count("\n")
+    limits.LIST_CELLS.check(size)
     records = _with_prose_rejoined(read_records(text, delimiter), delimiter)
+    drafts = _as_long_list(records, delimiter)
+    if drafts is None:
+        limits.CELLS.check(size)
+        tables = _tables(records, range(len(records)), delimiter)
+        drafts = [TableDraft(as_records(table)) for table in tables]
+    return Contents(drafts, is_sheet=True, decimal_mark_is_open=delimiter == ";")
+
+
+def _tables(records: list[Record], chosen: Iterable[int], delimiter: str) -> list[list[CellDraft]]:
+    """The cells of the chosen records, table by table."""
     cells = []
-    for row, record in enumerate(records):
-        place = Location(anchor=f"line {record.line}")
+    for row, number in enumerate(chosen):
+        place = Location(anchor=f"line {records[number].line}")
         cells += [
-            CellDraft(row, at, _unwrapped(value), indent=leading_space(value), location=place)
-            for at, value in enumerate(record.values)
+            CellDraft(row, at, _unwrapped(value), indent=leading_space(value), location=place, origin=(number, at))
+            for at, value in enumerate(records[number].values)
         ]
     tables = split_tables(cells)
     for table in tables:
-        _check_widths(records[table[0].row : table[-1].row + 1], delimiter)
-    return Contents(
-        [TableDraft(as_records(table)) for table in tables], is_sheet=True, decimal_mark_is_open=delimiter == ";"
-    )
+        first, last = (cell.origin[0] for cell in (table[0], table[-1]) if cell.origin)
+        _check_widths(records[first : last + 1], delimiter)
+    return tables
+
+
+def _as_long_list(records: list[Record], delimiter: str) -> list[Draft] | None:
+    """The draft of a file that is one long table, which has cells for few of its rows. None for any other file."""
+    filled = [sum(map(bool, map(str.strip, record.values))) for record in records]
+    if len(filled) - filled.count(0) <= LONG_TABLE:
+        return None
+    limits.LIST_CELLS.check(len(records) * max(len(record.values) for record in records))
+    fields = list(zip_longest(*(record.values for record in records), fillvalue=""))
+    chosen = sorted({at for at in _telling(records, filled, fields) if 0 <= at < len(records)})
+    if 2 * len(chosen) > len(records) or len(tables := _tables(records, chosen, delimiter)) != 1:
+        return None
+    written = {cell.origin: cell.text for cell in tables[0]}
+    cells = as_records(tables[0])
+    serial = {cell.origin[1] for cell in cells if cell.origin and cell.text != written[cell.origin]}
+    values = [_unwrapped_field(field, at in serial) for at, field in enumerate(fields)]
+    return [TableDraft(cells, whole=ListDraft(values, [record.line for record in records]))]
+
+
+def _telling(records: list[Record], filled: list[int], fields: Sequence[Sequence[str]]) -> Iterator[int]:
+    """The records that show where a table begins and ends, and which fields it has. `filled` counts their values."""
+    yield from range(FIRST_RECORDS)
+    yield from range(len(records) - LAST_RECORDS, len(records))
+    for field in fields:
+        yield next((at for at in range(FIRST_RECORDS, len(field)) if field[at] and tidy(_unwrapped(field[at]))), 0)
+    last_row = 0
+    for at, count in enumerate(filled):
+        if count == 1 or (count and not filled[at - 1] and not any(map(is_figure, records[at].values))):
+            yield from (last_row, *range(at - 1, at + MAX_LINES_AROUND))
+        last_row = at if count else last_row
+    yield last_row
+
+
+def _unwrapped_field(values: Sequence[str], holds_serial_dates: bool) -> Sequence[str]:
+    texts = {value: _unwrapped(value) for value in set(values)}
+    if holds_serial_dates:
+        texts = {value: serial_as_date(text) for value, text in texts.items()}
+    return [texts[value] for value in values]
 
 
 def read_records(text: str, delimiter: str) -> list[Record]:

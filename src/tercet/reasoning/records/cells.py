@@ -31,7 +31,7 @@ class Cells:
         at = self._index.places.get((self._origin, (self._records.rows[row], column.index)))
         if at is not None and self._index.is_number[at] and column.kind != "time":
             return Select(self._index.facts[at])
-        cell, fact, value = column.cells[row], self.text(column, row), float(column.numbers[row])
+        cell, fact, value = column.cell(row), self.text(column, row), float(column.numbers[row])
         if cell and cell.quantity and column.kind != "time":
             return Select(replace(fact, quantity=cell.quantity))
         unit = "seconds" if column.kind != "time" and DURATION.search(fact.words) else ""
@@ -41,11 +41,11 @@ class Cells:
 
     def text(self, column: Column, row: int) -> Fact:
         """The labels of a long table are no facts of the index, so each is made here."""
-        records, cell = self._records, column.cells[row]
+        records, cell = self._records, column.cell(row)
         assert cell
         codes = (own for own in records.columns if own.kind == "code")
         naming = next((own for own in (records.key, *codes) if not own.repeats), records.key)
-        name = named.text if (named := naming.cells[row]) else ""
+        name = naming.printed(row)
         path = (column.heading,) if column is naming else (name, column.heading)
         return Fact(
             id=records.table.cell_id(cell),
@@ -57,6 +57,6 @@ class Cells:
             confidence=cell.confidence,
             image_box=cell.image_box,
             mark=f"row {name}, column {column.heading}",
-            context=" | ".join(each.text for own in records.columns if (each := own.cells[row]) and each.text),
+            context=" | ".join(filter(None, (own.printed(row) for own in records.columns))),
             place=(records.rows[row], column.index),
         )

@@ -140,7 +140,8 @@ def _of_figures(mentions: Mentions) -> Iterator[Filter]:
 
 def _amount(figure: Figure, column: Column) -> float:
     """In the scale that the question is likely to mean."""
-    printed = next((cell.quantity for cell in column.cells if cell and cell.quantity), None)
+    first = column.cell(int(column.has_quantity.argmax()))
+    printed = first and first.quantity
     quantity = figure.span.quantity
     return constant(figure.span, Number.printed(printed)).amount if printed else quantity.value * quantity.scale
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import get_args
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -39,7 +40,17 @@ class Profile:
     category_vectors: Floats
 
 
+_profiles: WeakKeyDictionary[Records, Profile] = WeakKeyDictionary()
+
+
 def profile_of(records: Records, embedder: Embedder | None) -> Profile:
+    """Describes a table, once for all questions."""
+    if records not in _profiles:
+        _profiles[records] = _described(records, embedder)
+    return _profiles[records]
+
+
+def _described(records: Records, embedder: Embedder | None) -> Profile:
     columns = records.columns
     names = [read_header(column.heading).name or column.heading for column in columns]
     categories = [

@@ -132,7 +132,7 @@ class Builder:
     def _listed(self) -> Made:
         column, selection, firsts = self._column, self._selection, self._firsts()
         is_picked = selection.key != NO_COLUMN or selection.group != NO_COLUMN
-        if column.kind != "time" and all((cell := column.cells[row]) and cell.quantity for row in firsts):
+        if column.kind != "time" and column.has_quantity[firsts].all():
             values = self._cells.numbers(column, firsts)
             if len(values) > 1:
                 return Operator.SEVERAL, Each(values)

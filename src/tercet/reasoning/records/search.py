@@ -21,7 +21,7 @@ from tercet.reasoning.records.filters import filters_of
 from tercet.reasoning.records.inputs import expanded, mentions_in, parts_of, query_codes
 from tercet.reasoning.records.mentions import Mentions
 from tercet.reasoning.records.network import absence, likely_parts, read, score_queries
-from tercet.reasoning.records.profile import Profile, profile_of
+from tercet.reasoning.records.profile import profile_of
 from tercet.reasoning.records.programs import Builder
 from tercet.reasoning.records.queries import Output, Query, blank_lookups, queries_of, well_typed
 from tercet.reasoning.records.selections import Step, selections_of
@@ -40,7 +40,6 @@ RIVALS_WEIGHT, LEAD = 0.9, -0.5
 TELLING = 0.5
 """The weight from which a word that goes unused is worth naming."""
 
-_profiles: WeakKeyDictionary[Records, Profile] = WeakKeyDictionary()
 _mentions: WeakKeyDictionary[Links, dict[Records, Mentions]] = WeakKeyDictionary()
 
 
@@ -92,10 +91,8 @@ def merged(links: Links, found: Sequence[Found], ranked: Sequence[Scored], unfou
 def mentions_of(links: Links, records: Records) -> Mentions:
     """Finds what the question mentions of a table, once for the search and the checks."""
     known = _mentions.setdefault(links, {})
-    if records not in _profiles:
-        _profiles[records] = profile_of(records, links.embedder)
     if records not in known:
-        known[records] = mentions_in(links.question, records, _profiles[records], links.embedder)
+        known[records] = mentions_in(links.question, records, profile_of(records, links.embedder), links.embedder)
     return known[records]
 
 

@@ -126,7 +126,7 @@ def _rows(document: Document, table: Table, context: str) -> Iterator[Passage]:
     paths = [tuple(_clipped(text, MAX_LABEL) for text in table.column_path(at)) for at in range(table.width)]
     corner = " ".join(dict.fromkeys(text for path in paths[: table.header_columns] for text in path))
     context = _joined([context, _clipped(corner, MAX_HEADING) * (corner not in context)])
-    for row in range(table.header_rows, table.height):
+    for row in table.body_rows:
         cells = {cell.column: cell for cell in table.grid[row][table.header_columns :] if cell}.values()
         cells = [cell for cell in cells if cell.column >= table.header_columns and not is_missing(cell.text)]  # type: ignore[assignment]
         values = [(table.cell_id(cell), paths[cell.column], _clipped(cell.text, MAX_VALUES)) for cell in cells]
