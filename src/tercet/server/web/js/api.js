@@ -1,5 +1,6 @@
-// The HTTP API. A failure is thrown as an Error with the server's own words, and its status.
+// The HTTP API. A failure is thrown as an Error in the app's words, with its `status` and the server's own `detail`.
 
+import { say } from "./messages/say.js";
 import { t } from "./words.js";
 
 /** path`documents/${id}` escapes each value. */
@@ -16,7 +17,8 @@ export async function call(method, url, body, headers = {}) {
   if (response.status === 204) return null;
   const content = response.headers.get("Content-Type")?.includes("json") ? await response.json() : await response.text();
   if (response.ok) return content;
-  throw Object.assign(new Error(content.detail ?? `${response.status} ${response.statusText}`), { status: response.status });
+  const [{ status }, { detail }] = [response, content];
+  throw Object.assign(new Error(detail ? say(detail) : t("httpError", status)), { status, detail });
 }
 
 export const get = (url) => call("GET", url);
