@@ -1,8 +1,10 @@
+import re
 import threading
 from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 from support import launched_chromium
 
 import tercet
@@ -11,6 +13,10 @@ from tercet.server.app import create_app
 from tercet.server.listening import address_of, listen, server_of
 from tercet.server.options import Options
 
+PATIENCE = 40_000
+"""Milliseconds."""
+REFUSALS = re.compile("status of 4|ERR_CONNECTION_|ERR_EMPTY_RESPONSE")
+"""How the browser logs a refused request, or a server that a test has stopped."""
 BULLETIN = """# Port Bulletin of Heron Bay, 2024
 
 Heron Bay is an invented city. In 2024, the unemployment rate was 4.3%. Ferry traffic fell 3.4%.
@@ -56,9 +62,9 @@ def bulletin(tmp_path_factory):
 
 
 @contextmanager
-def running(library, settings=None, **options):
+def running(library, settings=None, port=0, **options):
     """A real server on loopback. Gives a client of its API, whose `home` is the app's address."""
-    with listen("127.0.0.1", 0) as listener:
+    with listen("127.0.0.1", port) as listener:
         home = address_of(listener)
         server = server_of(create_app(library, settings or Settings(), Options(**options)))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
@@ -111,3 +117,31 @@ def start(library):
 def browser():
     with launched_chromium() as browser:
         yield browser
+
+
+@pytest.fixture
+def without_suggestions(page):
+    """Spares the server the 16 questions that it tries out for each document that is opened."""
+    page.context.route("**/api/v1/suggestions*", lambda route: route.fulfill(json=[]))
+
+
+@pytest.fixture
+def serving():
+    """Gives `running`, for a test that stops a server and starts it again."""
+    return running
+
+
+@pytest.fixture
+def page(browser):
+    """No test may end with a script's error, a breach of the security policy, or a request to another host."""
+    expect.set_options(timeout=PATIENCE)
+    faults = []
+    with browser.new_context(locale="en-GB", reduced_motion="reduce") as context:
+        context.grant_permissions(["clipboard-read", "clipboard-write"])
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: REFUSALS.search(message.text) or faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
+        yield page
+    assert faults == []

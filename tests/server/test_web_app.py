@@ -7,37 +7,7 @@ import openpyxl.chart
 import pytest
 from playwright.sync_api import expect
 from reportlab.pdfgen.canvas import Canvas
-
-PATIENCE = 40_000
-"""Milliseconds."""
-DROP = """files => {
-    const dataTransfer = new DataTransfer();
-    for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
-
-
-@pytest.fixture
-def page(browser):
-    """No test may end with a script's error, a breach of the security policy, or a request to another host."""
-    expect.set_options(timeout=PATIENCE)
-    faults = []
-    with browser.new_context(locale="en-GB", reduced_motion="reduce") as context:
-        context.grant_permissions(["clipboard-read", "clipboard-write"])
-        page = context.new_page()
-        page.set_default_timeout(PATIENCE)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "status of 4" in message.text or faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
-        yield page
-    assert faults == []
-
-
-def ask(page, question):
-    page.get_by_placeholder("Ask a question").fill(question)
-    page.keyboard.press("Enter")
-    expect(page.locator(".answer .question")).to_have_text(question)
-    return page.locator(".headline")
+from server.browsing import DROP, ask
 
 
 def share_of(inner, outer):
@@ -182,20 +152,3 @@ def test_dark_chinese_right_to_left_and_narrow(page, api, library):
     page.get_by_text("/api/v1/ask").click()
     page.get_by_role("link", name="Question").click()
     expect(page.get_by_text("Ids or names in the library")).to_be_visible()
-
-
-def test_an_unsure_reply_names_its_guess_and_each_passage_opens_its_place(page, api, filled):
-    def withholding(route):
-        reply = route.fetch(post_data=route.request.post_data_json | {"min_confidence": 1}).json()
-        row = {"id": "table1.r2c1", "modality": "table", "text": "<b>Chile</b>: 21.7"}
-        route.fulfill(json=reply | {"passages": [reply["evidence"][0] | row]})
-
-    page.route("**/api/v1/ask", withholding)
-    page.goto(api.home)
-    expect(ask(page, "What was the unemployment rate?")).to_have_text("Not sure")
-    expect(page.locator(".guess")).to_contain_text("Only a guess: 4.3%")
-    page.locator(".passages").get_by_role("button", name="<b>Chile</b>: 21.7").click()
-    expect(page.locator("#paper .focus")).to_have_text("21.7")
-    page.get_by_role("button", name="中文").click()
-    expect(page.locator(".headline.unsure")).to_have_text("无法确定")
-    expect(page.locator(".guess")).to_contain_text("仅为猜测：4.3%")

@@ -15,13 +15,18 @@ export function startAdding() {
     input.addEventListener("change", async () => {
       const given = [...input.files].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
       input.value = "";
-      upload(await bundle(given));
+      await add(given);
     });
   }
   watch(["status"], () => {
     for (const button of document.querySelectorAll("[data-pick=url]")) button.hidden = !state.status.fetches_urls;
   });
   acceptDrops();
+}
+
+async function add(given) {
+  upload(await bundle(given, state.status.report_suffixes));
+  byId("readings").scrollIntoView();
 }
 
 function askForUrl() {
@@ -48,7 +53,7 @@ function acceptDrops() {
       const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
       return entry?.isDirectory ? filesUnder(entry) : { path: file.name, file };
     });
-    upload(await bundle((await Promise.all(found)).flat()));
+    await add((await Promise.all(found)).flat());
   });
 }
 

@@ -9,7 +9,7 @@ export function agents(exchange) {
   const { allocation, experts, decision } = exchange.answer.explanation;
   const likely = (shares) => shares.filter((share) => share.probability >= WORTH_SHOWING);
   const spansDocuments = new Set(allocation.map((share) => share.document)).size > 1;
-  const source = (share) => dotted(spansDocuments && share.document, share.source === "text" ? t("theText") : share.title || share.source);
+  const source = (share) => dotted(spansDocuments && share.document, share.source === "text" ? t("theText") : share.title || t("untitled", share.modality));
   const expert = (each) =>
     row(dotted(t("expert", each.modality), each.answer ?? t("findsNothing")), each.confidence, t(each.woken === "by the allocator" ? "wokenFirst" : "wokenLater"));
   return el(

@@ -1,65 +1,69 @@
 // One answer: what it is, how sure, how it was worked out, and what it rests on.
 
 import { agents } from "./agents.js";
+import { caveatsOf, dateOf, headlineOf, marked, outcomeOf, placeOf, quoteOf, reasonOf, remarkOn, seriesOf } from "./answer-words.js";
 import { copy } from "./dialogs.js";
 import { dotted, el, icon, iconButton, meter, notice } from "./dom.js";
+import { askAgain } from "./exchanges.js";
 import { blockOf, showEvidence } from "./library.js";
+import { plainText } from "./notes.js";
 import { set, state } from "./state.js";
 import { percent, RIGHT_TO_LEFT, t } from "./words.js";
 
 const [GOOD, FAIR] = [0.8, 0.5];
-const LIKELY_ABSENT = 0.5;
-const WITHHOLDING_ENGINES = ["local", "grounded"];
 const EVIDENCE_SHOWN = 3;
 const LONG_ANSWER = 22;
+const SIGNS = { unsure: "unsure", absent: "absent", failed: "note" };
 const TERM = /([-\d.%\u0590-\u08ff\u200c]+(?: [-\d.%\u0590-\u08ff\u200c]+)*)/;
 
-/** No answer was given, although the document may well hold one. */
-const isUnsure = ({ status, engine, guess, confidence }) =>
-  status === "unanswerable" && WITHHOLDING_ENGINES.includes(engine) && (guess != null || confidence < LIKELY_ABSENT);
-
-export function headlineOf({ answer, documents }) {
-  if (answer.status === "answered") return (answer.approximate ? "≈ " : "") + answer.answer;
-  if (isUnsure(answer)) return t(answer.guess == null ? "notFound" : "notSure");
-  return t(answer.status === "failed" ? "failed" : documents.length ? "notHere" : "notInLibrary");
-}
-
-export function answerCard(exchange, ask) {
+export function answerCard(exchange) {
   const { question, answer } = exchange;
-  const copier = answer?.status === "answered" && iconButton("copy", t("copyAnswer"), () => copy(citation(exchange)), "copy");
+  const copier = answer && answer.status !== "failed" && iconButton("copy", t("copyAnswer"), () => copy(plainText(exchange)), "copy");
   return el(
     "article.answer",
-    { tabindex: -1, "data-key": "answer", "aria-busy": String(!answer) },
+    { tabindex: -1, "data-key": "answer", "data-outcome": answer && outcomeOf(answer), "aria-busy": String(!answer) },
     el("div.row", {}, el("h2.grow.question", { dir: "auto" }, question), copier),
-    answer ? body(exchange, ask) : meter(),
+    answer ? body(exchange) : meter(),
   );
 }
 
-function body(exchange, ask) {
-  const { answer, question } = exchange;
-  const headline = headlineOf(exchange);
-  const isLong = headline.length > LONG_ANSWER || answer.status !== "answered";
-  const reason = answer.guess == null ? answer.reason : t("withheld");
+function body(exchange) {
+  const { answer, documents } = exchange;
+  const [outcome, reason] = [outcomeOf(answer), reasonOf(answer)];
+  const again = (text, among, attributes) => el("button.small", { onclick: () => askAgain(exchange, among), ...attributes }, text);
   const top = [
-    el("p.headline", { class: `${isUnsure(answer) ? "unsure" : answer.status} ${isLong ? "long" : ""}`, dir: "auto" }, headline),
-    reason && el("p.soft", { dir: "auto" }, reason[0].toUpperCase() + reason.slice(1)),
+    answer.understood_as && el("p.soft.understood", {}, t("takenAs", answer.understood_as)),
+    answer.series ? seriesTable(answer) : headline(exchange),
+    reason && el("p.soft.reason", { dir: "auto" }, reason),
   ];
-  if (answer.status === "failed") return top;
-  const other = (each) => el("button.small", { title: each.name, onclick: () => ask(question, [each.id]) }, el("bdi.clip", {}, each.title || each.name));
+  if (outcome === "failed") return [top, el("div.choices", {}, again(t("askAgain")))];
+  const other = (each) => again(el("bdi.clip", {}, each.title || each.name), [each.id], { title: each.name });
   const runnerUp = (each) => el("span.tag", {}, dotted(each.answer ?? t("notHere"), percent(each.probability)));
   return [
     top,
-    isUnsure(answer) ? guess(answer) : trust(answer),
-    answer.understood_as && el("p.soft", {}, t("takenAs", answer.understood_as)),
-    answer.calculation && el("p.calculation", { dir: "ltr", title: t("calculation") }, "= ", isolated(answer.calculation)),
-    answer.status === "answered" && answer.engine !== "direct" && answer.confidence < FAIR && notice(t("checkEvidence")),
-    answer.caveats.map(notice),
+    outcome === "unsure" ? guess(answer) : trust(answer),
+    outcome !== "answered" && documents.length > 0 && state.total > 1 && el("div.choices", {}, again([icon("search"), t("askAll", state.total)], [])),
+    answer.calculation && !answer.series && el("p.calculation", { dir: "ltr", title: t("calculation") }, "= ", isolated(answer.calculation)),
+    caveatsOf(answer).map(notice),
     answer.evidence.length > 0 && part(answer.guess == null ? "evidence" : "guessEvidence", evidenceList(exchange)),
-    answer.status === "unanswerable" && answer.passages.length > 0 && part("passages", passageList(answer.passages)),
+    outcome !== "answered" && answer.passages.length > 0 && part("passages", passageList(answer.passages)),
     answer.alternatives.length > 0 && part("alternatives", el("div.choices", {}, answer.alternatives.map(runnerUp))),
     answer.other_documents.length > 0 && part("otherDocuments", el("div.choices", {}, answer.other_documents.map(other))),
+    exchange.asked && el("p.row.soft.asked", {}, el("span.grow", {}, t("askedOn", dateOf(exchange.asked))), again(t("askAgain"), documents, { class: "quiet" })),
+    !exchange.id && el("p.soft.asked", {}, t("notKept")),
     answer.explanation && agents(exchange),
   ];
+}
+
+function headline(exchange) {
+  const [text, outcome] = [headlineOf(exchange), outcomeOf(exchange.answer)];
+  const isLong = text.length > LONG_ANSWER || outcome !== "answered";
+  return el("p.headline", { class: `${outcome} ${isLong ? "long" : ""}`, dir: "auto" }, SIGNS[outcome] && icon(SIGNS[outcome]), text);
+}
+
+function seriesTable(answer) {
+  const row = ([label, value]) => el("tr", {}, el("th", { scope: "row", dir: "auto" }, label), el("td", {}, el("bdi", {}, marked(value, answer))));
+  return el("table.series.headline.answered", {}, el("tbody", {}, seriesOf(answer).map(row)));
 }
 
 const part = (title, content) => el("section", {}, el("h3.eyebrow", {}, t(title)), content);
@@ -68,8 +72,9 @@ const part = (title, content) => el("section", {}, el("h3.eyebrow", {}, t(title)
 const isolated = (calculation) =>
   calculation.split(TERM).map((piece) => (RIGHT_TO_LEFT.test(piece) ? el("bdi", {}, piece) : piece));
 
-function trust({ confidence, modality, engine }) {
+function trust({ status, confidence, modality, engine }) {
   if (engine === "direct") return el("p.trust.fair", {}, t("unchecked"));
+  if (status === "unanswerable") return el("p.row.trust.soft", {}, meter(confidence), t("absence", percent(confidence)));
   return el(
     "p.row.trust",
     { class: confidence >= GOOD ? "good" : confidence >= FAIR ? "fair" : "poor" },
@@ -81,11 +86,9 @@ function trust({ confidence, modality, engine }) {
 
 function guess(answer) {
   if (answer.guess == null) return el("p.trust.fair", {}, t("mayBeThere"));
-  const said = el("p", {}, t("guess"), el("bdi", {}, (answer.approximate ? "≈ " : "") + answer.guess));
-  return el("div.guess", {}, said, trust({ ...answer, confidence: answer.guess_confidence }));
+  const said = el("p", {}, t("guess"), el("bdi", {}, marked(answer.guess, answer)));
+  return el("div.guess", {}, said, trust({ ...answer, status: "answered", confidence: answer.guess_confidence }));
 }
-
-const placeOf = (evidence) => [evidence.document, evidence.page && t("page", evidence.page), evidence.title];
 
 function evidenceList(exchange) {
   const all = exchange.answer.evidence;
@@ -124,20 +127,12 @@ function passageList(passages) {
 
 function cited(evidence, all) {
   const sharesSentence = evidence.modality === "text" && all.some((other) => other !== evidence && other.text === evidence.text);
+  const remark = remarkOn(evidence);
   return el(
     "span.grow",
     {},
-    el("span", { dir: "auto" }, (sharesSentence && evidence.context) || evidence.text),
+    el("span", { dir: "auto" }, (sharesSentence && evidence.context) || quoteOf(evidence)),
     evidence.gloss && el("span.gloss", { dir: "auto" }, evidence.gloss),
-    evidence.corrected_from != null && el("span.tag.edited", {}, icon("pencil"), t("readAs", evidence.corrected_from)),
-    ["measured", "model"].includes(evidence.reading) && el("span.tag", {}, t(evidence.reading)),
+    remark && (evidence.corrected_from == null ? el("span.tag", {}, remark) : el("span.tag.edited", {}, icon("pencil"), remark)),
   );
-}
-
-function citation(exchange) {
-  const { answer, question } = exchange;
-  const sources = answer.evidence.map((each) => `${each.text} (${placeOf(each).filter(Boolean).join(", ")})`);
-  return [question, headlineOf(exchange), answer.calculation && `= ${answer.calculation}`, ...answer.caveats, ...new Set(sources)]
-    .filter(Boolean)
-    .join("\n");
 }

@@ -1,18 +1,16 @@
-// The right pane: the question, suggestions, the answer on show, and earlier ones.
+// The right pane: the question, the answer on show, and suggestions.
 
-import { answerCard, headlineOf } from "./answer.js";
-import { call, get, path } from "./api.js";
-import { announce } from "./dialogs.js";
-import { byId, dotted, el, icon, meter, refill } from "./dom.js";
-import { showEvidence } from "./library.js";
+import { answerCard } from "./answer.js";
+import { get, path } from "./api.js";
+import { byId, el, icon, meter, refill } from "./dom.js";
+import { ask, chosenDocuments, wholeQuestion } from "./exchanges.js";
 import { latestOnly, set, state, watch } from "./state.js";
 import { t } from "./words.js";
 
-const REMEMBERED = 20;
-
 const field = byId("question");
 const fetchSuggestions = latestOnly(async (url) => (url ? get(url).catch(() => []) : []));
-let exchanges = [];
+let drawn = null;
+let isHeld = false;
 let suggestions = [];
 let suggestedFor = null;
 
@@ -20,7 +18,10 @@ export function startAsking() {
   byId("ask-form").addEventListener("submit", (event) => {
     event.preventDefault();
     if (!field.value.trim()) return field.focus();
-    ask(field.value.trim());
+    // "This document" means the one that was chosen, which may still be loading.
+    isHeld = state.isOpening;
+    if (isHeld) return;
+    ask(field.value.trim(), chosenDocuments(), state.exchange);
     field.value = "";
   });
   field.addEventListener("keydown", (event) => {
@@ -36,33 +37,16 @@ export function startAsking() {
   const scopes = [...document.querySelectorAll("[data-scope]")];
   for (const button of scopes) button.addEventListener("click", () => set({ scope: button.dataset.scope }));
   watch(["scope", "language"], () => scopes.forEach((button) => (button.ariaPressed = button.dataset.scope === state.scope)));
-  watch(["corrected"], askAgain);
+  watch(["isOpening"], () => isHeld && !state.isOpening && queueMicrotask(() => field.form.requestSubmit()));
+  watch(["corrected"], askAfterCorrection);
   watch(["view", "scope", "entries"], suggest);
-  watch(["exchange", "spotlight", "language"], draw);
-}
-
-const chosenDocuments = () => (state.scope === "one" && state.view ? [state.view.entry.id] : []);
-
-async function ask(question, documents = chosenDocuments()) {
-  const exchange = { question, documents };
-  const isSame = (other) => other.question === question && String(other.documents) === String(documents);
-  exchanges = [exchange, ...exchanges.filter((other) => !isSame(other))].slice(0, REMEMBERED);
-  set({ exchange, spotlight: null });
-  byId("conversation").scrollTop = 0;
-  exchange.answer = await call("POST", path`ask`, { question, documents, explain: true }).catch((error) => ({
-    status: "failed",
-    reason: error.message,
-  }));
-  if (state.exchange !== exchange) return draw();
-  set({ exchange });
-  announce(headlineOf(exchange));
-  if (exchange.answer.evidence?.length) await showEvidence(exchange.answer.evidence);
+  watch(["exchange", "spotlight", "total", "language"], drawAnswer);
+  watch(["exchange", "language"], drawSuggestions);
 }
 
 /** No answer that rests on the old value may stay on show. */
-function askAgain() {
-  for (const exchange of exchanges) exchange.isStale = true;
-  if (state.exchange) ask(state.exchange.question, state.exchange.documents);
+function askAfterCorrection() {
+  if (state.exchange) ask(wholeQuestion(state.exchange), state.exchange.documents);
 }
 
 async function suggest() {
@@ -70,32 +54,26 @@ async function suggest() {
   const subject = id ? `${id} ${state.view.entry.added}` : `${state.total}`;
   if (subject === suggestedFor) return;
   [suggestedFor, suggestions] = [subject, null];
-  draw();
+  drawSuggestions();
   suggestions = await fetchSuggestions(id ? path`suggestions?document=${id}` : state.total && state.scope === "all" && path`suggestions`);
-  draw();
+  drawSuggestions();
 }
 
-function draw() {
-  const { exchange } = state;
-  refill(byId("answer"), exchange && answerCard(exchange, ask));
-  const fresh = suggestions?.filter(({ question }) => question !== exchange?.question);
-  refill(byId("suggestions"), fresh ? section("tryAsking", fresh.map(suggestion)) : [el("h2.eyebrow", {}, t("tryAsking")), meter()]);
-  refill(byId("history"), section("earlier", exchanges.filter((other) => other !== exchange && other.answer).map(earlier)));
+function drawAnswer() {
+  refill(byId("answer"), state.exchange && answerCard(state.exchange));
+  if (state.exchange !== drawn) byId("conversation").scrollTop = 0;
+  drawn = state.exchange;
 }
 
-const section = (title, rows) => rows.length > 0 && [el("h2.eyebrow", {}, t(title)), el("ul.prompts", {}, rows)];
+function drawSuggestions() {
+  const rows = suggestions?.filter(({ question }) => question !== state.exchange?.question).map(suggestion);
+  refill(byId("suggestions"), rows?.length !== 0 && [el("h2.eyebrow", {}, t("tryAsking")), rows ? el("ul.prompts", {}, rows) : meter()]);
+}
 
-function prompt(question, documents, ...children) {
+function suggestion({ question, modality }) {
   const onclick = () => {
-    ask(question, documents);
+    ask(question);
     byId("answer").firstChild.focus({ preventScroll: true });
   };
-  return el("li", {}, el("button.item", { "data-key": question, onclick }, children));
-}
-
-const suggestion = ({ question, modality }) => prompt(question, undefined, icon(modality), el("span.grow", { dir: "auto" }, question));
-
-function earlier(exchange) {
-  const said = !exchange.isStale && el("span.soft.clip", {}, dotted(headlineOf(exchange), exchange.answer.documents?.[0]?.name));
-  return prompt(exchange.question, exchange.documents, icon("ask"), el("span.grow", {}, el("span", { dir: "auto" }, exchange.question), said));
+  return el("li", {}, el("button.item", { "data-key": question, onclick }, icon(modality), el("span.grow", { dir: "auto" }, question)));
 }

@@ -40,17 +40,20 @@ export function openForm({ title, help, input, verb, act }) {
   const problem = el("p.problem", { role: "alert" });
   const onsubmit = async (event) => {
     event.preventDefault();
+    confirm.disabled = true;
     try {
       await act(field?.value.trim());
       dialog.close();
     } catch (error) {
       problem.textContent = error.message;
     }
+    confirm.disabled = false;
   };
+  const confirm = el("button.primary", { form: "dialog-form" }, verb);
   const dialog = openDialog(
     title,
     [el("p", {}, help), el("form", { id: "dialog-form", onsubmit }, field && el("label.field", {}, field), problem)],
-    [el("button.push", { onclick: () => dialog.close() }, t("cancel")), el("button.primary", { form: "dialog-form" }, verb)],
+    [el("button.push", { onclick: () => dialog.close() }, t("cancel")), confirm],
   );
 }
 

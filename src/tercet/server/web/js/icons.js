@@ -1,6 +1,7 @@
 // One path for each icon, on a grid of 24.
 
 export const ICONS = {
+  absent: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM5.6 5.6l12.8 12.8",
   ask: "M4 5h16v11H10l-4 4v-4H4z",
   chart: "M5 20v-8M12 20V4M19 20V9",
   close: "M6 6l12 12M18 6L6 18",
@@ -20,5 +21,6 @@ export const ICONS = {
   table: "M4 5h16v14H4zM4 10h16M10 5v14",
   text: "M4 6h16M4 12h16M4 18h10",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+  unsure: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM9.5 9.5a2.5 2.5 0 1 1 3.6 2.2c-.7.4-1.1.9-1.1 1.8M12 16.5h.01",
   upload: "M12 16V5M7 9l5-5 5 5M5 20h14",
 };

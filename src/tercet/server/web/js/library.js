@@ -21,9 +21,13 @@ export async function loadEntries(more = false) {
 
 /** The address names the open document, so that a reload or a bookmark comes back to it. */
 export async function openDocument(id, changes = {}) {
-  const view = await fetchView(id);
+  set({ isOpening: true });
+  const view = await fetchView(id).catch((error) => {
+    set({ isOpening: false });
+    throw error;
+  });
   history.replaceState(null, "", view ? `#document=${encodeURIComponent(view.entry.id)}` : location.pathname);
-  set({ view, ...changes });
+  set({ view, isOpening: false, ...changes });
 }
 
 /** Marks the evidence, and scrolls to `focus`, opening its document if need be. */

@@ -5,9 +5,11 @@ import { call, get, path } from "./api.js";
 import { startAsking } from "./asking.js";
 import { openForm, toast } from "./dialogs.js";
 import { byId, el, fill, icon } from "./dom.js";
+import { restoreExchange, startHistory } from "./history.js";
 import { startKeys } from "./keys.js";
 import { loadEntries, openDocument } from "./library.js";
 import { startPreferences } from "./preferences.js";
+import { startReadingList } from "./reading-list.js";
 import { resumeReadings, startReadings } from "./readings.js";
 import { startShelf } from "./shelf.js";
 import { set, state, watch } from "./state.js";
@@ -41,6 +43,7 @@ async function load() {
   await Promise.all([loadEntries(), resumeReadings()]);
   const first = state.entries[0]?.id ?? null;
   await openDocument(named().get("document") ?? first).catch(() => openDocument(first));
+  await restoreExchange();
 }
 
 async function enter() {
@@ -61,5 +64,5 @@ async function enter() {
 addEventListener("unhandledrejection", (event) => toast(event.reason.message));
 addEventListener("hashchange", enter);
 // The order is that of drawing: a pane must be on show before the viewer scrolls in it.
-for (const start of [startFrame, startShelf, startReadings, startAdding, startViewer, startAsking, startKeys, startPreferences]) start();
+for (const start of [startFrame, startShelf, startReadings, startReadingList, startAdding, startViewer, startAsking, startHistory, startKeys, startPreferences]) start();
 enter();

@@ -1,56 +1,93 @@
-// Sends files to the server, and shows how far each has been read.
+// Sends files to the server, and follows their reading. Neither a reload nor a restart of the server loses one.
+//
+// A reading is { key, name, status } with the server's fields once it has an `id`, and with its `source` if this browser
+// has that. Two statuses are notices about several `files`: `duplicates` and `skipped`.
 
 import { call, get, path } from "./api.js";
-import { announce, toast } from "./dialogs.js";
-import { byId, el, iconButton, meter, refill } from "./dom.js";
+import { toast } from "./dialogs.js";
 import { loadEntries, openDocument } from "./library.js";
-import { set, state, watch } from "./state.js";
+import { say } from "./messages/say.js";
+import { forget, keep, keepId, pending } from "./pending.js";
+import { set, state } from "./state.js";
 import { t } from "./words.js";
 
 const POLL_MILLISECONDS = 300;
-const RETRY_MILLISECONDS = 2000;
+const RETRY_MILLISECONDS = 1500;
 const BUSY = [429, 503];
-const SHOWN = 6;
-const TASKS = { "Reading figures": "readingFigures", "Reading pages": "readingPages" };
 
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
-const isUnderWay = (reading) => reading.id && ["waiting", "reading"].includes(reading.status);
+export const isUnderWay = ({ status }) => ["waiting", "uploading", "reading"].includes(status);
+export const isNotice = ({ files }) => Boolean(files);
+const isFollowed = (reading) => reading.id && isUnderWay(reading);
+const isUnsent = (reading) => !reading.id && isUnderWay(reading);
+// No reply, one from a proxy or a server that is stopping, or a new token after a restart.
+const isAway = ({ status, detail }) => !status || (status >= 500 && !detail) || status === 401;
 const isListed = (reading) => state.readings.includes(reading);
-const drop = (reading) => set({ readings: state.readings.filter((other) => other !== reading) });
-let keys = 0;
-let isPolling = false;
+const tab = Math.random().toString(36).slice(2);
+let count = 0;
+let [isSending, isPolling] = [false, false];
 
 export function startReadings() {
-  watch(["readings", "language"], draw);
+  addEventListener("beforeunload", (event) => {
+    if (state.readings.some((reading) => isUnsent(reading) && !reading.isKept)) event.preventDefault();
+  });
 }
 
-/** Takes up what was being read when the page was loaded. */
+/** Takes up what was being sent or read when the page was loaded. */
 export async function resumeReadings() {
-  list((await get(path`readings`)).filter(isUnderWay));
-  poll();
+  const [own, theirs] = await Promise.all([pending(), get(path`readings`)]);
+  const known = new Set(state.readings.flatMap(({ key, id }) => [key, id ?? key]));
+  const resumed = own.filter(({ key }) => !known.has(key)).map((each) => ({ ...each, status: "waiting", isKept: true }));
+  list([...resumed, ...theirs.filter((each) => isUnderWay(each) && !known.has(each.id) && !own.some(({ id }) => id === each.id))]);
+  if (resumed.length) toast(t("resumed", resumed.length));
 }
 
-export async function upload(bundles) {
-  const readings = list(bundles.map(({ file }, at) => ({ name: file.name, status: "waiting", opens: at === 0 })));
-  set({ pane: "library" });
-  for (const [at, reading] of readings.entries()) {
-    try {
-      await send(reading, bundles[at]);
-    } catch (error) {
-      update(reading, { status: "failed", reason: error.message });
-    }
-  }
+export function upload({ bundles, skipped }) {
+  set({ pane: "library", readings: state.readings.filter((reading) => !isNotice(reading)) });
+  if (!bundles.length && !skipped.length) toast(t("nothingToAdd"));
+  for (const name of skipped) note("skipped", { name });
+  const readings = list(bundles.map(({ name, ...source }) => ({ name, source, status: "waiting" })));
+  for (const reading of readings) keep(reading).then((isKept) => (reading.isKept = isKept));
 }
 
 export async function fetchUrl(url) {
-  list([{ ...(await call("POST", path`readings/url`, { url })), opens: true }]);
-  poll();
+  const [reading] = list([{ ...(await call("POST", path`readings/url`, { url })), source: { url } }]);
+  set({ pane: "library" });
+  await keep(reading);
+  if (isListed(reading)) await keepId(reading);
 }
 
+/** Stops readings, and says what became of them: one may have been finished just before. */
+export async function stop(readings) {
+  drop(readings);
+  // Those that wait go first, or each would start as the one before it stops.
+  const ends = [];
+  for (const reading of readings.toReversed()) ends.push(reading.id ? await cancel(reading) : reading);
+  const read = ends.filter(({ status }) => status === "done");
+  if (readings.length === 1) toast(t(read.length ? "stoppedTooLate" : "stopped", readings[0].name));
+  else toast(t("stoppedSeveral", readings.length - read.length));
+  await shelve(read);
+}
+
+export function drop(readings) {
+  readings.forEach(forget);
+  set({ readings: state.readings.filter((other) => !readings.includes(other)) });
+}
+
+export const failureOf = ({ reason }) => (typeof reason === "function" ? reason() : say(reason));
+
 function list(readings) {
-  for (const reading of readings) reading.key = `reading${keys++}`;
+  for (const reading of readings) reading.key ??= `${Date.now()} ${String(count++).padStart(6, "0")} ${tab}`;
   set({ readings: [...state.readings, ...readings] });
+  sendAll();
+  poll();
   return readings;
+}
+
+function note(status, file) {
+  const notice = state.readings.find((each) => each.status === status) ?? list([{ status, files: [] }])[0];
+  notice.files.push(file);
+  update(notice, {});
 }
 
 function update(reading, changes) {
@@ -58,82 +95,103 @@ function update(reading, changes) {
   set({ readings: state.readings });
 }
 
-async function send(reading, { file, attachments }) {
+/** `reason` is the server's message, or a function that gives the app's own in the language of the moment. */
+function fail(reading, reason) {
+  forget(reading);
+  update(reading, { status: "failed", reason });
+  if (isListed(reading)) toast(t("notAdded", reading.name, failureOf(reading)));
+}
+
+/** A server that was restarted no longer knows the reading, and so is not reading it either. */
+const cancel = (reading) =>
+  call("DELETE", path`readings/${reading.id}`).catch((error) => (error.status === 404 || !error.status ? reading : Promise.reject(error)));
+
+async function sendAll() {
+  if (isSending) return;
+  isSending = true;
+  for (let reading; (reading = state.readings.find(isUnsent)); ) {
+    try {
+      await send(reading);
+    } catch (error) {
+      if (!BUSY.includes(error.status) && !isAway(error)) fail(reading, error.detail ?? error.message);
+      else {
+        reading.status = "waiting";
+        set({ away: isAway(error) ? error : null });
+        await pause(RETRY_MILLISECONDS);
+      }
+    }
+  }
+  isSending = false;
+}
+
+async function send(reading) {
+  const { url, file, attachments = [] } = reading.source;
+  const files = url ? [] : [file, ...attachments.map((each) => each.file)];
   const limit = state.status.max_upload_bytes;
-  const size = attachments.reduce((sum, each) => sum + each.file.size, file.size);
-  if (size > limit) throw new Error(t("tooLarge", Math.round(limit / 2 ** 20)));
+  update(reading, { status: "uploading" });
+  if (files.reduce((sum, { size }) => sum + size, 0) > limit) return fail(reading, () => t("tooLarge", Math.round(limit / 2 ** 20)));
+  // To `fetch`, a file that was moved or changed since it was chosen looks like a server that does not answer.
+  if (!(await areReadable(files))) return fail(reading, () => t("unreadableFile"));
+  const { name: _, ...sent } = await (url ? call("POST", path`readings/url`, { url }) : call("POST", path`readings`, formOf(reading.source)));
+  if (!isListed(reading)) return stop([Object.assign(reading, sent)]);
+  // Polling alone reports an end, however soon it comes.
+  Object.assign(reading, sent, { status: "waiting" });
+  set({ away: null });
+  keepId(reading);
+  poll();
+}
+
+const areReadable = (files) => Promise.all(files.map((file) => file.slice(0, 1).arrayBuffer())).then(Boolean, () => false);
+
+function formOf({ file, attachments }) {
   const form = new FormData();
   form.append("file", file, file.name);
   for (const each of attachments) form.append("attachments", each.file, each.path);
-  while (isListed(reading)) {
-    try {
-      update(reading, { status: "uploading" });
-      update(reading, await call("POST", path`readings`, form));
-      return void (isListed(reading) ? poll() : stop(reading));
-    } catch (error) {
-      if (!BUSY.includes(error.status)) throw error;
-      update(reading, { status: "waiting" });
-      await pause(RETRY_MILLISECONDS);
-    }
-  }
+  return form;
 }
 
 async function poll() {
   if (isPolling) return;
   isPolling = true;
-  while (state.readings.some(isUnderWay)) {
-    await pause(POLL_MILLISECONDS);
-    const asked = state.readings.filter(isUnderWay);
-    try {
-      const news = new Map((await get(path`readings`)).map((each) => [each.id, each]));
-      const lost = { status: "failed", reason: t("unreachable") };
-      for (const reading of asked) Object.assign(reading, news.get(reading.id) ?? lost);
-      set({ readings: state.readings });
-      finish(asked.filter((reading) => reading.status === "done" || reading.status === "cancelled"));
-    } catch (error) {
-      toast(error.message);
-      await pause(RETRY_MILLISECONDS);
-    }
+  while (state.readings.some(isFollowed)) {
+    await pause(state.away ? RETRY_MILLISECONDS : POLL_MILLISECONDS);
+    const asked = state.readings.filter(isFollowed);
+    const news = await get(path`readings`).catch((error) => set({ away: error }));
+    if (!news) continue;
+    for (const reading of asked.filter(isListed)) follow(reading, news.find(({ id }) => id === reading.id));
+    set({ away: null });
+    shelve(asked.filter(({ status }) => status === "done"));
   }
   isPolling = false;
 }
 
-function finish(readings) {
-  if (!readings.length) return;
-  const read = readings.filter((reading) => reading.entry);
-  for (const { name, outcome } of read) (outcome === "unchanged" ? toast : announce)(t(outcome === "unchanged" ? outcome : "wasRead", name));
-  const shown = read.find(({ opens, entry }) => opens || !state.view || entry.id === state.view.entry.id);
-  if (shown) openDocument(shown.entry.id, { spotlight: null, pane: "document" });
-  set({ total: Math.max(state.total, read.length), readings: state.readings.filter((each) => !readings.includes(each)) });
-  loadEntries();
+function follow(reading, news) {
+  if (!news) return sendAgain(reading);
+  const { name, status, outcome, entry, reason } = Object.assign(reading, news, { name: reading.name });
+  if (status === "failed") return fail(reading, reason);
+  if (isUnderWay(reading)) return;
+  if (outcome === "unchanged") note("duplicates", { name, entry });
+  else if (status === "cancelled") toast(t("stopped", name));
+  else toast(news.name === entry.name || reading.source?.url ? t("wasRead", entry.name) : t("wasReadAs", name, entry.name));
+  drop([reading]);
 }
 
-async function stop(reading) {
-  drop(reading);
-  if (isUnderWay(reading)) await call("DELETE", path`readings/${reading.id}`);
+/** The server no longer knows the reading, so it was restarted. */
+function sendAgain(reading) {
+  if (!reading.source) return fail(reading, () => t("interrupted"));
+  update(reading, { id: null, status: "waiting", isSentAgain: true });
+  sendAll();
 }
 
-function draw() {
-  const waiting = state.readings.filter((reading) => reading.status === "waiting");
-  const shown = [...state.readings.filter((reading) => reading.status !== "waiting"), ...waiting.slice(0, SHOWN)];
-  const look = JSON.stringify([state.language, waiting.length, shown]);
-  const node = byId("readings");
-  // Drawing the same again would restart each bar, and swallow a click.
-  if (node.look === look) return;
-  node.look = look;
-  refill(node, shown.map(row), waiting.length > SHOWN && el("li", {}, el("p", {}, `${t("waiting")}: +${waiting.length - SHOWN}`)));
-}
-
-function row(reading) {
-  const { name, status, task, done, total, reason } = reading;
-  const step = TASKS[task] ?? (/^(Downloading|Converting)/.test(task) && "preparing");
-  const isCounted = status === "reading" && step && done < total;
-  const failed = status === "failed";
-  return el(
-    "li",
-    { class: status },
-    el("div.row", {}, el("bdi.grow.clip", { title: name }, name), iconButton("close", t(failed ? "dismiss" : "stopReading"), () => stop(reading), reading.key)),
-    el("p", { role: failed && "alert" }, failed ? reason : isCounted ? t(step, done, total) : t(status)),
-    !failed && meter(status === "waiting" ? 0 : isCounted ? (done + 0.5) / total : null),
-  );
+/** Lists the new documents. Only the first of an empty library is opened: the user's own stays on show. */
+async function shelve(read) {
+  if (!read.length) return;
+  const isFirst = state.total === 0;
+  const changed = read.find(({ outcome, entry }) => outcome === "updated" && entry.id === state.view?.entry.id);
+  if (isFirst) set({ total: read.length });
+  const loading = loadEntries();
+  if (changed) await openDocument(changed.entry.id, { spotlight: null });
+  // On a phone the document would cover what the list still has to say.
+  else if (isFirst) await openDocument(read[0].entry.id, state.readings.length || state.pane !== "library" ? {} : { pane: "document" });
+  await loading;
 }

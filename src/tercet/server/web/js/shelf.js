@@ -39,17 +39,20 @@ function draw() {
   refill(byId("entries"), rows, hits?.length === 0 && el("li.none", {}, t("noMatches")));
 }
 
-function row({ entry, passages }) {
+export function chooseDocument({ id }) {
   // An answer from one document must not stand beside another.
-  const isOwn = () => !state.exchange?.documents.length || state.exchange.documents.includes(entry.id);
-  const open = () => openDocument(entry.id, { pane: "document", spotlight: null, ...(isOwn() ? {} : { exchange: null }) });
+  const isOwn = !state.exchange?.documents.length || state.exchange.documents.includes(id);
+  return openDocument(id, { pane: "document", spotlight: null, ...(isOwn ? {} : { exchange: null }) });
+}
+
+function row({ entry, passages }) {
   const title = entry.title || entry.name;
   return el(
     "li",
     {},
     el(
       "button.item.entry",
-      { "aria-current": String(entry.id === state.view?.entry.id), "data-key": entry.id, title: entry.name, onclick: open },
+      { "aria-current": String(entry.id === state.view?.entry.id), "data-key": entry.id, title: entry.name, onclick: () => chooseDocument(entry) },
       el("span.format", {}, FORMATS[entry.format] ?? entry.format.toUpperCase()),
       el(
         "span.grow",

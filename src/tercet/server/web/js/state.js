@@ -6,7 +6,10 @@ export const state = {
   entries: [],
   total: null,
   readings: [],
+  away: null, // The error, while files wait for a server that does not answer.
+  kept: null, // Set whenever the library's kept questions change.
   view: null, // The open document.
+  isOpening: true, // Whether another is on its way.
   scope: "one",
   exchange: null, // The question on show, with its answer.
   spotlight: null, // The evidence to mark, and the piece of it to scroll to: { evidence, focus }.

@@ -1,10 +1,11 @@
 // The middle pane: the open document, scrolled to its evidence.
 
 import { call, path } from "./api.js";
-import { openDialog, openForm } from "./dialogs.js";
+import { openDialog, openForm, toast } from "./dialogs.js";
 import { byId, dotted, el, icon, iconButton, notice, refill } from "./dom.js";
 import { loadEntries, openDocument } from "./library.js";
 import { mark } from "./marking.js";
+import { sentence } from "./messages/say.js";
 import { pagesOf, sheetOf } from "./sheet.js";
 import { countsOf } from "./shelf.js";
 import { state, watch } from "./state.js";
@@ -25,7 +26,7 @@ function draw() {
   refill(byId("toolbar"), view && toolbar(view));
   const top = view?.entry.id === drawnId ? paper.scrollTop : 0;
   drawnId = view?.entry.id;
-  if (view) refill(paper, view.entry.warnings.map(notice), showsPages && view.pages.length ? pagesOf(view) : sheetOf(view));
+  if (view) refill(paper, view.entry.warnings.map((warning) => notice(sentence(warning, view.blocks))), showsPages && view.pages.length ? pagesOf(view) : sheetOf(view));
   else refill(paper, el("p.vacant", {}, t("noDocument")));
   paper.scrollTop = top;
 }
@@ -69,6 +70,7 @@ function offerDownloads(entry) {
 function offerRemoval(entry) {
   const act = async () => {
     await call("DELETE", path`documents/${entry.id}`);
+    toast(t("removed", entry.name));
     await loadEntries();
     await openDocument(state.entries[0]?.id ?? null, { spotlight: null, exchange: null });
   };
