@@ -6,6 +6,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from support import bar_chart
 
 import tercet
 
@@ -87,3 +88,16 @@ def test_a_damaged_file_is_named(tmp_path):
     (tmp_path / "library.sqlite").write_text("not a database " * 20)
     with pytest.raises(tercet.TercetError, match="restore it"):
         tercet.Library(tmp_path)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_page_in_a_folder_may_link_to_any_image_of_that_folder_and_to_none_outside(tmp_path, workers):
+    (tmp_path / "site/pages").mkdir(parents=True)
+    for path in ("site/inside.svg", "outside.svg"):
+        (tmp_path / path).write_text(bar_chart().replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"'))
+    (tmp_path / "site/pages/a.md").write_text("# Traffic\n\n![](../inside.svg)")
+    (tmp_path / "site/pages/b.md").write_text("# Freight\n\n![](../../outside.svg)")
+    library = tercet.Library(tmp_path / "library")
+    library.add(tmp_path / "site", workers=workers)
+    assert {entry.name: entry.charts for entry in library.entries()} == {"a.md": 1, "b.md": 0}
+    assert "outside the document's folder" in library.entry("b.md").warnings[0]

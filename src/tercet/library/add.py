@@ -17,7 +17,7 @@ from tercet.errors import ReadError, TercetError, describe
 from tercet.facts.excerpts import excerpted
 from tercet.language.text import tidy
 from tercet.library.corrections.placement import UNUSED, StoredCorrection, carried_over, unused_warnings
-from tercet.library.folders import IMAGES, files_in
+from tercet.library.folders import IMAGES, FoundPath, files_in, found_in
 from tercet.library.poorer_copies import lost_links, reason_to_keep
 from tercet.library.profiles.profile import Profile, index_of, vectors_of
 from tercet.library.records import Addition, Entry
@@ -94,7 +94,7 @@ class Adder:
             found = list(files_in(Path(source), library))
             for path, reason in found or [(Path(source), "the folder is empty")]:
                 if reason is None:
-                    (images if path.suffix.lower() in IMAGES else documents).append(str(path))
+                    (images if path.suffix.lower() in IMAGES else documents).append(found_in(Path(source), path))
                 else:
                     passed.append(_failed(str(path), reason) if isinstance(reason, OSError) else _skipped(path, reason))
         self._total = len(documents) + len(images) + len(passed)
@@ -286,14 +286,15 @@ def _refusal(source: str, kept: Document | None, reading: Reading, borrowed: Seq
 
 
 def _opened(source: str | Source) -> Source:
-    source = open_source(source) if isinstance(source, str) else source
+    if isinstance(source, str):
+        source = replace(open_source(str(source)), root=source.root if isinstance(source, FoundPath) else None)
     if not source.data.strip():
         raise ReadError("the file is empty; save or download it again")
     return source
 
 
 def _sent(source: str | Source) -> Source:
-    return pack_document(source) if isinstance(source, str) else source
+    return pack_document(_opened(source)) if isinstance(source, str) else source
 
 
 def _packed(document: Document) -> bytes:

@@ -31,6 +31,18 @@ HIDDEN = (".", "~$")
 SAVED_WITH_PAGE = "_files"
 
 
+class FoundPath(str):
+    """The path of a file that was found in a folder. It knows that folder, which the file's links may reach."""
+
+    root: Path
+
+
+def found_in(folder: Path, path: Path) -> FoundPath:
+    found = FoundPath(path)
+    found.root = folder.resolve()
+    return found
+
+
 def files_in(folder: Path, library: Path) -> Iterator[tuple[Path, str | OSError | None]]:
     """Each file, in order, with the reason to pass it over or the error that hid it."""
     errors: list[OSError] = []

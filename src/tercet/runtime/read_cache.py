@@ -34,14 +34,14 @@ def read_document(given: str | Source) -> Document:
     return document.model_copy(update={"source": name, "sha256": digest})
 
 
-def pack_document(name: str) -> Source:
+def pack_document(given: str | Source) -> Source:
     """For `Workers.map`: what `read_document` takes in place of the name, on a machine without our files."""
     from tercet.readers.formats import packed
 
     try:
-        return packed(open_source(name))
+        return packed(open_source(given) if isinstance(given, str) else given)
     except ReadError as error:
-        raise ReadError(f"{name}: {error}") from error
+        raise ReadError(f"{given if isinstance(given, str) else given.name}: {error}") from error
 
 
 def reader_version() -> str:

@@ -42,6 +42,8 @@ class Source:
     """Each linked file, or why it could not be fetched."""
     is_packed: bool = False
     """Whether it carries all that it links to, and so touches neither the disk nor the web."""
+    root: Path | None = None
+    """The folder that the user named, if the file was found in one. Its links may reach all of that."""
 
     def fetch_linked(self, reference: str) -> bytes:
         """A page from the web may link to the web; a file, to its own folder tree."""
@@ -74,8 +76,9 @@ class Source:
         # Browsers escape a name; old pages escape it in their own encoding; some tools save the escapes as the name.
         names = (unquote(parts.path), unquote(parts.path, "gb18030"), parts.path, unquote(reference))
         paths = [(folder / name).resolve() for name in names]
-        path = next((path for path in paths if path.is_relative_to(folder) and os.path.isfile(path)), paths[0])  # noqa: PTH113 (never raises)
-        if not path.is_relative_to(folder):
+        allowed = [path for path in paths if path.is_relative_to(folder) or path.is_relative_to(self.root or folder)]
+        path = next(filter(os.path.isfile, allowed), paths[0])
+        if path not in allowed:
             raise ReadError("it lies outside the document's folder; move it there")
         return _read_file(path)
 
