@@ -56,6 +56,25 @@ def bar_chart():
     return f'<svg width="280" height="150" font-size="11" style="display: block">{"".join(parts)}</svg>'
 
 
+def broken_sentence_pdf():
+    """Two pages of 400 by 400 points. A sentence begins at the foot of the first, and has its figure on the second."""
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas = Canvas(buffer := io.BytesIO(), (400, 400))
+    first = [
+        "The season began with heavy rain in all of the northern valleys",
+        "and ended with a long dry spell that nobody there had foreseen.",
+        "Prices were stable. After a slow start on the farms near the old",
+        "river and in the hills above the town, the harvest of barley in the",
+    ]
+    for lines, top in ((first, 100), (["whole district was 120 tonnes. Storage was sufficient."], 350)):
+        for at, line in enumerate(lines):
+            canvas.drawString(30, top - 15 * at, line)
+        canvas.showPage()
+    canvas.save()
+    return buffer.getvalue()
+
+
 @contextmanager
 def launched_chromium():
     from playwright.sync_api import sync_playwright

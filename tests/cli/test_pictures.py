@@ -1,12 +1,17 @@
+import json
+
 import numpy as np
 import PIL.Image
 import PIL.ImageColor
 import pytest
 from reportlab.pdfgen.canvas import Canvas
+from support import broken_sentence_pdf
 
 import tercet
+from tercet.agents.answer.highlight import MARKER
 from tercet.export.overlay import AXIS, EVIDENCE, SURE
 from tercet.export.page_overlay import COLOURS
+from tercet.facts.from_document import facts_of
 
 
 def drawn_in(path, colour):
@@ -55,6 +60,22 @@ def test_a_highlight_frames_the_sentence_on_its_pdf_page(run, tmp_path):
     run("ask", "What was the harvest?", "note.pdf", "--highlight", "found.png")
     _, rows = drawn_in(tmp_path / "found.png", EVIDENCE)
     assert 0.7 < rows.min() < rows.max() < 0.78
+
+
+def test_a_figure_after_a_page_break_is_cited_and_framed_on_its_own_page(cli, tmp_path):
+    (tmp_path / "note.pdf").write_bytes(broken_sentence_pdf())
+    asked = cli("ask", "How many tonnes of barley were harvested?", "note.pdf", "--json", "--highlight", "found.png")
+    cited = json.loads(asked.out)["evidence"][0]
+    assert (cited["text"][slice(*cited["span"])], cited["page"]) == ("120 tonnes", 2)
+    assert cited["box"][3] < 70
+    _, framed = drawn_in(tmp_path / "found.png", EVIDENCE)
+    _, tinted = drawn_in(tmp_path / "found.png", MARKER)
+    assert tinted.min() < 0.5 < framed.min() < framed.max() < 0.6
+
+
+def test_a_clause_that_a_sentence_has_twice_is_cited_at_its_own_place(read):
+    document = read("2023年，粮食产量120万吨，增长5.0%；棉花产量8万吨，增长5.0%。", "note.txt")
+    assert [fact.span for fact in facts_of(document) if fact.role == "growth"] == [(18, 22), (33, 37)]
 
 
 def test_a_highlight_quotes_a_cell_that_has_no_picture(run, examples, tmp_path):

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
+from PIL import ImageFont
+
 from tercet.errors import TercetError
 
 FALLBACK_FONTS = (
@@ -24,6 +26,16 @@ SCRIPT_FONTS = {
 MIN_SIZE = 10
 """Pixels. No label shrinks further."""
 INSTALL = "install the Noto fonts (Debian, Ubuntu: fonts-noto-core and fonts-noto-cjk)"
+# Tried in this order by name. The first four have Chinese characters.
+_TEXT_FONTS = ("NotoSansCJK-Regular.ttc", "msyh.ttc", "PingFang.ttc", "wqy-microhei.ttc", "DejaVuSans.ttf", "arial.ttf")
+
+
+def text_font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """Returns a font for writing a document's words on a picture. It needs no Matplotlib."""
+    for name in _TEXT_FONTS:
+        with suppress(OSError):
+            return ImageFont.truetype(name, size)
+    return ImageFont.load_default(size)
 
 
 def families_for(text: str, first: Sequence[str], fallbacks: Sequence[str]) -> list[str]:

@@ -94,6 +94,8 @@ class Fact:
     """None for a passage or a cell of words."""
     words: str = ""
     """That passage's or cell's text."""
+    span: tuple[int, int] | None = None
+    """For a number in prose: where it begins and ends in `text`."""
     period: Period | None = None
     period_text: str = ""
     """As printed, where the fact states its own period."""

@@ -57,6 +57,8 @@ class _Topic:
     scope: list[str] = field(default_factory=list)
     """Clauses without numbers: 分产业看, "In the north"."""
     segment_scope: list[str] = field(default_factory=list)
+    clause_end: int = 0
+    """Where the latest clause ends in its sentence, which may have the same clause twice."""
 
 
 def prose_facts(
@@ -102,7 +104,7 @@ def _sentence_facts(passage: Fact, topic: _Topic, decimal_mark: str) -> Iterator
     sentence = passage.words
     continues = bool(phrase_pattern("prose", "among").match(fold(sentence)))
     topic.whole, topic.lead = topic.lead if continues else "", ""
-    topic.scope = topic.scope if continues else []
+    topic.scope, topic.clause_end = topic.scope if continues else [], 0
     paragraph_period = (topic.period, topic.period_text)
     for segment in re.split("[；;]", sentence.rstrip("。.")):
         topic.segment_lead, topic.segment_scope = "", []
@@ -175,6 +177,8 @@ def _clause_facts(clause: str, numbers: list[Mention], topic: _Topic, passage: F
     listed = listed_subjects(clause, numbers, topic.subjects)
     topic.whole_list = (numbers[0].subject or topic.whole_list) if listed else topic.whole_list
     forecast = phrase_pattern("prose", "forecast").search(fold(passage.words))
+    offset = passage.words.find(clause, topic.clause_end)
+    topic.clause_end = offset + len(clause)
     for index, number in enumerate(numbers):
         quantity, role = read_mention(clause, numbers, index, bool(listed))
         if topic.direction and _shares_the_verb(clause, number):
@@ -189,6 +193,7 @@ def _clause_facts(clause: str, numbers: list[Mention], topic: _Topic, passage: F
             labels=(*labels, Label(clause, Tie.BEFORE), Label(quantity.unit, Tie.UNIT), *passage.labels),
             quantity=quantity,
             words="",
+            span=(offset + number.span.start, offset + number.span.end),
             period=period,
             period_text=period_text,
             role=role,

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from tercet.agents.answer.caveats import caveats_for
 from tercet.agents.answer.doubts import OPEN, Doubt, doubts_on, lowered
+from tercet.agents.answer.locating import location_of, span_of
 from tercet.agents.answer.model import Alternative, Answer, Evidence
 from tercet.agents.answer.series import series_of
 from tercet.document import Box, Document, Picture
@@ -58,6 +59,7 @@ def cited_answer(
     if len(leaves) > MAX_EVIDENCE:
         caveats.append(f"{len(leaves)} values were used; the first {MAX_EVIDENCE} are cited.")
     cited = dict.fromkeys((*leaves[:MAX_EVIDENCE], *agreeing))
+    quotes = {program.fact: program.items} if isinstance(program, Quote) else {}
     return Answer(
         status="answered",
         answer=result.say(language),
@@ -69,7 +71,7 @@ def cited_answer(
         modality=leaves[0].origin.modality,
         confidence=lowered(chance, doubts),
         calculation=None if isinstance(program, Select | Quote) else program.explain(),
-        evidence=tuple(evidence_of(fact, documents, language) for fact in cited),
+        evidence=tuple(evidence_of(fact, documents, language, quotes.get(fact, ())) for fact in cited),
     )
 
 
@@ -114,17 +116,20 @@ def _alternatives(ranked: Sequence[Outcome], language: str) -> tuple[Alternative
     )
 
 
-def evidence_of(fact: Fact, documents: Sequence[Document], language: str) -> Evidence:
-    """Turns a fact into a citation, glossed in the question's language."""
+def evidence_of(fact: Fact, documents: Sequence[Document], language: str, quote: Sequence[str] = ()) -> Evidence:
+    """Turns a fact into a citation, glossed in the question's language. `quote` is what the answer takes from it."""
     document = next(document for document in documents if document.source == fact.origin.document)
+    span = span_of(quote, fact.text) or fact.span if fact.origin.modality == "text" else None
+    location = location_of(fact, span, document)
     return Evidence(
         id=fact.id,
         modality=fact.origin.modality,
         document=document.source,
         text=f"{fact.text} (shown as {fact.quantity.shown})" if fact.quantity and fact.quantity.shown else fact.text,
-        page=fact.location.page,
-        box=_box(fact, document),
-        anchor=fact.location.anchor,
+        span=span,
+        page=location.page,
+        box=_box(fact, location.box, document),
+        anchor=location.anchor,
         image_box=fact.image_box,
         title=fact.origin.title,
         mark=fact.mark,
@@ -142,8 +147,8 @@ def _gloss(fact: Fact, language: str) -> str | None:
         return " › ".join(filter(None, (gloss(text, language) for text in (title, fact.text)))) or None
 
 
-def _box(fact: Fact, document: Document) -> Box | None:
-    frame, inner, image = fact.location.box, fact.image_box, document.image_of(fact.origin.block)
+def _box(fact: Fact, frame: Box | None, document: Document) -> Box | None:
+    inner, image = fact.image_box, document.image_of(fact.origin.block)
     if inner is None or image is None:
         return frame
     if frame is None:

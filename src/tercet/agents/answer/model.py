@@ -18,6 +18,8 @@ class Evidence(Value):
     modality: Modality
     document: str
     text: str
+    span: tuple[int, int] | None = None
+    """In a sentence: where the number or the quoted words begin and end in `text`. They decide the page and the box."""
     page: int | None = None
     box: Box | None = None
     """On the page, in points from the top left; for a file that is one image, in its pixels."""
