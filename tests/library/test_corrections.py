@@ -4,11 +4,15 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from support import values
 
 import tercet
 from tercet.document import Box, Cell, Chart, Document, Image, Location, Mark, Quantity, Series, Table
+from tercet.errors import UsageError
 from tercet.export.grids import to_csv
 from tercet.library import add
+from tercet.library.corrections.placement import StoredCorrection, placed
+from tercet.library.records import NotInLibrary
 
 GDP = """# 临海市2023年统计公报
 
@@ -80,9 +84,8 @@ def read_as(tmp_path, monkeypatch):
 def correct_as_the_first_release_did(library, key, text):
     library.correct("report", key, text)
     with closing(sqlite3.connect(library.folder / "library.sqlite")) as database, database:
-        database.execute(
-            "UPDATE corrections SET correction = json_remove(correction, '$.in_use', '$.spot', '$.rivalry')"
-        )
+        later = "'$.in_use', '$.spot', '$.rivalry', '$.kind', '$.added'"
+        database.execute(f"UPDATE corrections SET correction = json_remove(correction, {later})")
 
 
 def in_use(library):
@@ -190,3 +193,93 @@ def test_compare_uses_the_correction_and_another_blocks_answer_names_it(gdp, scr
     scripted.queue({"answer": "17012.7亿元"})
     model = {"model": "compatible:any", "base_url": scripted.url(), "engine": "direct"}
     assert "corrected this figure" in gdp.ask("2023年全市地区生产总值是多少？", **model).caveats[0]
+
+
+def numbers(library, block=0):
+    return values(library.document("report").tables[block])
+
+
+GAPPED = ["x a b", "Wheat 12 15", "Rye 31", "Oats 41 44"]
+
+
+@pytest.mark.parametrize("page", [1, None])
+def test_a_missed_cell_is_added_and_stays_under_its_own_headers(read_as, page):
+    library = read_as([table("table1", GAPPED, page=page)])
+    with pytest.raises(UsageError, match="not a number"):
+        library.correct("report", "table1.r2c2", "thirty or so")
+    assert library.correct("report", "table1.r2c2", "33").was == ""
+    assert numbers(library)["Rye", "b"] == 33
+    added = library.document("report").tables[0].grid[2][2]
+    assert added.location == (page and Location(page=1, box=Box(120, 28, 160, 38)))
+    twin = table("table1", ["x a b", "Wheat 1 2", "Rye 3", "Oats 5 6"], page=page and 2)
+    assert in_use(read_as([twin, table("table2", ["x a b", "Corn 7 8", *GAPPED[1:]], page=page)])) == ["table2.r3c2"]
+    assert in_use(read_as([twin])) == []
+    assert numbers(read_as([table("table1", [*GAPPED[:2], "Rye 31 38", GAPPED[3]], page=page)]))["Rye", "b"] == 33
+
+
+def test_added_rows_change_no_id_and_close_up_when_one_is_undone(read_as):
+    library = read_as([table("table1", GAPPED)])
+    correct_as_the_first_release_did(library, "table1.r3c2", "45")
+    for early in ("table1.r4c1", "table1.r5c0"):
+        with pytest.raises(NotInLibrary):
+            library.correct("report", early, "5")
+    for key, text in [("r4c0", "Rice"), ("r4c1", "51"), ("r5c0", "Corn"), ("r5c2", "62")]:
+        library.correct("report", f"table1.{key}", text)
+    with pytest.raises(UsageError, match="already"):
+        library.correct("report", "table1.r6c0", "rye")
+    assert numbers(library).items() >= {("Oats", "b"): 45, ("Rice", "a"): 51, ("Corn", "b"): 62}.items()
+    library.undo_correction("report", "table1.r4c0")
+    assert in_use(library) == ["table1.r3c2", "table1.r4c0", "table1.r4c2"]
+    assert numbers(library)["Corn", "b"] == 62 and ("Rice", "a") not in numbers(library)
+
+
+def test_an_added_row_is_set_aside_once_it_is_read_so_that_it_does_not_count_twice(read_as):
+    library = read_as([table("table1", GAPPED)])
+    for key, text in [("r4c0", "Rice"), ("r4c1", "51"), ("r5c0", "Corn"), ("r5c1", "61")]:
+        library.correct("report", f"table1.{key}", text)
+    library = read_as([table("table7", [*GAPPED, "Rice 51 52"])])
+    assert in_use(library) == ["table7.r5c0", "table7.r5c1"] and numbers(library)["Corn", "a"] == 61
+    library = read_as([table("table1", GAPPED)])
+    assert numbers(library)["Corn", "a"] == 61 and numbers(library).get(("Rice", "a"), 51) == 51
+
+
+def test_a_charts_labels_and_missed_bars_follow_into_another_reading(read_as):
+    library = read_as(*chart("img1", ["2O21", "2022", "2024"], ["5", "9"], unit="t"))
+    texts = {"category0": "2021", "series0": "Rye (kg)", "s0c2": "20", "category3": "2023", "s0c3": "14"}
+    for name, text in texts.items():
+        library.correct("report", f"img1.{name}", text)
+    for key in (None, "img3"):
+        read = read_as(*chart(key, ["2O21", "2022", "2024"], ["5", "9"], unit="t")) if key else library
+        rows = to_csv(read.document("report").charts[0]).decode().splitlines()
+        assert rows[0].endswith(",Rye (kg)") and rows[1:] == ["2021,5", "2022,9", "2024,20", "2023,14"]
+    assert dict(read.document("report").charts[0].corrected_labels) == {
+        "category0": "2O21",
+        "category3": "",
+        "series0": "t",
+    }
+
+
+def test_a_correction_of_the_first_release_never_lands_in_a_gap(read_as):
+    library = read_as([table("table1", OLD)])
+    correct_as_the_first_release_did(library, "table1.r2c2", "72")
+    stored = StoredCorrection.model_validate_json(library.corrections("report")[0].model_dump_json())
+    gapped = Document(source="report", format="pdf", sha256=stored.digest, blocks=[table("table1", GAPPED)])
+    assert not placed([stored], gapped)[0].in_use
+
+
+def test_a_corrected_header_gives_its_unit_to_the_numbers_under_it(gdp):
+    gdp.correct("gdp.md", "table2.r0c1", "进口总额（万元）")
+    gdp.correct("gdp.md", "table2.r3c0", "2021")
+    gdp.correct("gdp.md", "table2.r3c1", "0.03亿元")
+    quantities = [cell.quantity for cell in gdp.document("gdp.md").tables[1].cells if cell.quantity]
+    assert [(each.value, each.unit, each.scale) for each in quantities] == [
+        (v, "万元", 1e4) for v in (310.5, 342.8, 300)
+    ]
+    answer = gdp.ask("2021年进口总额是多少？", min_confidence=0)
+    assert (answer.answer, answer.evidence[0].corrected_from) == ("300万元", "")
+
+
+def test_a_document_is_found_by_a_corrected_label(read_as):
+    library = read_as([table("table1", GAPPED)])
+    library.correct("report", "table1.r1c0", "Sorghum")
+    assert [hit.entry.name for hit in library.search("sorghum")] == ["report"]

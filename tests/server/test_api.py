@@ -83,7 +83,10 @@ def test_a_pdf_is_shown_by_its_own_pages(api, library):
     library.add_bytes("jobs.pdf", buffer.getvalue())
     assert api.get("documents/jobs.pdf").json()["pages"] == [{"width": 400, "height": 200}]
     assert PIL.Image.open(io.BytesIO(api.get("documents/jobs.pdf/pages/1").content)).size == (2000, 1000)
-    assert [api.get(f"documents/jobs.pdf/pages/{page}").status_code for page in (0, 2)] == [404, 404]
+    assert [api.get(f"documents/jobs.pdf/pages/{page}").status_code for page in (0, 2, "2/words")] == [404] * 3
+    words = api.get("documents/jobs.pdf/pages/1/words").json()
+    assert "".join(word["text"] for word in words) == "In 2024, the unemployment rate was 4.3%.\n"
+    assert words[0]["box"] == pytest.approx([40, 40, 50, 52], abs=0.5)
 
 
 def test_each_suggestion_is_answered(api, filled):

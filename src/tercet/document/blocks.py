@@ -1,7 +1,10 @@
 """The fields that all blocks share, and the blocks that hold only words: headings and paragraphs."""
 
+import operator
 import unicodedata
 from typing import Literal
+
+from pydantic import Field
 
 from tercet.document.values import Box, Location, Value
 
@@ -62,10 +65,17 @@ class CaptionedBlock(BaseBlock):
     caption: str = ""
     """Without the number."""
     notes: tuple[str, ...] = ()
+    corrected_labels: tuple[tuple[str, str], ...] = Field(default=(), exclude_if=operator.not_)
+    """Each label that the user corrected: its name (`title`, `x-axis`, `category2` or `series0`), and what was read."""
 
     @property
     def title(self) -> str:
         return f"{self.number} {self.caption}".strip()
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Returns its labels that are no cells, by the names that `corrected_labels` uses."""
+        return {"title": self.caption}
 
 
 def _part_of_line(box: Box, text: str, start: int, end: int) -> Box:

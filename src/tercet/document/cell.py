@@ -18,4 +18,4 @@ class Cell(Value):
     """In a pictured table: the cell's pixels."""
     confidence: float = 1.0
     corrected_from: str | None = None
-    """Where the user corrected the cell: what was read."""
+    """Where the user corrected the cell: what was read. It is empty for a cell that the user added."""

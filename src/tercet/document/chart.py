@@ -35,7 +35,7 @@ class Mark(Value):
     """Set where the marks of one series differ in colour."""
     confidence: float = 1.0
     corrected_from: str | None = None
-    """Where the user corrected the value: what was read."""
+    """Where the user corrected the value: what was read. It is empty for a value that the user added."""
 
 
 class Series(Value):
@@ -64,6 +64,15 @@ class Chart(CaptionedBlock):
     categories: tuple[str, ...] = ()
     series: tuple[Series, ...] = ()
     axes: tuple[ValueAxis, ...] = ()
+
+    @property
+    def labels(self) -> dict[str, str]:
+        categories = {f"category{at}": name for at, name in enumerate(self.categories)}
+        series = {
+            f"series{at}": f"{each.name} ({each.unit})" if each.name and each.unit else each.name or each.unit
+            for at, each in enumerate(self.series)
+        }
+        return {"title": self.caption, "x-axis": self.category_title, **categories, **series}
 
     def mark_id(self, series: int, mark: Mark) -> str:
         return f"{self.id}.s{series}c{mark.category}"

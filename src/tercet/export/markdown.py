@@ -3,18 +3,22 @@
 import html
 import json
 import re
+from collections.abc import Callable
 
-from tercet.document import Cell, Chart, Document, Heading, Paragraph, Table
+from tercet.document import Cell, Chart, Document, Heading, Paragraph, Picture, Table
 from tercet.export.grids import to_csv
 from tercet.export.tuples import to_tuples
 
 _MARKUP = re.compile(r"([\\`*_<\[&]|^[#>+=~|-]|^(?=(?:table|img)\d+$))")
 _INLINE_MARKUP = re.compile(r"([\\`*_<>\[\]|&~#!])")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)] )")
-_SUFFIXES = {"image/png": "png", "image/jpeg": "jpg"}
+SUFFIXES = {"image/png": "png", "image/jpeg": "jpg"}
 
 
-def to_markdown(document: Document) -> str:
+def to_markdown(
+    document: Document, in_place: Callable[[Table | Chart | Picture], list[str]] = lambda block: [block.id]
+) -> str:
+    """Writes the document. `in_place` gives the paragraphs that stand for a table or image; by default, its id."""
     parts = []
     for block in document.blocks:
         if isinstance(block, Heading):
@@ -22,7 +26,7 @@ def to_markdown(document: Document) -> str:
         elif isinstance(block, Paragraph):
             parts.append(_escaped(block.text))
         else:
-            parts += [_escaped(block.title), block.id, *map(_escaped, block.notes)]
+            parts += [_escaped(block.title), *in_place(block), *map(_escaped, block.notes)]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -33,7 +37,7 @@ def placeholder_files(document: Document, stem: str) -> dict[str, bytes]:
     for block in document.blocks:
         own: dict[str, tuple[str, bytes]] = {}
         if image := document.image_of(block.id):
-            own["image"] = (_SUFFIXES.get(image.media_type, "png"), image.data)
+            own["image"] = (SUFFIXES.get(image.media_type, "png"), image.data)
         if isinstance(block, Table):
             own |= {"html": ("html", to_html(block).encode()), "tuples": ("tuples.txt", to_tuples(block).encode())}
         elif isinstance(block, Chart):

@@ -1,15 +1,20 @@
 """Draws on an image what was read from it."""
 
 import io
+import textwrap
 from collections.abc import Iterable, Sequence
 
 import PIL.Image
 from PIL import ImageDraw, ImageFont
 
-from tercet.document import Box, Chart, Document, Image, Mark, Table
+from tercet.document import Box, Cell, Chart, Document, Image, Mark, Table
+from tercet.export.caveats import DOUBTFUL, corrections_of
+from tercet.export.fonts import text_font
+from tercet.language.text import is_unspaced
 
 AXIS, SURE, MEASURED, DOUBT, EVIDENCE = "#1f4fff", "#008a2e", "#c76a00", "#e0001b", "#ff00c8"
-DOUBTFUL = 0.7
+CORRECTED = "#7038c8"
+MAX_NOTES = 30
 MIN_WIDTH = 900
 """Smaller images are enlarged, so that what is written on them can be read."""
 
@@ -25,21 +30,26 @@ def overlays(document: Document, stem: str) -> dict[str, bytes]:
 
 
 def overlay(image: Image, blocks: Sequence[Chart | Table]) -> PIL.Image.Image:
-    """Frames the cells, axes and marks that were read from an image, coloured by how sure the reading is."""
+    """Frames the cells, axes and marks that were read from an image, coloured by how sure the reading is.
+
+    What the user has corrected or added has a colour of its own and an asterisk, and is listed under the picture.
+    """
     sheet = Sheet(on_white(image))
     for block in blocks:
         if isinstance(block, Table):
             for cell in block.cells:
                 is_header = cell.row < block.header_rows or cell.column < block.header_columns
-                sheet.frame(cell.image_box, DOUBT if cell.confidence < DOUBTFUL else AXIS if is_header else SURE)
+                tag = f"{cell.quantity.value:.10g}*" if cell.quantity else "*"
+                sheet.frame(cell.image_box, _colour(cell, AXIS if is_header else SURE), tag * _is_corrected(cell))
             continue
         for axis in block.axes:
             sheet.frame(axis.image_box, AXIS, f"{min(axis.ticks):g} to {max(axis.ticks):g}")
         for mark in (mark for series in block.series for mark in series.marks):
-            colour = DOUBT if mark.confidence < DOUBTFUL else MEASURED if mark.reading == "measured" else SURE
+            colour = _colour(mark, MEASURED if mark.reading == "measured" else SURE)
             sheet.frame(mark.label_box, colour, width=1)
             sheet.frame(mark.image_box, colour, _value(mark))
-    return sheet.finish()
+    notes = [f"* {line}" for block in blocks for line in corrections_of(block)]
+    return _with_notes(sheet.finish(), notes) if notes else sheet.finish()
 
 
 def on_white(image: Image) -> PIL.Image.Image:
@@ -89,5 +99,27 @@ class Sheet:
         return self._picture
 
 
+def _with_notes(picture: PIL.Image.Image, notes: Sequence[str]) -> PIL.Image.Image:
+    size = max(14, picture.width // 60)
+    shown = [*notes[:MAX_NOTES], *[f"* and {len(notes) - MAX_NOTES} more"] * (len(notes) > MAX_NOTES)]
+    ems = picture.width // size - 2
+    lines = [line for note in shown for line in textwrap.wrap(note, ems if is_unspaced(note) else ems * 3 // 2)]
+    pitch, font = size * 3 // 2, text_font(size)
+    sheet = PIL.Image.new("RGB", (picture.width, picture.height + pitch * (len(lines) + 1)), "white")
+    sheet.paste(picture)
+    for at, line in enumerate(lines):
+        ImageDraw.Draw(sheet).text((size, picture.height + pitch * (at + 0.5)), line, CORRECTED, font)
+    return sheet
+
+
+def _is_corrected(value: Cell | Mark) -> bool:
+    return value.corrected_from is not None
+
+
+def _colour(value: Cell | Mark, usual: str) -> str:
+    return CORRECTED if _is_corrected(value) else DOUBT if value.confidence < DOUBTFUL else usual
+
+
 def _value(mark: Mark) -> str:
-    return "~" * (mark.reading == "measured") + f"{mark.quantity.value:.10g}" + "?" * (mark.confidence < DOUBTFUL)
+    sign = "*" if _is_corrected(mark) else "?" if mark.confidence < DOUBTFUL else ""
+    return "~" * (mark.reading == "measured") + f"{mark.quantity.value:.10g}{sign}"

@@ -15,11 +15,13 @@ from tercet.agents.local import optional_embedder
 from tercet.document import Document, Paragraph
 from tercet.errors import ReadError, TercetError, describe
 from tercet.facts.excerpts import excerpted
+from tercet.language.lexicon import in_language
 from tercet.language.text import tidy
 from tercet.library.corrections.placement import UNUSED, StoredCorrection, carried_over, unused_warnings
 from tercet.library.folders import IMAGES, FoundPath, files_in, found_in
 from tercet.library.poorer_copies import lost_links, reason_to_keep
 from tercet.library.profiles.profile import Profile, index_of, vectors_of
+from tercet.library.profiles.terms import label_terms
 from tercet.library.records import Addition, Entry
 from tercet.library.storage.database import Store
 from tercet.library.storage.originals import digest_of, links_as
@@ -248,8 +250,10 @@ def complete_vectors(store: Store) -> None:
 
 
 def put_corrections(tables: Tables, number: int, corrections: Sequence[StoredCorrection]) -> Entry:
-    """Stores them, and brings the entry's count and warnings up to date."""
+    """Stores them, and brings the entry's count, warnings and search terms up to date."""
     entry = tables.entry(number)
+    with in_language(entry.language):
+        tables.add_terms(number, {term for each in corrections if each.in_use for term in label_terms(each.text)})
     warnings = (*(each for each in entry.warnings if not each.startswith(UNUSED)), *unused_warnings(corrections))
     entry = entry.model_copy(update={"corrections": len(corrections), "warnings": warnings})
     tables.put_corrections(number, corrections)

@@ -19,7 +19,7 @@ from tercet.library.ask import Asker
 from tercet.library.compare import indicators
 from tercet.library.compare.table import compare
 from tercet.library.corpus import LibraryCorpus
-from tercet.library.corrections.placement import StoredCorrection, new_correction, placed, with_distinct_ids
+from tercet.library.corrections.placement import StoredCorrection, placed, with_correction, without_correction
 from tercet.library.history import History
 from tercet.library.records import Addition, Comparison, Correction, Entry, Hit, Indicator, NotInLibrary
 from tercet.library.search import passages
@@ -173,22 +173,24 @@ class Library:
             return compare(tables, self._shelf, names, _chosen(tables, documents))
 
     def correct(self, document: str, value_id: str, text: str) -> Correction:
-        """Sets the cell or mark with this id, such as `img2.s0c4`. A number keeps its unit unless it names another."""
+        """Sets the cell, mark or label with this id, such as `img2.s0c4`, or fills the empty place that it names.
+
+        A number keeps its unit unless it names another.
+        """
         with self._store.writing() as tables:
             number = tables.number(document)
             read = tables.document(number).model_copy(update={"source": tables.entry(number).name})
-            correction = new_correction(read, value_id, text)
-            others = [each for each in _corrections(tables, number) if each.id != value_id or not each.in_use]
-            put_corrections(tables, number, with_distinct_ids([*others, correction]))
-        return correction.public()
+            corrections = with_correction(placed(tables.corrections(number), read), read, value_id, text)
+            put_corrections(tables, number, corrections)
+        return corrections[-1].public()
 
     def undo_correction(self, document: str, value_id: str) -> Correction:
         with self._store.writing() as tables:
             number = tables.number(document)
-            corrections = {each.id: each for each in _corrections(tables, number)}
-            if (undone := corrections.pop(value_id, None)) is None:
+            corrections = _corrections(tables, number)
+            if (undone := next((each for each in corrections if each.id == value_id), None)) is None:
                 raise NotInLibrary(f"“{value_id}” has no correction; `tercet correct DOCUMENT` lists them")
-            put_corrections(tables, number, [*corrections.values()])
+            put_corrections(tables, number, without_correction(corrections, undone))
         return undone.public()
 
     def corrections(self, document: str) -> list[Correction]:

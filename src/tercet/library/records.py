@@ -79,10 +79,10 @@ class Hit(Value):
 
 class Correction(Value):
     id: str
-    """Of the cell or mark: `table1.r2c3`, `img2.s0c4`."""
+    """Of the cell, mark or label: `table1.r2c3`, `img2.s0c4`, `img2.category4`."""
     text: str
     was: str
-    """What was read."""
+    """What was read. It is empty where the user added something."""
     labels: tuple[str, ...]
     """Its headers."""
     digest: str

@@ -1,18 +1,21 @@
-"""Renders a PDF's pages as pictures for the web app."""
+"""A PDF's pages for the web app: their sizes, their pictures and their words."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pypdfium2
 
-from tercet.document import Value
+from tercet.document import Document, Value
 from tercet.errors import ReadError
 from tercet.export.page_images import page_image
+from tercet.language.lexicon import in_language
 from tercet.library.records import NotInLibrary
 from tercet.pdfium_lock import PDFIUM_LOCK
+from tercet.readers.pdf.content.loading import load_page
 from tercet.server.middleware.errors import Overloaded
+from tercet.server.text_layer import Word, words_on
 
-LONGER_SIDE = 2000
+LONGER_SIDE, MAX_LONGER_SIDE = 2000, 4000
 """Pixels."""
 WAIT_SECONDS = 20
 
@@ -33,12 +36,23 @@ def page_sizes(data: bytes) -> list[Size]:
         return []
 
 
-def page_picture(data: bytes, number: int) -> bytes:
+def page_picture(data: bytes, number: int, longer_side: int) -> bytes:
     """Renders a page, counted from 1, as a PNG."""
     with _opened(data) as pdf:
-        if not 1 <= number <= len(pdf):
-            raise NotInLibrary(f"there is no page {number}; the pages are 1 to {len(pdf)}")
-        return page_image(data, number, LONGER_SIDE)
+        _check_number(number, pdf)
+        return page_image(data, number, longer_side)
+
+
+def page_words(data: bytes, number: int, document: Document) -> list[Word]:
+    """Returns the words on a page, counted from 1. `document` is what was read from the data."""
+    with _opened(data) as pdf, in_language(document.language):
+        _check_number(number, pdf)
+        return words_on(load_page(pdf, number), document)
+
+
+def _check_number(number: int, pdf: pypdfium2.PdfDocument) -> None:
+    if not 1 <= number <= len(pdf):
+        raise NotInLibrary(f"there is no page {number}; the pages are 1 to {len(pdf)}")
 
 
 @contextmanager

@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from tercet.document import Block, Cell, Chart, Document, Image, Mark, Quantity, Table, Value
+from tercet.document import Block, Chart, Document, Image, Quantity, Table, Value
 from tercet.errors import ReadError
+from tercet.export.caveats import caveats_of
 from tercet.export.grids import grid_of, to_csv
-from tercet.export.overlay import DOUBTFUL
 from tercet.library.library import Library
 from tercet.library.records import Entry, NotInLibrary
 from tercet.server.pdf_pages import Size, page_sizes
@@ -82,7 +82,9 @@ def image_of(document: Document, block: str) -> Image:
 
 def data_of(block: Table | Chart) -> Data:
     rows = [[each.value if isinstance(each, Quantity) else each for each in row] for row in grid_of(block)]
-    return Data(id=block.id, type=block.type, title=block.title, notes=block.notes, rows=rows, caveats=_caveats(block))
+    return Data(
+        id=block.id, type=block.type, title=block.title, notes=block.notes, rows=rows, caveats=caveats_of(block)
+    )
 
 
 def to_tsv(block: Table | Chart) -> bytes:
@@ -90,22 +92,3 @@ def to_tsv(block: Table | Chart) -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer, csv.excel_tab).writerows(csv.reader(io.StringIO(to_csv(block).decode("utf-8-sig"))))
     return buffer.getvalue().encode()
-
-
-def _caveats(block: Table | Chart) -> list[str]:
-    values: list[tuple[tuple[str, ...], Cell | Mark]]
-    if isinstance(block, Table):
-        values = [((*block.row_path(cell.row), *block.column_path(cell.column)), cell) for cell in block.cells]
-    else:
-        values = [((each.name, block.categories[mark.category]), mark) for each in block.series for mark in each.marks]
-    return [f"{' / '.join(filter(None, labels))}: {said}" for labels, value in values if (said := _caveat(value))]
-
-
-def _caveat(value: Cell | Mark) -> str:
-    if value.corrected_from is not None:
-        return f"corrected by the user; read as {value.corrected_from}"
-    if value.confidence < DOUBTFUL:
-        return "the reading is doubtful"
-    return (
-        "measured against the axis, so approximate" if isinstance(value, Mark) and value.reading == "measured" else ""
-    )

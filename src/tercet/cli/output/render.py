@@ -147,7 +147,7 @@ def _evidence(evidence: Evidence, previous: Evidence | None) -> Iterator[Rendera
             yield Padding(sentence, (0, 0, 0, 4), expand=False)
         return
     label = f"{evidence.mark} → " if evidence.modality == "chart" else ""
-    mended = "" if evidence.corrected_from is None else f" (corrected from {evidence.corrected_from})"
+    mended = "" if evidence.corrected_from is None else f" (corrected from {evidence.corrected_from or 'nothing'})"
     yield _line(f"{label}{evidence.text}{mended}", "bold", 4)
     if evidence.context and not (same_block and previous and previous.context == evidence.context):
         context = evidence.context if len(evidence.context) <= MAX_CONTEXT else f"{evidence.context[:MAX_CONTEXT]}…"

@@ -91,7 +91,7 @@ def flags_of(line: Line, period: Period) -> Iterator[str]:
     if point.fact.reading == "measured":
         yield f"measured on a chart, to within ±{point.fact.bound or 0:g}"
     if point.source.corrected_from is not None:
-        yield f"corrected by the user from {point.source.corrected_from}"
+        yield f"corrected by the user from {point.source.corrected_from or 'nothing'}"
 
 
 def _figures(line: Line, periods: Sequence[Period]) -> tuple[Figure | None, ...]:

@@ -43,12 +43,32 @@ def in_changed_file(old: Spot, spots: Iterable[Spot]) -> Spot | None:
     return _only(alike) or _only(titled if old.title else ()) or _only(spot for spot in titled if spot.id == old.id)
 
 
+def by_context(old: Spot, text: str, spots: Iterable[Spot], is_same_file: bool) -> Spot | None:
+    """Returns the spot that is the old gap, label or added row. These have no box, and no value of their own.
+
+    `text` is the user's. A new reading of the same file may have read that label, or a value in that gap.
+    """
+
+    def fits(spot: Spot) -> bool:
+        if (spot.labels, spot.added) != (old.labels, old.added) or (is_same_file and _are_apart(old, spot)):
+            return False
+        is_now_read = is_same_file and (old.kind, spot.kind) == ("gap", "value")
+        return is_now_read or (spot.kind == old.kind and spot.text in (old.text, text))
+
+    def shared(spot: Spot) -> int:
+        return len(old.neighbours & spot.neighbours) + (bool(old.title) and spot.title == old.title)
+
+    fitting = [spot for spot in spots if fits(spot)]
+    known = [spot for spot in fitting if shared(spot) > min(CHANCE_LIKENESS, shared(old) - 1)]
+    return _only(spot for spot in fitting if spot == old) or _best(known, shared)
+
+
 def rivalry_of(own: Spot, right: Quantity | None, spots: Iterable[Spot]) -> int | None:
     """Returns the likeness of the likest other spot with its value, which a spot of a new reading must exceed.
 
     It is None if there is no such spot.
     """
-    rivals = (spot for spot in spots if spot.id != own.id and _has_value(spot, own, right))
+    rivals = (spot for spot in spots if spot.kind == "value" and spot.id != own.id and _has_value(spot, own, right))
     return max((_likeness(own, spot) for spot in rivals if _may_be_confused(own, spot)), default=None)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 
 from tercet.document import Period
+from tercet.language.periods import find_periods
 from tercet.language.text import THAI, UNSPACED, fold, is_unspaced, unaccented
 from tercet.language.words import Word, words_of
 
@@ -41,6 +42,12 @@ def terms_of(text: str, kind: Kind) -> set[str]:
     """A segmenter may cut a question and a document differently, so unspaced text is also kept in short pieces."""
     pieces = (piece for run in _RUN.findall(fold(text)) for piece in _pieces(run))
     return {term(kind, form) for form in (*pieces, *(form for word in words_of(text) for form in _forms(word)))}
+
+
+def label_terms(text: str) -> set[str]:
+    """Returns the terms by which a document that has this label is found: its words and its periods."""
+    periods = (each for span in find_periods(text) for each in period_terms(span.period, Kind.COVERED_PERIOD))
+    return {*terms_of(text, Kind.WORD), *periods}
 
 
 def alternatives(word: Word, kind: Kind) -> list[str]:

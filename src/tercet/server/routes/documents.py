@@ -13,7 +13,9 @@ MAX_LISTED = 500
 
 router = APIRouter(prefix="/documents")
 
-ValueId = Annotated[str, Path(description="The id of a cell or mark: `table1.r2c3`, `img2.s0c4`.")]
+ValueId = Annotated[
+    str, Path(description="The id of a cell, mark or label: `table1.r2c3`, `img2.s0c4`, `img2.category4`.")
+]
 
 
 class RightValue(BaseModel):
@@ -49,7 +51,7 @@ def list_corrections(server: Server, document: Name) -> list[Correction]:
     return server.library.corrections(document)
 
 
-@router.put("/{document}/corrections/{value}", summary="Correct a value")
+@router.put("/{document}/corrections/{value}", summary="Correct or add a value or a label")
 def correct(server: Server, document: Name, value: ValueId, right: RightValue) -> Correction:
     """Corrects a value. It is kept beside what was read, used in answers and downloads, and marked in evidence."""
     return server.library.correct(document, value, right.text)

@@ -5,15 +5,17 @@ from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Path, Response
+from fastapi import APIRouter, Path, Query, Response
 
 from tercet.document import Document
 from tercet.errors import UsageError
 from tercet.export.files import Format, files_of
 from tercet.export.grids import to_csv, to_xlsx
+from tercet.export.markdown_bundle import to_bundle
 from tercet.export.overlay import overlay, png_of
-from tercet.server.pdf_pages import page_picture
+from tercet.server.pdf_pages import LONGER_SIDE, MAX_LONGER_SIDE, page_picture, page_words
 from tercet.server.routes.context import Name, Server
+from tercet.server.text_layer import Word
 from tercet.server.views import Data, block_with_data, data_of, image_of, to_tsv
 
 MEDIA_TYPES = {
@@ -23,6 +25,7 @@ MEDIA_TYPES = {
     "png": "image/png",
     "md": "text/markdown",
     "json": "application/json",
+    "zip": "application/zip",
 }
 REVALIDATED = {"Cache-Control": "private, no-cache"}
 
@@ -43,9 +46,21 @@ def get_image(server: Server, document: Name, block: BlockId) -> Response:
 
 
 @router.get("/pages/{page}", summary="Get a PDF's page", response_class=Response, responses=_gives("png"))
-def get_page(server: Server, document: Name, page: int) -> Response:
+def get_page(
+    server: Server,
+    document: Name,
+    page: int,
+    size: Annotated[int, Query(ge=100, le=MAX_LONGER_SIDE, description="Of the longer side, in pixels.")] = LONGER_SIDE,
+) -> Response:
     """Returns a PDF's page as a PNG, counting from 1. The `box` of evidence is in the page's points."""
-    return Response(page_picture(server.library.original(document), page), headers=REVALIDATED, media_type="image/png")
+    picture = page_picture(server.library.original(document), page, size)
+    return Response(picture, headers=REVALIDATED, media_type="image/png")
+
+
+@router.get("/pages/{page}/words", summary="Get the words on a PDF's page", response_model_exclude_defaults=True)
+def get_page_words(server: Server, document: Name, page: int) -> list[Word]:
+    """Returns the words that can be seen on a page, each with its box. Those of a scan are the ones that were read."""
+    return page_words(server.library.original(document), page, server.library.document(document))
 
 
 @router.get(
@@ -70,10 +85,19 @@ def get_data(
     return _download(f"{stem}.{format}", to_csv(found) if format == "csv" else to_tsv(found))
 
 
-@router.get("/export", summary="Export a document", response_class=Response, responses=_gives("json", "md", "xlsx"))
-def export_document(server: Server, document: Name, format: Literal["json", "markdown", "xlsx"] = "json") -> Response:
-    """Downloads the main file that `tercet extract` writes, with the corrections."""
+@router.get(
+    "/export", summary="Export a document", response_class=Response, responses=_gives("json", "md", "xlsx", "zip")
+)
+def export_document(
+    server: Server, document: Name, format: Literal["json", "markdown", "xlsx", "zip"] = "json"
+) -> Response:
+    """Downloads the main file that `tercet extract` writes, with the corrections.
+
+    `zip` gives Markdown that has its tables in place, together with its images.
+    """
     read = server.library.document(document)
+    if format == "zip":
+        return _download(f"{_stem(read)}.zip", to_bundle(read, _stem(read)))
     for name, data in files_of(read, Format(format), _stem(read), with_overlays=False).items():
         return _download(name, data)
     raise UsageError(f"{read.source} holds no table or chart; export it as json or markdown")
