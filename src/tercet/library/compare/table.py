@@ -91,7 +91,8 @@ def flags_of(line: Line, period: Period) -> Iterator[str]:
     if point.fact.reading == "measured":
         yield f"measured on a chart, to within ±{point.fact.bound or 0:g}"
     if point.source.corrected_from is not None:
-        yield f"corrected by the user from {point.source.corrected_from or 'nothing'}"
+        was = point.source.corrected_from
+        yield f"corrected by the user from {was}" if was else "added by the user"
 
 
 def _figures(line: Line, periods: Sequence[Period]) -> tuple[Figure | None, ...]:

@@ -139,7 +139,7 @@ def with_distinct_ids(corrections: Sequence[StoredCorrection]) -> list[StoredCor
 
 def unused_warnings(corrections: Sequence[Correction]) -> tuple[str, ...]:
     return tuple(
-        f"{UNUSED}{each.id} from {each.was or 'nothing'} to {each.text} no longer fits, and is not used; "
+        f"{UNUSED}{each.id} from {each.was or '—'} to {each.text} no longer fits, and is not used; "
         "undo it, and correct the value again if it is still wrong"
         for each in corrections
         if not each.in_use

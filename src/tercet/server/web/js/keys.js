@@ -6,6 +6,7 @@ import { inspect } from "./inspector.js";
 import { blockOf, showEvidence } from "./library.js";
 import { hasData } from "./sheet.js";
 import { set, state } from "./state.js";
+import { showContents, zoomBy } from "./viewer/controls.js";
 import { t } from "./words.js";
 
 const ACTIONS = {
@@ -15,12 +16,19 @@ const ACTIONS = {
   j: () => step(1),
   k: () => step(-1),
   o: openData,
+  f: () => goTo("document", "find"),
+  g: () => goTo("document", "page-number"),
+  t: showContents,
+  "+": () => zoomBy(1),
+  "=": () => zoomBy(1),
+  "-": () => zoomBy(-1),
   "?": showKeys,
 };
-const LISTED = { "/": "keyAsk", "↑": "keyRecall", s: "keySearch", a: "keyAdd", "j k": "keyEvidence", o: "keyOpen", "← ↑ → ↓": "keyCells", Esc: "keyClose" };
+const LISTED = { "/": "keyAsk", "↑": "keyRecall", s: "keySearch", a: "keyAdd", "j k": "keyEvidence", o: "keyOpen", f: "find", g: "goToPage", t: "contents", "+ -": "keyZoom", "← ↑ → ↓": "keyCells", Esc: "keyClose" };
 
 export function startKeys() {
   byId("help").addEventListener("click", showKeys);
+  addEventListener("keydown", findInPages);
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector("dialog[open]")) return;
     if (event.target.matches("input, textarea")) {
@@ -32,10 +40,18 @@ export function startKeys() {
   });
 }
 
+/** The browser's own search would miss the pages that are not loaded. A second press still reaches it. */
+function findInPages(event) {
+  const isFind = (event.ctrlKey || event.metaKey) && event.key === "f";
+  if (!isFind || event.target.id === "find" || !document.querySelector(".pages")?.offsetHeight || document.querySelector("dialog[open]")) return;
+  event.preventDefault();
+  ACTIONS.f();
+}
+
 function goTo(pane, field) {
   set({ pane });
-  byId(field).focus();
-  byId(field).select();
+  byId(field)?.focus();
+  byId(field)?.select();
 }
 
 function step(by) {

@@ -19,14 +19,12 @@ export async function loadEntries(more = false) {
   set(await fetchEntries(state.entries.length + (more ? PAGE : 1)));
 }
 
-/** The address names the open document, so that a reload or a bookmark comes back to it. */
 export async function openDocument(id, changes = {}) {
   set({ isOpening: true });
   const view = await fetchView(id).catch((error) => {
     set({ isOpening: false });
     throw error;
   });
-  history.replaceState(null, "", view ? `#document=${encodeURIComponent(view.entry.id)}` : location.pathname);
   set({ view, isOpening: false, ...changes });
 }
 

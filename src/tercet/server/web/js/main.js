@@ -62,7 +62,7 @@ async function enter() {
 }
 
 addEventListener("unhandledrejection", (event) => toast(event.reason.message));
-addEventListener("hashchange", enter);
+addEventListener("hashchange", () => named().has("token") && enter());
 // The order is that of drawing: a pane must be on show before the viewer scrolls in it.
 for (const start of [startFrame, startShelf, startReadings, startReadingList, startAdding, startViewer, startAsking, startHistory, startKeys, startPreferences]) start();
 enter();

@@ -1,12 +1,11 @@
-// The document as it was read, and a PDF as its own pages.
+// The document as it was read. It has one element for each block.
 
-import { path } from "./api.js";
 import { el, icon } from "./dom.js";
 import { grid } from "./grids.js";
 import { inspect } from "./inspector.js";
-import { box, picture, pictureOf } from "./pictures.js";
+import { pictureOf } from "./pictures.js";
 import { plotOf } from "./plot.js";
-import { titleOf, valuesOf } from "./values.js";
+import { correctedIn, titleOf } from "./values.js";
 import { RIGHT_TO_LEFT, t } from "./words.js";
 
 const DEEPEST_HEADING = 4;
@@ -17,21 +16,9 @@ export function sheetOf(view) {
   const drawn = view.blocks.map((block) => {
     if (block.type !== "heading" && block.type !== "paragraph") return figureOf(view, block);
     const tag = block.type === "heading" ? `h${Math.min(Math.max(block.level, 1) + 1, DEEPEST_HEADING)}` : "p";
-    return el(tag, { "data-block": block.id, "data-prose": block.id, dir: directionOf(block.text, view) }, block.text);
+    return el(tag, { "data-block": block.id, "data-prose": "text", dir: directionOf(block.text, view) }, block.text);
   });
   return el("article.sheet", { dir: view.direction, lang: view.entry.language }, drawn);
-}
-
-export function pagesOf(view) {
-  return view.pages.map((size, at) => {
-    const regions = view.blocks
-      .filter((block) => hasData(block) && block.location.page === at + 1 && block.location.box)
-      .map((block) => box(block.location.box, size, { class: "region" }, dataButton(block)));
-    const page = picture(path`documents/${view.entry.id}/pages/${at + 1}?version=${view.entry.added}`, size, t("page", at + 1), regions);
-    page.classList.add("page");
-    page.dataset.page = at + 1;
-    return page;
-  });
 }
 
 /** An Arabic sentence may open with "GDP", which alone would turn it the wrong way. */
@@ -48,20 +35,20 @@ function figureOf(view, block) {
   return el(
     "figure",
     { "data-block": block.id },
-    el("figcaption", {}, el("span.grow", {}, el("bdi", {}, titleOf(block))), hasData(block) && dataButton(block)),
+    el("figcaption", {}, el("span.grow", {}, el("bdi", { "data-prose": "title" }, titleOf(block))), hasData(block) && dataButton(block)),
     body,
     block.type === "picture" && !block.visual_kind && el("p.footnote", { dir: "auto" }, t("noData")),
-    notes && el("p.footnote", { "data-prose": block.id, dir: directionOf(notes, view) }, notes),
+    notes && el("p.footnote", { "data-prose": "notes", dir: directionOf(notes, view) }, notes),
   );
 }
 
-function dataButton(block) {
-  const isCorrected = valuesOf(block).some((value) => value.tone === "corrected");
+export function dataButton(block) {
+  const label = t("openDataOf", titleOf(block) || t("expert", block.type));
   return el(
     "button.small",
-    { "aria-label": t("openDataOf", titleOf(block) || block.id), "data-key": block.id, onclick: () => inspect(block.id) },
+    { title: label, "aria-label": label, "data-key": block.id, onclick: () => inspect(block.id) },
     icon("expand"),
-    t("openData"),
-    isCorrected && el("span.tag.edited", {}, t("corrected")),
+    el("span", {}, t("openData")),
+    correctedIn(block).length > 0 && el("span.tag.edited", {}, t("corrected")),
   );
 }

@@ -39,10 +39,10 @@ function draw() {
   refill(byId("entries"), rows, hits?.length === 0 && el("li.none", {}, t("noMatches")));
 }
 
-export function chooseDocument({ id }) {
+export function chooseDocument({ id }, changes = {}) {
   // An answer from one document must not stand beside another.
   const isOwn = !state.exchange?.documents.length || state.exchange.documents.includes(id);
-  return openDocument(id, { pane: "document", spotlight: null, ...(isOwn ? {} : { exchange: null }) });
+  return openDocument(id, { pane: "document", spotlight: null, ...(isOwn ? {} : { exchange: null }), ...changes });
 }
 
 function row({ entry, passages }) {

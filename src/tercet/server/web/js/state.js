@@ -10,6 +10,10 @@ export const state = {
   kept: null, // Set whenever the library's kept questions change.
   view: null, // The open document.
   isOpening: true, // Whether another is on its way.
+  asRead: false, // For a PDF: what was read, in place of its pages.
+  zoom: 1,
+  page: 1,
+  search: { matches: [], at: 0 }, // Of the text that is looked for in it.
   scope: "one",
   exchange: null, // The question on show, with its answer.
   spotlight: null, // The evidence to mark, and the piece of it to scroll to: { evidence, focus }.

@@ -1,4 +1,4 @@
-// A table's cells and a chart's marks in one form: { id, text, box, tone, was }.
+// A table's cells, and a chart's marks and labels, in one form: { id, text, box, tone, was }.
 
 const DOUBTFUL = 0.7;
 
@@ -19,6 +19,21 @@ export function valuesOf(block) {
   if (block.type === "table") return block.cells.map((cell) => valueOfCell(block, cell));
   return (block.series ?? []).flatMap((series, at) => series.marks.map((mark) => valueOfMark(block, at, mark)));
 }
+
+/** The labels that are no cells: the title, and for a chart then its axis, each series and each category. */
+export function labelsOf(block) {
+  const asRead = new Map(block.corrected_labels);
+  const label = (name, text) => ({ id: `${block.id}.${name}`, text, tone: asRead.has(name) ? "corrected" : "sure", was: asRead.get(name) });
+  if (block.type !== "chart") return [label("title", block.caption)];
+  return [
+    label("title", block.caption),
+    label("x-axis", block.category_title),
+    ...block.series.map(({ name, unit }, at) => label(`series${at}`, name && unit ? `${name} (${unit})` : name || unit)),
+    ...block.categories.map((name, at) => label(`category${at}`, name)),
+  ];
+}
+
+export const correctedIn = (block) => [...labelsOf(block), ...valuesOf(block)].filter(({ was }) => was != null);
 
 function toneOf({ corrected_from: was, confidence, reading }) {
   return was != null ? "corrected" : confidence < DOUBTFUL ? "doubtful" : reading === "measured" ? "measured" : "sure";

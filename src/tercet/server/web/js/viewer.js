@@ -1,69 +1,113 @@
 // The middle pane: the open document, scrolled to its evidence.
 
-import { call, path } from "./api.js";
+import { call, get, path } from "./api.js";
+import { allSaved, correct, correctionList, downloadLink } from "./corrections.js";
 import { openDialog, openForm, toast } from "./dialogs.js";
-import { byId, dotted, el, icon, iconButton, notice, refill } from "./dom.js";
+import { byId, dotted, el, fill, icon, iconButton, meter, notice, refill } from "./dom.js";
 import { loadEntries, openDocument } from "./library.js";
-import { mark } from "./marking.js";
+import { drawMarks, markPage } from "./marking.js";
 import { sentence } from "./messages/say.js";
-import { pagesOf, sheetOf } from "./sheet.js";
+import { sheetOf } from "./sheet.js";
 import { countsOf } from "./shelf.js";
-import { state, watch } from "./state.js";
+import { set, state, watch } from "./state.js";
+import { startControls } from "./viewer/controls.js";
+import { follow, isFollowed, settle, startNavigation } from "./viewer/navigation.js";
+import { pagesOf } from "./viewer/pages.js";
 import { t } from "./words.js";
 
+const WARNINGS_SHOWN = 2;
+const NO_SEARCH = { matches: [], at: 0 };
+
 const paper = byId("paper");
-let showsPages = true;
-let drawnId = null;
+let drawnId;
 
 export function startViewer() {
-  watch(["view", "language"], draw);
-  watch(["view", "language", "spotlight", "pane"], (changes) => spot(!("view" in changes) || "spotlight" in changes));
+  watch(["view", "language", "asRead", "zoom", "spotlight", "search", "pane"], update);
+  watch(["isOpening", "view", "language"], drawOpening);
+  paper.addEventListener("pagetext", ({ detail: page, target }) => {
+    markPage(page);
+    if (isFollowed(target)) settle();
+  });
+  startControls();
+  startNavigation();
 }
 
-function draw() {
+function update(changes) {
+  const { view, spotlight } = state;
+  const changed = (...keys) => keys.some((key) => key in changes);
+  const isOther = view?.entry.id !== drawnId;
+  drawnId = view?.entry.id;
+  if (changed("view", "language", "asRead")) draw(isOther);
+  if (changed("zoom")) drawZoom();
+  // The matches are those of the view before, until the search has run again.
+  if (view && changed("view", "language", "asRead", "spotlight", "search")) drawMarks(view, spotlight, changed("view") ? NO_SEARCH : state.search);
+  // An answer that is asked again after a correction must not pull the document away from what is being corrected.
+  const jumps = changes.spotlight && spotlight.focus?.entry === drawnId && !document.querySelector(".inspector");
+  const startsFinding = changes.search?.scrolls && follow(".current");
+  if (jumps || isOther || changes.spotlight === null) follow(jumps ? ".focus" : null);
+  const isSeen = paper.clientWidth > 0 || !view;
+  settle(!changes.returned && (changed("pane") || (isSeen && (isOther || jumps || startsFinding))));
+}
+
+function draw(isOther) {
   const { view } = state;
   document.title = view ? `${view.entry.title || view.entry.name} · tercet` : "tercet";
   refill(byId("toolbar"), view && toolbar(view));
-  const top = view?.entry.id === drawnId ? paper.scrollTop : 0;
-  drawnId = view?.entry.id;
-  if (view) refill(paper, view.entry.warnings.map((warning) => notice(sentence(warning, view.blocks))), showsPages && view.pages.length ? pagesOf(view) : sheetOf(view));
-  else refill(paper, el("p.vacant", {}, t("noDocument")));
-  paper.scrollTop = top;
+  const isUnfolded = !isOther && paper.querySelector(".warnings")?.open;
+  if (view) refill(paper, warnings(view, isUnfolded), !state.asRead && view.pages.length ? pagesOf(view) : sheetOf(view));
 }
 
-function spot(scrolls) {
-  const node = state.view && mark(paper, state.view, state.spotlight);
-  if (!node || !scrolls) return;
-  // A bar means little without its axes, or a cell without its headers.
-  const figure = node.closest("figure");
-  const whole = figure && figure.offsetHeight < paper.clientHeight ? figure : node;
-  const [own, seen] = [whole.getBoundingClientRect(), paper.getBoundingClientRect()];
-  if (own.top < seen.top || own.bottom > seen.bottom) whole.scrollIntoView({ block: "center" });
-  node.scrollIntoView({ block: "nearest", inline: "nearest" });
+/** What stands in the middle of the pane stays there. */
+function drawZoom() {
+  const middle = (paper.scrollLeft + paper.clientWidth / 2) / paper.scrollWidth;
+  paper.style.setProperty("--zoom", state.zoom);
+  paper.scrollLeft = middle * paper.scrollWidth - paper.clientWidth / 2;
+}
+
+function drawOpening() {
+  const { view, isOpening } = state;
+  fill(byId("opening"), isOpening && [meter(), el("span.unseen", {}, t("opening"))]);
+  if (!view) fill(paper, el("p.vacant", {}, t(isOpening ? "opening" : "noDocument")));
+}
+
+/** A long report may have dozens, which would push its first page out of sight. */
+function warnings({ entry, blocks }, isUnfolded) {
+  const texts = entry.warnings.map((warning) => sentence(warning, blocks));
+  if (texts.length <= WARNINGS_SHOWN) return texts.map(notice);
+  return el("details.warnings", { open: isUnfolded && "" }, el("summary.notice", {}, icon("note"), t("warningCount", texts.length)), texts.map(notice));
 }
 
 function toolbar({ entry, pages }) {
-  const choice = (key, wanted) => {
-    const onclick = () => {
-      showsPages = wanted;
-      draw();
-      spot(true);
-    };
-    return el("button", { "aria-pressed": String(showsPages === wanted), "data-key": key, onclick }, t(key));
-  };
+  const choice = (key, asRead) => el("button", { "aria-pressed": String(state.asRead === asRead), "data-key": key, onclick: () => set({ asRead }) }, t(key));
   const counts = countsOf(entry).filter(Boolean);
   return [
     el("span.grow.clip", {}, el("strong", {}, el("bdi", {}, entry.name)), counts.length > 0 && el("span.soft.counts", {}, " · ", dotted(...counts))),
-    pages.length > 0 && el("div.segments", {}, choice("pages", true), choice("asRead", false)),
+    pages.length > 0 && el("div.segments", {}, choice("pages", false), choice("asRead", true)),
+    entry.corrections > 0 && iconButton("pencil", t("corrections"), () => showCorrections(entry)),
     iconButton("download", t("download"), () => offerDownloads(entry)),
     iconButton("trash", t("remove"), () => offerRemoval(entry)),
   ];
 }
 
+/** This is the only place for one that no longer fits, since no table or chart has it. */
+async function showCorrections(entry) {
+  const list = el("div");
+  const load = async () => {
+    const corrections = await get(path`documents/${entry.id}/corrections`);
+    if (corrections.length) fill(list, correctionList(corrections, undo));
+    else dialog.close();
+  };
+  const undo = (id) => {
+    list.inert = true;
+    return correct(entry.id, id).then(load).finally(() => (list.inert = false));
+  };
+  const dialog = openDialog(t("corrections"), fill(list, meter()));
+  await load();
+}
+
 function offerDownloads(entry) {
-  const link = (format, key) =>
-    el("a.button", { href: path`documents/${entry.id}/export?format=${format}`, download: "" }, icon("download"), t(key));
-  const links = [entry.tables + entry.charts > 0 && link("xlsx", "downloadXlsx"), link("markdown", "downloadMarkdown"), link("json", "downloadJson")];
+  const link = (format, key) => downloadLink(path`documents/${entry.id}/export?format=${format}`, t(key), allSaved);
+  const links = [entry.tables + entry.charts > 0 && link("xlsx", "downloadXlsx"), link("zip", "downloadMarkdown"), link("json", "downloadJson")];
   openDialog(t("download"), links).classList.add("downloads");
 }
 
