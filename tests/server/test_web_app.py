@@ -64,7 +64,7 @@ def test_upload_question_highlight_correction_and_download(page, api, bulletin):
     expect(page.locator(".headline.answered")).to_be_visible()
 
 
-def test_by_keyboard_alone_and_with_a_token(page, start, filled):
+def test_by_keyboard_alone_and_with_a_token(start, filled, page):
     page.goto(f"{start(token='a-token-for-this-test').home}#token=a-token-for-this-test")
     expect(page.locator(".sheet")).to_be_visible()
     assert "token" not in page.url
@@ -77,7 +77,7 @@ def test_by_keyboard_alone_and_with_a_token(page, start, filled):
     corrected = page.get_by_role("dialog").locator("td.corrected")
     expect(corrected).to_be_focused()
     expect(corrected).to_have_attribute("data-id", "table1.r1c2")
-    for key in ("Tab", "Enter"):
+    for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(corrected).to_have_count(0)
     page.keyboard.press("Escape")
@@ -123,7 +123,8 @@ def test_asking_all_opens_the_right_page_or_drawn_bar(page, api, library):
     expect(ask(page, "What was the unemployment rate?")).to_have_text("4.3%")
     focus = page.locator("[data-page='2'] .focus")
     expect(focus).to_be_in_viewport(ratio=1)
-    assert share_of(focus, page.locator("[data-page='2']")) == pytest.approx((0.48, 0.745), abs=0.03)
+    expect(page.locator("[data-page='2']")).to_have_attribute("data-status", "ready")
+    assert share_of(focus, page.locator("[data-page='2']")) == pytest.approx((0.71, 0.745), abs=0.03)
     page.get_by_placeholder("Search the library").fill("wheat")
     page.locator(".passage").first.click()
     expect(page.locator("#toolbar")).to_contain_text("crops.xlsx")

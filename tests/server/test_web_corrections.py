@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from tercet.export.overlay import CORRECTED
 
+pytestmark = pytest.mark.usefixtures("without_suggestions")
+
 
 @pytest.fixture
 def inspect(page, api, filled):

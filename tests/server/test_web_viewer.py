@@ -20,6 +20,8 @@ ROWS = [("Crop", "2023", "2024"), ("Wheat", "1,120", "1,131"), ("Rye", "450", "3
 SHOW = "evidence => import('/web/js/library.js').then(module => module.showEvidence([evidence]))"
 PHONE = {"width": 380, "height": 700}
 
+pytestmark = pytest.mark.usefixtures("without_suggestions")
+
 
 @pytest.fixture(scope="module")
 def yearbook():
