@@ -77,6 +77,13 @@ class Canvas:
         return even
 
     @cached_property
+    def contrast(self) -> Lab:
+        """Returns how far each pixel's colour is from that of its surroundings."""
+        half = cv2.resize(self.pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
+        around = cv2.resize(to_lab(cv2.medianBlur(half, 9)), self.filled.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        return distance(self.lab, np.asarray(around, np.float32))
+
+    @cached_property
     def spots(self) -> list[Spot]:
         """Returns the small solid regions of one colour, among which are swatches and markers."""
         least, most = SPOT_SIDES

@@ -44,7 +44,7 @@ def read_image(image: Pixels) -> tuple[list[Phrase], Writing]:
     corners = bundled.detect(image)
     cutouts = [_cut_out(image, quad) for quad in corners]
     lines = [cutout for cutout, _ in cutouts]
-    first = [bundled.recognize(line.pixels) for line in lines]
+    first = bundled.recognize_all([line.pixels for line in lines])
     writing = identify(lines, first)
     boxes = [Box(*map(float, (*quad.min(axis=0), *quad.max(axis=0)))) for quad in corners]
     blots = find_blots(image, boxes) if writing.script == "arabic" else []
@@ -94,7 +94,7 @@ def read_quads(image: Pixels, quads: Sequence[NDArray[np.float32]]) -> list[Phra
 def read_lines(image: Pixels, quads: Sequence[NDArray[np.float32]]) -> list[Phrase]:
     """Returns one phrase for each line whose corners are known, in whatever script. It is empty if illegible."""
     lines = [_cut_out(image, quad)[0] for quad in quads]
-    first = [bundled.recognize(line.pixels) for line in lines]
+    first = bundled.recognize_all([line.pixels for line in lines])
     with in_writing(identify(lines, first)):
         readings = list(map(recognize, lines, first))
     return [

@@ -142,8 +142,12 @@ def turned_box(box: Box, degrees: float, whole: Box) -> Box:
 
 def boxes_of(mask: Mask) -> list[Box]:
     """Returns the box of each connected part of the mask."""
-    stats = cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2]
-    return [Box(x, y, x + width, y + height) for x, y, width, height, _ in stats[1:].tolist()]
+    # Labelling costs by the area, so long blank stretches are cut out. OpenCV numbers the parts by pairs of rows.
+    is_used = np.logical_or.reduceat(mask.any(axis=1), np.arange(0, len(mask), 2))
+    rows = np.flatnonzero(np.repeat(is_used | np.r_[True, is_used[:-1]], 2)[: len(mask)])
+    stats = cv2.connectedComponentsWithStats(mask[rows].astype(np.uint8))[2][1:]
+    stats[:, 1] = rows[stats[:, 1].astype(int)]
+    return [Box(x, y, x + width, y + height) for x, y, width, height, _ in stats.tolist()]
 
 
 def _under_light_text(grey: Grey, height: float) -> Mask:

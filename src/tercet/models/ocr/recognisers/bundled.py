@@ -1,6 +1,8 @@
 """Runs RapidOCR's two models: the detector, for every script, and the recogniser of Latin, Chinese and Japanese."""
 
 import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib import metadata
 from typing import Any
@@ -31,9 +33,11 @@ def _model(name: str) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = min(threads(), MAX_THREADS), 4
-    # A thread that waits by spinning takes the core from whatever comes between two lines.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # A line is too small to split among threads, so several lines are read side by side.
+    options.intra_op_num_threads = min(threads(), MAX_THREADS) if name == DETECTOR else 1
+    options.log_severity_level = 4
+    # A thread that waits by spinning takes its core from other work.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     path = metadata.distribution("rapidocr").locate_file(f"rapidocr/models/{name}")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
@@ -72,6 +76,14 @@ def _detect_at(image: Pixels, factor: float) -> list[Quad]:
     resized = cv2.resize(image, size, interpolation=cv2.INTER_CUBIC if factor > 1 else cv2.INTER_AREA)
     back = np.array([image.shape[1] / size[0], image.shape[0] / size[1]], np.float32)
     return [quad * back for quad in lines_in(_run(DETECTOR, resized)[0])]
+
+
+def recognize_all(lines: Sequence[Pixels]) -> list[Reading]:
+    if len(lines) < 2 or threads() == 1:
+        return list(map(recognize, lines))
+    _alphabet()  # Or each thread would load the model.
+    with ThreadPoolExecutor(min(threads(), MAX_THREADS)) as pool:
+        return list(pool.map(recognize, lines))
 
 
 def recognize(pixels: Pixels) -> Reading:

@@ -40,7 +40,8 @@ class Drawing:
 
 def find_scanned_figures(pixels: Pixels, phrases: Sequence[Phrase], rules: Sequence[Box], height: float) -> list[Box]:
     """Returns each drawing with its labels, where it is a chart or has a figure's caption."""
-    contrast = np.abs(pixels - np.median(pixels[::8, ::8], axis=(0, 1)).astype(np.int16)).max(axis=2)
+    paper = np.floor(np.median(pixels[::8, ::8], axis=(0, 1)))
+    contrast = np.maximum.reduce(cv2.split(cv2.absdiff(pixels, np.append(paper, 0))))
     bands = _running_bands(contrast > TINT_CONTRAST)
     phrases = [phrase for phrase in phrases if not any(holds(band, phrase.box) for band in bands)]
     inked = cv2.medianBlur((contrast > DRAWING_CONTRAST).astype(np.uint8), 3).astype(bool) & ~_mask(contrast, bands)

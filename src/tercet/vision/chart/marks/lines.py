@@ -27,7 +27,6 @@ from tercet.vision.canvas import (
     is_grey,
     median_colour,
     opened,
-    to_lab,
 )
 from tercet.vision.chart.plot import Glyph, Slot, Trace
 
@@ -83,9 +82,7 @@ def find_lines(
     """
     first, last = slots[0].position, slots[-1].position
     area = canvas.mask_of([Box(first - FIT_REACH, plot.top, last + FIT_REACH, plot.bottom)]) & canvas.mask_of([plot])
-    half = cv2.resize(canvas.pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
-    surroundings = to_lab(cv2.resize(cv2.medianBlur(half, 9), area.shape[::-1], interpolation=cv2.INTER_NEAREST))
-    contrast = distance(canvas.lab, surroundings)
+    contrast = canvas.contrast
     strokes = area & (contrast > STROKE_CONTRAST) & ~canvas.mask_of(swatches)
     for bar in bars:
         # A bar's corners and outline stand out from their surroundings too.
