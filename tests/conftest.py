@@ -3,6 +3,7 @@ import http.server
 import io
 import logging
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -17,6 +18,8 @@ from tercet.cli import main
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 OWN_SETTINGS = ("TERCET_", "OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "DASHSCOPE_", "OLLAMA_", "VLLM_", "LLAMA_")
+PROGRESS = re.compile(r"^[A-Z].*(?:: \d+%|[a-z]\.\.\.)\n", re.MULTILINE)
+"""Whether a command prints such lines depends on how busy the machine is."""
 
 
 def pytest_configure():
@@ -76,7 +79,7 @@ def cli(tmp_path, monkeypatch, capsys):
             main()
         out, err = capsys.readouterr()
         assert "fault of its own" not in err and stop.value.code == status, err + out
-        return SimpleNamespace(out=out, err=err)
+        return SimpleNamespace(out=out, err=PROGRESS.sub("", err))
 
     return run
 
@@ -112,6 +115,7 @@ def run(tmp_path):
             command, input=typed, capture_output=True, encoding="utf-8", cwd=tmp_path, env=os.environ | environment
         )
         assert "Traceback" not in done.stderr and "fault of its own" not in done.stderr, done.stderr
+        done.stderr = PROGRESS.sub("", done.stderr)
         return done
 
     return run_tercet

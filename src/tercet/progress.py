@@ -1,6 +1,6 @@
 """Lets long work report its progress to whoever is watching, without knowing who that is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Protocol, TypeVar
@@ -31,11 +31,26 @@ def report(task: str, done: int, total: int) -> None:
         watcher(task, done, total)
 
 
+@contextmanager
+def counting(task: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function that reports how many steps are done. The task ends with the context, however that ends."""
+    try:
+        yield lambda done: report(task, done, total)
+    finally:
+        report(task, total, total)
+
+
+@contextmanager
+def stage(task: str) -> Iterator[None]:
+    """Reports work that has no steps to count, as a task of one step."""
+    with counting(task, 1) as report_done:
+        report_done(0)
+        yield
+
+
 def track(task: str, items: Sequence[Item]) -> Iterator[Item]:
     """Yield the items, reporting each as it is finished."""
-    try:
+    with counting(task, len(items)) as report_done:
         for done, item in enumerate(items):
-            report(task, done, len(items))
+            report_done(done)
             yield item
-    finally:
-        report(task, len(items), len(items))

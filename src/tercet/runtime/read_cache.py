@@ -5,7 +5,7 @@ import json
 import logging
 from pathlib import Path
 
-from tercet import cache, storage
+from tercet import cache, progress, storage
 from tercet.collector import collecting_rarely
 from tercet.document import Document, Picture
 from tercet.errors import ReadError
@@ -67,7 +67,7 @@ def _read_and_keep(source: Source, entry: str) -> Document:
     from tercet.models.ocr import noting_lacks
     from tercet.readers.formats import read_source
 
-    with noting_lacks() as lacks:
+    with progress.stage("Reading the document"), noting_lacks() as lacks:
         try:
             document = read_source(source)
         except ReadError as error:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from tercet import storage
+from tercet import progress, storage
 from tercet.cli.commands.library import Among, LibraryFolder, open_existing
 from tercet.cli.options.model import engine_options
 from tercet.cli.options.sources import read_with_warnings
@@ -67,7 +67,7 @@ def ask(
         raise typer.Exit(console.FAILURE) from error
     previous, failed = None, False
     for each in questions_at_prompt(respondent.about) if question is None else [question]:
-        with console.showing_progress():
+        with console.showing_progress(), progress.stage("Answering"):
             answer = respondent.answer(each, previous)
         _show(answer, as_json, explain)
         if answer.status == "failed":
@@ -84,7 +84,7 @@ def _of_sources(sources: Sequence[str], settings: "Settings") -> Respondent:
     from tercet.readers.fetch.source import open_source
     from tercet.runtime.engines import engine_for
 
-    with console.showing_progress():
+    with console.showing_progress(), progress.stage("Opening the documents"):
         documents = [read_with_warnings(source) for source in sources]
 
     def answer(question: str, previous: "Exchange | None") -> "Answer":

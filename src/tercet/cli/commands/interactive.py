@@ -33,6 +33,7 @@ def questions_at_prompt(about: Sequence[str]) -> Iterator[str]:
     while True:
         try:
             line = input("\n? " if interactive else "").strip()
+            console.begin_wait()
             if line.lower() in _LEAVING:
                 return
             yield from [checked(line)] if line else []

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tercet import storage
+from tercet import progress, storage
 from tercet.cli.options.workers import SchedulerOption, WorkersOption
 from tercet.cli.output import console
 from tercet.errors import UsageError
@@ -79,7 +79,8 @@ def search(
     """Find a library's documents, and their best passages."""
     from tercet.cli.output.render import show_hits
 
-    hits = open_existing(library).search(query, limit)
+    with console.showing_progress(), progress.stage("Searching"):
+        hits = open_existing(library).search(query, limit)
     if not hits:
         console.note("No document matches.")
     _print_json(hits) if as_json else show_hits(hits)
@@ -103,7 +104,7 @@ def outline(
     from tercet.cli.options.sources import is_source, read_with_warnings
     from tercet.library.compare import indicators
 
-    with console.showing_progress():
+    with console.showing_progress(), progress.stage("Listing the indicators"):
         is_own = library is None and is_source(document)
         found = indicators.outline(read_with_warnings(document)) if is_own else open_existing(library).outline(document)
     rows = ((each.name, each.role, each.unit, ", ".join(each.periods), each.id) for each in found)
@@ -133,7 +134,7 @@ def compare(
     sources = {entry.origin for entry in opened.entries()} if output else set()
     if clash := next((path for path in output or () if str(path.resolve()) in sources), None):
         raise UsageError(f"{clash}: writing it would overwrite a source; give -o another name")
-    with console.showing_progress():
+    with console.showing_progress(), progress.stage("Gathering the figures"):
         table = opened.compare(*indicators, documents=among or ())
     if as_json:
         _print_json([table])

@@ -4,21 +4,39 @@ import io
 import logging
 import re
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from tercet import progress
 
 FAILURE, WRONG_USAGE = 1, 2
 QUIET_SECONDS = 2.0
-"""Where standard error is no terminal, a task is mentioned only once it has run this long, and then this rarely."""
 REPEAT_SECONDS = 15.0
+"""Where standard error is no terminal, the time between two lines of progress grows from the first to the second."""
+TICK_SECONDS = 0.1
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+class _Wait:
+    """When the user began to wait, and when the next line of progress is due."""
+
+    start = next_line = 0.0
+
+
+_wait = _Wait()
+
+
+def begin_wait() -> None:
+    """Marks the moment from which the user waits: the start of a command, or the end of a line at its prompt."""
+    _wait.start = time.monotonic()
+    _wait.next_line = _wait.start + QUIET_SECONDS
 
 
 def prepare() -> None:
     """Makes the standard streams safe for any text, and sends the log's warnings to standard error."""
+    begin_wait()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
@@ -32,7 +50,8 @@ def without_control_codes(text: str) -> str:
 
 
 def note(message: str) -> None:
-    print(without_control_codes(message), file=sys.stderr, flush=True)
+    # In one piece, since progress is written from another thread.
+    print(f"{without_control_codes(message)}\n", end="", file=sys.stderr, flush=True)
 
 
 def warn(message: str) -> None:
@@ -47,7 +66,7 @@ def error(message: str) -> None:
 def showing_progress() -> Iterator[None]:
     """Shows progress while the context lasts: as bars on a terminal, and otherwise as plain lines."""
     if not sys.stderr.isatty():
-        with progress.watched_by(_PlainProgress()):
+        with closing(_PlainProgress()) as lines, progress.watched_by(lines):
             yield
         return
     from rich.console import Console
@@ -58,8 +77,8 @@ def showing_progress() -> Iterator[None]:
 
         def update(task: str, done: int, total: int) -> None:
             if task not in tasks:
-                tasks[task] = bars.add_task(task)
-            bars.update(tasks[task], completed=done, total=total)
+                tasks[task] = bars.add_task(task, total=None)
+            bars.update(tasks[task], completed=done, total=total if total > 1 else None)
             if done >= total:
                 bars.remove_task(tasks.pop(task))
 
@@ -68,16 +87,32 @@ def showing_progress() -> Iterator[None]:
 
 
 class _PlainProgress:
+    """Names the tasks under way from a thread of its own, so that one long step does not pass in silence."""
+
     def __init__(self) -> None:
-        self._due: dict[str, float] = {}
+        self._tasks: dict[str, tuple[int, int]] = {}
+        self._stopped = threading.Event()
+        self._teller = threading.Thread(target=self._tell, daemon=True)
+        self._teller.start()
 
     def __call__(self, task: str, done: int, total: int) -> None:
-        now = time.monotonic()
-        if done >= total:
-            self._due.pop(task, None)
-        elif now > self._due.setdefault(task, now + QUIET_SECONDS):
-            note(f"{task}: {done / total:.0%}")
-            self._due[task] = now + REPEAT_SECONDS
+        if done < total:
+            self._tasks[task] = done, total
+        else:
+            self._tasks.pop(task, None)
+
+    def close(self) -> None:
+        self._stopped.set()
+        self._teller.join()
+
+    def _tell(self) -> None:
+        while not self._stopped.wait(TICK_SECONDS):
+            now, tasks = time.monotonic(), self._tasks.copy()
+            if tasks and now >= _wait.next_line:
+                counted = [f"{task}: {done / total:.0%}" for task, (done, total) in tasks.items() if total > 1]
+                with suppress(OSError):
+                    note(", ".join(counted) or f"{[*tasks][-1]}...")
+                _wait.next_line = now + min(max(QUIET_SECONDS, (now - _wait.start) / 10), REPEAT_SECONDS)
 
 
 class _WarningHandler(logging.Handler):
