@@ -4,10 +4,11 @@
     python benchmarks/reading_speed.py DOCLING_PYTHON FILE...
 
 DOCLING_PYTHON is the interpreter of an environment with `docling-slim[format-html,format-docx,convert-core]`.
-Times are CPU seconds of a second read in one process, so no import counts. docling does not read the pictures of these
-formats, so tercet is timed without its pictures too.
+Times are CPU seconds of a second read in one process, so no import counts, and no page is left to a helper process.
+docling does not read the pictures of these formats, so tercet is timed without its pictures too.
 """
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -31,10 +32,12 @@ for path in sys.argv[1:]:
     print(f"{{pathlib.Path(path).name}}: {{pages}} pages, {{tables}} tables, {{each:.1f}} ms a page", flush=True)
 """
 TERCET = """
+from tercet.collector import collecting_rarely
 from tercet.readers.assemble import assemble
 from tercet.readers.drafts import FigureDraft
 from tercet.readers.formats import detect_format, read_contents
 from tercet.readers.fetch.source import open_source
+@collecting_rarely()
 def read(path):
     source = open_source(path)
     name = detect_format(source)
@@ -58,6 +61,7 @@ def timed(python: str, prepare: str, file: str) -> str:
 def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
+    os.environ["OMP_NUM_THREADS"] = "1"
     if sys.argv[1] == "--pages":
         sys.exit(subprocess.run([sys.executable, "-c", PAGES.format(prepare=TERCET), *sys.argv[2:]]).returncode)
     for file in sys.argv[2:]:
