@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from tercet import progress
 from tercet.document import Block, Chart, Document, Heading, Image, Paragraph, Picture, Table
 from tercet.errors import ReadError
 from tercet.language.lexicon import USUAL, detect_language, in_force, in_language
@@ -18,6 +17,7 @@ from tercet.readers.structure.headings import mark_headings
 from tercet.readers.structure.long_lists import build_list
 from tercet.readers.structure.table_warnings import doubts
 from tercet.readers.structure.tables import build_table, trim
+from tercet.workers import shared
 
 LANGUAGE_SAMPLE = 5000
 
@@ -64,9 +64,8 @@ def _document(drafts: list[Draft], contents: Contents, source: str, format_name:
 
 def _with_figures_read(drafts: Sequence[Draft]) -> list[Draft]:
     figures = [draft for draft in drafts if isinstance(draft, FigureDraft)]
-    read: dict[int, Sequence[Draft]] = {
-        id(figure): read_figure(figure) for figure in progress.track("Reading figures", figures)
-    }
+    panels = shared("Reading figures", read_figure, figures)
+    read: dict[int, Sequence[Draft]] = dict(zip(map(id, figures), panels, strict=True))
     return [done for draft in drafts for done in read.get(id(draft), [draft])]
 
 

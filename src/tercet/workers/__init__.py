@@ -2,5 +2,6 @@
 
 from tercet.workers.hardware import cores, threads
 from tercet.workers.scheduling import Workers, aside
+from tercet.workers.sharing import shared
 
-__all__ = ["Workers", "aside", "cores", "threads"]
+__all__ = ["Workers", "aside", "cores", "shared", "threads"]

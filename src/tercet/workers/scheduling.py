@@ -19,6 +19,7 @@ from typing import Any, Protocol, TypeVar
 from tercet.errors import TercetError, UsageError
 from tercet.workers.hardware import default_count
 from tercet.workers.processes import Processes
+from tercet.workers.sharing import unshared
 from tercet.workers.tasks import log
 
 Item = TypeVar("Item")
@@ -73,7 +74,8 @@ class Workers:
         count, pace = self.count or default_count(), _Pace()
         while waiting and (min(count, len(waiting)) == 1 or not (self.count or pace.is_long(len(waiting)))):
             index, item = waiting.popleft()
-            yield from ((index, piece) for piece in pace.timed(_pieces(work, item)))
+            pieces = unshared(_pieces(work, item)) if count == 1 else _pieces(work, item)
+            yield from ((index, piece) for piece in pace.timed(pieces))
         if waiting:
             yield from _spread(Processes(min(count, len(waiting))), work, waiting, None)
 

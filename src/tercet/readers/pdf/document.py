@@ -1,6 +1,6 @@
 """Reads a PDF: loads each page, takes off its figures and furniture, and has its layout analysed."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 
@@ -20,34 +20,61 @@ from tercet.readers.pdf.layout.elements import Visual
 from tercet.readers.pdf.layout.furniture import remove_furniture
 from tercet.readers.pdf.layout.headings import Bookmark
 from tercet.readers.pdf.layout.table_parts import is_part_of_table
+from tercet.workers import shared
 
 SAMPLED_PAGES, SAMPLE_LENGTH = 6, 700
 """How much text tells the language: pages, and characters of each."""
 
 
+class _ReadPage(NamedTuple):
+    page: Page | None
+    """None if it is damaged."""
+    figures: list[Visual]
+    warnings: list[str]
+
+
+class _PageReader:
+    """Reads one page by its number. A copy in another process opens the file anew."""
+
+    def __init__(self, data: bytes, language: str, pdf: Any = None) -> None:
+        self._data, self._language = data, language
+        self._pdf = open_pdf(data) if pdf is None else pdf
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _PageReader, (self._data, self._language)
+
+    def __call__(self, number: int) -> _ReadPage:
+        warnings: list[str] = []
+        try:
+            with in_language(self._language):
+                page = with_pixels_read(load_page(self._pdf, number), warnings)
+                figures = _take_figures(page)
+        except pdfium.PdfiumError:
+            return _ReadPage(None, [], [*warnings, f"page {number} is damaged and could not be read"])
+        page.close()
+        return _ReadPage(page, figures, warnings)
+
+
 def read(source: Source) -> Contents:
-    contents, pages, figures = Contents(is_laid_out=True), list[Page](), dict[int, list[Visual]]()
+    contents = Contents(is_laid_out=True)
     with open_pdf(source.data) as pdf:
         page_count = len(pdf)
         limits.PAGES.check(page_count)
         language = detect_language(_sample(pdf))
-        with in_language(language):
-            for number in progress.track("Reading pages", range(1, page_count + 1)):
-                try:
-                    page = with_pixels_read(load_page(pdf, number), contents.warnings)
-                    figures[number] = _take_figures(page)
-                except pdfium.PdfiumError:
-                    contents.warnings.append(f"page {number} is damaged and could not be read")
-                    continue
-                page.close()
-                pages.append(page)
+        read_pages = shared("Reading pages", _PageReader(source.data, language, pdf), range(1, page_count + 1))
         bookmarks, contents.metadata = _bookmarks(pdf), pdf.get_metadata_dict(skip_empty=True)
+    pages = [each.page for each in read_pages if each.page]
+    contents.warnings = [warning for each in read_pages for warning in each.warnings]
     if any(page.is_scan for page in pages):
         language = detect_language(" ".join(run.text for page in pages[:SAMPLED_PAGES] for run in page.runs))
     with in_language(language):
         body = body_typeface(pages)
         contents.furniture = remove_furniture(pages, body.size)
-        elements = [page_elements(page, figures[page.number], page_count) for page in pages]
+        elements = [
+            page_elements(page, figures, page_count)
+            for page, figures, _ in progress.track("Finding tables and paragraphs", read_pages)
+            if page
+        ]
         contents.drafts = drafts_of(elements, body, bookmarks, contents.furniture)
     return contents
 

@@ -99,6 +99,7 @@ class Page:
         """Frees PDFium's copy of the page. Its runs, rules and fills stay."""
         self.drawings.paths, self.drawings.objects = [], []
         self.handle.close()
+        self.handle = None
 
     def locate(self, box: Box) -> Location:
         """Returns where a box of the upright, level page stands when the file is displayed."""
