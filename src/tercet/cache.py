@@ -52,6 +52,10 @@ def disabled() -> Iterator[None]:
         _is_enabled.reset(token)
 
 
+def is_enabled() -> bool:
+    return _is_enabled.get()
+
+
 def folder() -> Path:
     """Returns the cache's folder, having closed it to other users."""
     storage.make_private(root := storage.home() / "cache")

@@ -6,6 +6,7 @@ import pytest
 
 import tercet
 from tercet.agents.local import LocalEngine
+from tercet.agents.tools.toolbox import Toolbox
 
 CHANCE = Random(0)
 ORDERS = [
@@ -79,3 +80,16 @@ def test_a_row_of_a_long_list_is_found_beside_prose(lists, read):
     answer = tercet.ask("What is the amount of order A12345?", notes, lists["orders"])
     assert (answer.value, answer.evidence[0].anchor) == (ORDERS[2345][3], "line 2347")
     assert "A12345" in answer.passages[0].text
+
+
+def test_a_long_list_in_a_library_is_asked_searched_and_calculated_with(lists, tmp_path):
+    tercet.Library(tmp_path).add(lists["orders"].source)
+    library = tercet.Library(tmp_path)
+    assert library.document("orders.csv").blocks == lists["orders"].blocks
+    assert library.ask("What is the total amount in Chico?").value == total(lambda _, city: city == "Chico")
+    assert library.search("Irvine")[0].passages[0].anchor == "line 1779"
+    with library.corpus() as corpus:
+        toolbox = Toolbox(corpus)
+        toolbox.citations.sees_all = True
+        assert "A11777" in toolbox.search("Irvine")
+        assert str(sum(row[3] for row in ORDERS[2000:2003])) in toolbox.calculate("sum(table1.r2001c3:r2003c3)")

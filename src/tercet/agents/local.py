@@ -51,7 +51,12 @@ class LocalEngine:
     def __init__(self, documents: Sequence[Document]) -> None:
         self._documents = documents
         self.reasoner = Reasoner(documents, optional_embedder(), optional_reader)
-        self._long_lists = LongLists(documents, optional_embedder())
+        self._long_lists = LongLists(documents, optional_embedder(), self.reasoner.languages)
+
+    def prepare(self) -> None:
+        """Builds the index that every search needs, which the cache then keeps if the documents are long."""
+        with reasoning, in_language(*self.reasoner.languages):
+            _ = self._long_lists.records or self.reasoner.retriever
 
     def focused_on(self, *texts: str) -> "LocalEngine":
         """Returns an engine that has, of each long list, only the rows that these questions or searches need."""

@@ -1,10 +1,11 @@
 """The `Document` that a file is read into, and its versioned JSON."""
 
+import hashlib
 import json
 from calendar import month_name
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Annotated
+from typing import Annotated, NamedTuple, cast
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -38,6 +39,19 @@ class Report(Value):
         """Its subject, period and fiscal year in one line."""
         year_end = self.fiscal_year_end and f"fiscal year ends in {month_name[self.fiscal_year_end]}"
         return " · ".join(str(part) for part in (self.subject, self.period, year_end) if part)
+
+
+class Content(NamedTuple):
+    """Identifies what a document holds, wherever it was read from."""
+
+    digest: str
+    size: int
+    """Of its packed form, in bytes."""
+
+    @classmethod
+    def of(cls, packed: bytes) -> "Content":
+        own = memoryview(packed)[packed.find(b',"format":') :]
+        return cls(hashlib.sha256(own).hexdigest(), len(own))
 
 
 class Document(Value):
@@ -98,7 +112,22 @@ class Document(Value):
             columns = _columns_format().validate_json(rest) if rest else {}
         except ValidationError as error:
             raise _damaged(error) from error
-        return _checked(_parsed(head)._with_cells(columns))
+        document = _checked(_parsed(head)._with_cells(columns))
+        vars(document)["_content"] = document._held(), Content.of(data)
+        return document
+
+    @property
+    def content(self) -> Content:
+        """Returns the digest and size of all but its source. A copy inherits them, unless it holds something else."""
+        held, content = vars(self).get("_content", (None, None))
+        if content is None or held != self._held():
+            # A path may hold bytes that are no text, which JSON refuses.
+            content = Content.of(self.model_copy(update={"source": ""}).packed())
+            vars(self)["_content"] = self._held(), content
+        return cast(Content, content)
+
+    def _held(self) -> list[object]:
+        return [getattr(self, name) for name in Document.model_fields if name not in ("source", "sha256")]
 
     def _with_cells(self, cells: Mapping[str, Sequence[Cell]]) -> "Document":
         blocks = (b.with_cells(cells[b.id]) if isinstance(b, Table) and b.id in cells else b for b in self.blocks)

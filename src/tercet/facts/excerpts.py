@@ -4,6 +4,8 @@ Queries of records still run on the whole list. The other searches see only thes
 set them against each other, but get no group to sum or rank that has members elsewhere.
 """
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -39,9 +41,11 @@ class TableExcerpt(Table, arbitrary_types_allowed=True, defer_build=True):
     @cached_property
     def _in_whole_series(self) -> set[int]:
         """The rows that are here with all others of the same labels, whatever their dates."""
-        rows, series = np.array(self.records.rows), self.records.series
-        is_here = np.isin(rows, self.rows)
-        return set(rows[is_here & ~np.isin(series, series[~is_here])].tolist())
+        every = self.records.rows
+        places = {row: at for row in self.rows if (at := bisect_left(every, row)) < len(every) and every[at] == row}
+        series = {row: self.records.series.item(at) for row, at in places.items()}
+        counts = Counter(series.values())
+        return {row for row, own in series.items() if counts[own] == self.records.series_sizes[own]}
 
 
 def long_records(table: Table) -> Records | None:
@@ -52,7 +56,12 @@ def long_records(table: Table) -> Records | None:
 
 def excerpt_of(records: Records, wanted: Iterable[int] = ()) -> TableExcerpt:
     """Returns the rows that show what the list holds, with the `wanted` records."""
-    rows = {records.rows[at] for at in (*_typical(records), *wanted)}.union(records.total_rows[-FIRST_ROWS:])
+    rows = {records.rows[at] for at in (*_typical(records), *wanted)}
+    return with_rows(records, rows.union(records.total_rows[-FIRST_ROWS:]))
+
+
+def with_rows(records: Records, rows: Iterable[int]) -> TableExcerpt:
+    """Returns an excerpt that has just these rows of the table."""
     fields = {name: getattr(records.table, name) for name in Table.model_fields}
     return TableExcerpt.model_construct(**fields, rows=tuple(sorted(rows)), records=records)
 

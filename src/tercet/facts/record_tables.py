@@ -213,6 +213,17 @@ class Records:
                 numbers = np.unique(numbers * (len(column.texts) + 1) + column.codes + 1, return_inverse=True)[1]
         return numbers
 
+    @cached_property
+    def series_sizes(self) -> Rows:
+        return np.bincount(self.series)
+
+    def prepared(self) -> "Records":
+        """Makes every array now, so that they can be stored."""
+        for column in self.columns:
+            _ = column.terms, column.order, column.second_numbers, column.has_quantity
+        _ = self.series_sizes
+        return self
+
     @property
     def has_totals(self) -> bool:
         return bool(self.total_rows)

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from tercet import cache, progress
-from tercet.agents.local import optional_embedder
+from tercet.agents.local import LocalEngine, optional_embedder
 from tercet.document import Document, Paragraph
 from tercet.errors import ReadError, TercetError, describe
 from tercet.facts.excerpts import excerpted
@@ -34,6 +34,8 @@ ID_LENGTH = 12
 MAX_NAME = 200
 BATCH_BYTES = 256 * 2**20
 """Of kept files, in memory at once for a re-read."""
+MIN_PREPARED = 20_000
+"""Bytes of a packed document. A smaller one is indexed in no time when it is searched."""
 MEANWHILE = "it was changed or removed meanwhile"
 STAYS = "the library keeps its fuller copy, unless you remove that first"
 
@@ -60,6 +62,8 @@ def read(source: str | Source) -> Reading:
     original = _opened(source)
     document = read_document(original)
     profile, terms, vectors = index_of(excerpted(document), optional_embedder())
+    if cache.is_enabled() and document.content.size > MIN_PREPARED:
+        LocalEngine([document]).prepare()
     entry = Entry(
         title=profile.latest.title,
         place=profile.place,

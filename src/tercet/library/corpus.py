@@ -54,9 +54,7 @@ class LibraryCorpus:
     def search(self, query: str, within: PagedDocument | None) -> list[Hit]:
         found = [] if within else Finder(self._tables, self._among).rank(parse_query(query, self._tables), SEARCHED)
         likely = [self._open(each.number) for each in found if found[0].score - each.score < FAR_BEHIND]
-        rankings = [
-            hits_of(self.entries[own].engine().reasoner, query, [own]) for own in likely or filter(None, [within])
-        ]
+        rankings = [hits_of(self.entries[own].engine(), query, [own]) for own in likely or filter(None, [within])]
         return list(filter(None, chain(*zip_longest(*rankings))))
 
     def _open(self, number: int) -> PagedDocument:

@@ -12,6 +12,7 @@ from tercet import cache, storage
 from tercet.agents.answer.model import Answer, Exchange
 from tercet.agents.answer.withholding import withhold_if_unsure
 from tercet.agents.local import checked
+from tercet.collector import collecting_rarely
 from tercet.document import Document
 from tercet.errors import TercetError, UsageError
 from tercet.library.add import Adder, Listener, complete_vectors, is_current, put_corrections
@@ -209,7 +210,7 @@ class Library:
             self._has_searched = True
             complete_vectors(self._store)
         try:
-            with self._store.reading() as tables:
+            with collecting_rarely(), self._store.reading() as tables:
                 yield tables
         finally:
             with suppress(OSError, TercetError), self._store.reading() as tables:

@@ -29,6 +29,7 @@ from tercet.reasoning.retrieval.passages import Passage
 from tercet.reasoning.retrieval.places import Mask, Places
 from tercet.reasoning.retrieval.reading import PASSAGES_READ, PASSAGES_READ_IF_UNSURE, Reading, read_passages
 from tercet.reasoning.retrieval.retriever import SHORTLIST, Retriever
+from tercet.reasoning.retrieval.stored import retriever_of
 from tercet.reasoning.retrieval.terms import terms_of
 from tercet.reasoning.retrieval.wording import in_documents_words
 from tercet.reasoning.search.enumeration import search
@@ -62,7 +63,7 @@ class Reasoner:
 
     @cached_property
     def retriever(self) -> Retriever:
-        return Retriever(self._documents, self._embedder, self.languages)
+        return retriever_of(self._documents, self._embedder, self.languages)
 
     @cached_property
     def index(self) -> FactIndex | None:
@@ -124,9 +125,11 @@ class Reasoner:
             number = next(at for at, document in enumerate(self._documents) if document is passage.document)
             ids = {slot.id for slot in passage.slots} or {passage.id}
             facts = [fact for fact in self._facts[number].of(passage.block.id) if fact.id in ids]
-            if facts and len(found) < count:
+            if facts:
                 best = max(facts, key=lambda fact: len(wanted.intersection(terms_of(fact.text))))
                 found.setdefault((number, passage.block.id if passage.slots else passage.id), best)
+            if len(found) == count:
+                break
         return list(found.values())
 
     @on_one_thread()

@@ -17,6 +17,7 @@ from tercet.document import Chart, Document, Picture
 from tercet.errors import UsageError
 from tercet.models.llm import Role, Settings, connect
 from tercet.models.llm.settings import WITHHOLDING_ENGINES, EngineName
+from tercet.runtime.kept_open import count_kept
 
 if TYPE_CHECKING:
     from tercet.agents.answer.model import Answer, Exchange
@@ -66,6 +67,7 @@ def engine_for(
         engine = _Attributed(_model_engine(distinct, settings, corpus), tuple(each.sha256 for each in distinct))
         if corpus is None:
             _with_models.appendleft((list(documents), settings, engine))
+            _close_surplus(_with_models)
         return engine
 
 
@@ -112,7 +114,13 @@ def _local_engine(documents: Sequence[Document]) -> "LocalEngine":
             return engine
     engine = LocalEngine(documents)
     _local.appendleft((list(documents), engine))
+    _close_surplus(_local)
     return engine
+
+
+def _close_surplus(engines: "deque[Any]") -> None:
+    for _ in range(len(engines) - count_kept(documents for documents, *_ in engines)):
+        engines.pop()
 
 
 def _model_engine(documents: Sequence[Document], settings: Settings, corpus: "Corpus | None") -> "Engine":

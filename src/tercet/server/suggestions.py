@@ -11,6 +11,7 @@ from tercet.agents.answer.model import Answer
 from tercet.agents.local import reasoning
 from tercet.bench.questions import PlainWording, QuestionWriter
 from tercet.document import Document, Value
+from tercet.facts.excerpts import excerpted
 from tercet.facts.fact import Fact, Modality
 from tercet.facts.from_document import facts_of
 from tercet.facts.index import FactIndex
@@ -86,7 +87,7 @@ class Suggester:
 def _drafts(document: Document) -> list[Draft]:
     code = language(document.language).code
     with reasoning, in_language(document.language):
-        whole = facts_of(document)
+        whole = facts_of(excerpted(document))
         facts = [f for kind in get_args(Modality) for f in [f for f in whole if f.origin.modality == kind][:MAX_FACTS]]
         if not facts:
             return []

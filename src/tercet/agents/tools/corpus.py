@@ -13,7 +13,6 @@ from tercet.errors import ReadError, UsageError
 from tercet.language.lexicon import in_language
 from tercet.language.question import parse_question
 from tercet.readers.fetch.source import open_source
-from tercet.reasoning.reasoner import Reasoner
 
 HITS = 40
 
@@ -44,7 +43,7 @@ class Corpus(Protocol):
 class GivenDocuments:
     def __init__(self, documents: Sequence[Document], local: LocalEngine) -> None:
         self.opened, self.digests = paged(documents), {document.sha256 for document in documents}
-        self._all, self._each = local.reasoner, dict[PagedDocument, Reasoner]()
+        self._all, self._each = local, dict[PagedDocument, LocalEngine]()
 
     def __len__(self) -> int:
         return len(self.opened)
@@ -62,7 +61,7 @@ class GivenDocuments:
         if within is None or len(self) == 1:
             return hits_of(self._all, query, self.opened)
         if within not in self._each:
-            self._each[within] = LocalEngine([within.document]).reasoner
+            self._each[within] = LocalEngine([within.document])
         return hits_of(self._each[within], query, [within])
 
 
@@ -73,8 +72,9 @@ def paged(documents: Sequence[Document]) -> list[PagedDocument]:
     ]
 
 
-def hits_of(reasoner: Reasoner, query: str, documents: Sequence[PagedDocument]) -> list[Hit]:
-    """Searches with the retriever of a reasoner that was made for these documents."""
+def hits_of(engine: LocalEngine, query: str, documents: Sequence[PagedDocument]) -> list[Hit]:
+    """Searches with the retriever of an engine that was made for these documents."""
+    reasoner = engine.focused_on(query).reasoner
     by_source = {each.document.source: each for each in documents}
     with in_language(*reasoner.languages):
         passages = reasoner.retriever.best(parse_question(query, reasoner.languages[0]), HITS, only_related=True)

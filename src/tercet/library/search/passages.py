@@ -20,7 +20,8 @@ MIN_MEANING = 0.55
 def search(tables: Tables, shelf: Shelf, text: str, limit: int, among: Sequence[int] | None) -> list[Hit]:
     query = parse_query(text, tables)
     found = [each for each in Finder(tables, among).rank(query, 2 * limit) if _matches(query, each)][:limit]
-    opened = [shelf.open(tables, each.number) for each in found]
+    # One by one, so that no more documents are open at once than the shelf keeps.
+    opened = (shelf.open(tables, each.number) for each in found)
     return [
         Hit(entry=own.entry, score=round(_share(query, each), 3), passages=_passages(query, own))
         for each, own in zip(found, opened, strict=True)
@@ -44,7 +45,7 @@ def _share(query: Query, found: Found) -> float:
 
 
 def _passages(query: Query, opened: Opened) -> tuple[Evidence, ...]:
-    reasoner = opened.engine().reasoner
+    reasoner = opened.engine().focused_on(query.question.text).reasoner
     with reasoning, in_language(opened.document.language):
         facts = reasoner.search(query.question, PASSAGES)
     return tuple(opened.cite(fact, query.question.language) for fact in facts)

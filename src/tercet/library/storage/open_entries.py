@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,13 +10,15 @@ from tercet.agents.answer.citing import evidence_of
 from tercet.agents.answer.model import Evidence, Passage
 from tercet.agents.local import LocalEngine, reasoning
 from tercet.document import Document
+from tercet.document.columns import CellColumns
 from tercet.facts.fact import Fact
-from tercet.facts.from_document import facts_of
+from tercet.facts.from_document import FactsById
 from tercet.library.corrections.overlay import corrected
 from tercet.library.corrections.placement import placed
 from tercet.library.profiles.profile import Profile, Subject
 from tercet.library.records import Entry
 from tercet.library.storage.store import Tables
+from tercet.runtime.kept_open import count_kept
 
 KEPT_OPEN = 16
 
@@ -37,8 +40,8 @@ class Opened:
             return self._engines[report]
 
     @cached_property
-    def facts(self) -> dict[str, Fact]:
-        return {fact.id: fact for fact in facts_of(self.document)}
+    def facts(self) -> Mapping[str, Fact]:
+        return FactsById(self.document)
 
     def subject_of(self, fact: Fact) -> Subject:
         reports = [(report.title, report.period) for report in self.document.reports]
@@ -59,9 +62,9 @@ class Opened:
     def corrected_from(self) -> dict[str, str]:
         """What was read, by the id of each corrected cell and mark."""
         document = self.document
-        cells = {
-            t.cell_id(c): c.corrected_from for t in document.tables for c in t.cells if c.corrected_from is not None
-        }
+        # Columns hold no correction: a long table that has one is kept as cells.
+        tables = (table for table in document.tables if not isinstance(table.cells, CellColumns))
+        cells = {t.cell_id(c): c.corrected_from for t in tables for c in t.cells if c.corrected_from is not None}
         return cells | {
             chart.mark_id(at, mark): mark.corrected_from
             for chart in document.charts
@@ -88,7 +91,8 @@ class Shelf:
         opened = Opened(entry, tables.profile(number), document.model_copy(update={"source": entry.name}))
         with self._lock:
             opened = self._open.setdefault(stamp, opened)
-            if len(self._open) > KEPT_OPEN:
+            kept = min(KEPT_OPEN, count_kept([each.document] for each in reversed(self._open.values())))
+            while len(self._open) > kept:
                 self._open.popitem(last=False)
         return opened
 

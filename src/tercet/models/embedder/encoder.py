@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,13 @@ BATCH_TOKENS = 1024
 WORDS_REMEMBERED = 10_000
 
 Vectors = NDArray[np.float32]
+
+
+class CutWords(NamedTuple):
+    """The pieces of several words, end to end, and where each word starts."""
+
+    pieces: NDArray[np.intp]
+    starts: NDArray[np.intp]
 
 
 class EmbedderUnavailable(TercetError):
@@ -61,10 +68,15 @@ class Embedder:
 
     def word_vectors(self, words: Sequence[str]) -> Vectors:
         """Returns a rough vector of length 1 for each word, from the word table alone, which takes no time."""
+        return self.vectors_of_cut(self.cut(words))
+
+    def cut(self, words: Sequence[str]) -> CutWords:
         pieces = [self.pieces(word) or [SPACE] for word in words]
-        ids = np.array([piece for own in pieces for piece in own])
-        starts = np.cumsum([0, *map(len, pieces[:-1])])
-        vectors = np.add.reduceat(self._session.words(ids), starts)
+        return CutWords(np.array([piece for own in pieces for piece in own]), np.cumsum([0, *map(len, pieces[:-1])]))
+
+    def vectors_of_cut(self, words: CutWords) -> Vectors:
+        """As `word_vectors`, for words that are cut already."""
+        vectors = np.add.reduceat(self._session.words(words.pieces), words.starts)
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
 
     def in_context(self, words: Sequence[str]) -> Vectors:

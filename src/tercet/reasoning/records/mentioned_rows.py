@@ -1,12 +1,15 @@
 """Chooses the rows of long lists that a question needs as facts."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from tercet.document import Document, Table
 from tercet.facts.excerpts import excerpt_of, excerpted, long_records
+from tercet.facts.index_cache import IndexKind
 from tercet.facts.record_tables import Records
+from tercet.facts.term_index import TermIndex
 from tercet.language.question import Question
 from tercet.models.embedder.encoder import Embedder
 from tercet.reasoning.records.filters import MATCHING, filters_of
@@ -17,23 +20,35 @@ BEST_ROWS, ROWS_A_MENTION = 30, 3
 WHOLE_SERIES = 150
 """Rows. A name that has no more brings them all, so that its course over time can be told."""
 
+_OF_RECORDS = IndexKind(Records, (TermIndex,), lambda records: len(records.rows))
+
 
 class LongLists:
     """The long lists of some documents."""
 
-    def __init__(self, documents: Sequence[Document], embedder: Embedder | None) -> None:
-        self._documents, self._embedder = documents, embedder
-        tables = (table for document in documents for table in document.tables)
-        self._records = {id(table): records for table in tables if (records := long_records(table))}
+    def __init__(self, documents: Sequence[Document], embedder: Embedder | None, languages: Sequence[str]) -> None:
+        """It is used with these languages in force."""
+        self._documents, self._embedder, self._languages = documents, embedder, languages
+        self._are_there = any(long_records(table) for document in documents for table in document.tables)
 
     def __bool__(self) -> bool:
-        return bool(self._records)
+        return self._are_there
+
+    @cached_property
+    def records(self) -> dict[int, Records]:
+        """The records of each long list, by the identity of its table."""
+        return {
+            id(table): _OF_RECORDS.load_or_build([document], records.prepared, f"{table.id} {self._languages}")
+            for document in self._documents
+            for table in document.tables
+            if (records := long_records(table))
+        }
 
     def excerpted(self, questions: Sequence[Question]) -> list[Document]:
         """Returns the documents with each long list cut down to its typical rows and those that a question mentions."""
 
         def excerpt(table: Table) -> Table | None:
-            if (records := self._records.get(id(table))) is None:
+            if (records := self.records.get(id(table))) is None:
                 return None
             return excerpt_of(records, (row for each in questions for row in self._mentioned(each, records)))
 

@@ -27,7 +27,7 @@ class KeywordIndex:
         self.lengths = np.array([len(terms) for terms in own], np.float32)
         relative = self.lengths * len(own) / (self.lengths.sum() + 1)
         self._norms = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * relative)
-        self._own, self._around = _Postings(own, len(numbers)), _Postings(around, len(numbers))
+        self._own, self._around = Postings(own, len(numbers)), Postings(around, len(numbers))
 
     def holds(self, text: str) -> bool:
         """Whether each of the text's terms stands somewhere."""
@@ -54,7 +54,7 @@ class KeywordIndex:
         return rarity * (share if len(terms) < 2 else share * share.clip(max=1))
 
 
-class _Postings:
+class Postings:
     """For each term, the passages that hold it."""
 
     def __init__(self, terms: Sequence[list[int]], term_count: int) -> None:

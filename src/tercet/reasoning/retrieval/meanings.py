@@ -4,7 +4,7 @@ Only the embedder's word table is used. Running its layers over a long report wo
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -31,11 +31,17 @@ class MeaningIndex:
 
         distinct = {context: at for at, context in enumerate(dict.fromkeys(contexts))}
         self._context_of = np.array([distinct[context] for context in contexts], np.intp)
-        self._own, self._around = _Bags(list(map(numbered, texts))), _Bags(list(map(numbered, distinct)))
-        self._vectors = embedder.word_vectors(list(numbers))
-        self._vectors[0] = 0
+        self._own, self._around = Bags(list(map(numbered, texts))), Bags(list(map(numbered, distinct)))
+        self._embedder, self._words = embedder, embedder.cut(list(numbers))
         spread = np.bincount(self._own.words, minlength=len(numbers))
         self._rarity = np.log((len(texts) + 1) / (spread + 1)).astype(np.float32)
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        """Made on first use, since they are a hundred times the size of the pieces that a stored index keeps."""
+        vectors = self._embedder.vectors_of_cut(self._words)
+        vectors[0] = 0
+        return vectors
 
     def nearest(self, asked: Vectors) -> Scores:
         """For each word and passage: the best cosine in its text, that times rarity, and the best in its context."""
@@ -52,7 +58,7 @@ class MeaningIndex:
         return self._own.total(best * self._rarity) / (self._own.total(self._rarity) + 2)
 
 
-class _Bags:
+class Bags:
     """The words of several texts, end to end."""
 
     def __init__(self, words: Sequence[list[int]]) -> None:

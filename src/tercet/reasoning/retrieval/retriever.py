@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -54,7 +54,7 @@ class Retriever:
         self._keywords = KeywordIndex(texts, contexts)
         with in_language(*languages):
             self._meanings = MeaningIndex(texts, contexts, embedder) if embedder and passages else None
-        self._pairs = cache(lambda at: frozenset(pairwise(terms_of(texts[at]))))
+        self._known_pairs: dict[int, frozenset[tuple[str, str]]] = {}
         firsts = [at for at, passage in enumerate(passages) if not at or passage.block is not passages[at - 1].block]
         self._firsts, self._block_sizes = np.array(firsts, np.intp), np.diff([*firsts, len(passages)])
         kinds = [
@@ -164,6 +164,11 @@ class Retriever:
             terms = {term for pair in pairs & self._pairs(int(shortlist[column])) for term in pair}
             paired[:, column] = [not terms.isdisjoint(own) for own in sought]
         return [held, paired]
+
+    def _pairs(self, at: int) -> frozenset[tuple[str, str]]:
+        if at not in self._known_pairs:
+            self._known_pairs[at] = frozenset(pairwise(terms_of(self.passages[at].labels)))
+        return self._known_pairs[at]
 
     def _synonyms(self, word: Word) -> set[str]:
         glossaries = (language(code).section("glossary") for code in self._languages if code in codes())

@@ -83,7 +83,8 @@ def _notes(facts: Sequence[Fact], corpus: Corpus) -> Iterator[str]:
         for name, setting in own.facts.settings.items():
             if isinstance(setting.block, Paragraph) and (setting.is_under_notes or is_note(setting.block.text)):
                 blocks[own, name] = None
-    around = [fact for own, block in blocks if block in own.facts.settings for fact in own.facts.of(block)]
+    ids = [fact.id for fact in facts]
+    around = [fact for own, block in blocks if block in own.facts.settings for fact in own.facts.around(block, ids)]
     if around:
         yield from caveats_on(FactIndex(around, is_excerpt=True), facts)
 

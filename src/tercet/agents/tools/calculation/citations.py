@@ -193,13 +193,13 @@ def _facts_named(document: PagedDocument, name: str) -> Iterator[Fact]:
     block = document.blocks.get(name.partition(".")[0])
     if block is None or isinstance(block, Heading):
         return
-    facts = document.facts.of(block.id)
     if span := _RANGE.fullmatch(name):
         (top, bottom), (left, right) = (sorted((int(span[at]), int(span[at + 2]))) for at in (2, 3))
+        facts = document.facts.of_rows(block.id, range(top, bottom + 1))
         cells = ((_CELL.fullmatch(fact.id), fact) for fact in facts)
         within = [f for cell, f in cells if cell and top <= int(cell[2]) <= bottom and left <= int(cell[3]) <= right]
         yield from [fact for fact in within if fact.quantity] or within
-    elif own := [fact for fact in facts if fact.id == name]:
+    elif own := [fact for fact in document.facts.around(block.id, [name]) if fact.id == name]:
         yield own[0]
     elif isinstance(block, Table):
         # A header is no fact, but may be the answer.
