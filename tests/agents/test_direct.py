@@ -51,3 +51,10 @@ def test_a_pdf_that_is_gone_goes_as_text_and_the_answer_says_so(cast, paged_pdf)
     moved = paged_pdf.model_copy(update={"source": "gone.pdf"})
     answer = cast.engine(moved, engine="direct", page_images=True).answer("How many?")
     assert "not at hand" in answer.caveats[0] and "41 penguins" in cast.scripted.requests[0].text
+
+
+def test_the_text_says_where_each_page_begins(cast, paged_pdf):
+    cast.play(direct={"answer": "41"})
+    cast.engine(paged_pdf, engine="direct").answer("What does page 2 count?")
+    first, sharks, second, penguins = cast.content("direct")["source_context"]
+    assert (first, second) == ("[page 1]", "[page 2]") and "sharks" in sharks and "penguins" in penguins

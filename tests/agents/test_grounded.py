@@ -7,7 +7,9 @@ from scripted import Calls, Stop
 from support import QUICK
 
 import tercet
+from tercet.agents.llm.grounded.dates import prints_date
 from tercet.agents.llm.grounded.replies import final_reply
+from tercet.document import Location, Picture
 from tercet.models.llm import load_settings
 from tercet.models.llm.tokens import tokens_in
 from tercet.runtime.engines import engine_for
@@ -181,6 +183,92 @@ def test_absence_is_sure_only_once_the_unread_figure_was_seen(cast, unread, visi
     answer = cast.engine(unread, vision=vision).answer(GDP)
     assert (answer.status, answer.confidence) == ("unanswerable", confidence)
     assert any("No data could be read from img1" in each for each in answer.caveats) == (vision is False)
+
+
+@pytest.mark.parametrize(
+    ("question", "words", "is_shown"),
+    [
+        ("How many lions did the zoo have?", "Rainfall Spring Summer Autumn", False),
+        ("How many lions did the zoo have?", "Lion Tiger Leopard Spring", True),
+        ("How many lions did the zoo have?", "", True),
+        ("How many lions are in Figure 7?", "Rainfall Spring Summer Autumn", True),
+        ("Wie viele Löwen hatte der Zoo im letzten Jahr?", "Rainfall Spring Summer Autumn", True),
+    ],
+)
+def test_only_a_figure_that_could_hold_the_answer_must_be_seen(cast, read, report, question, words, is_shown):
+    document = read("The zoo had 41 penguins.\n\nThe zoo had many keepers.\n\nThe zoo sold 90 tickets.", "zoo.md")
+    prose = [block.model_copy(update={"location": Location(page=1)}) for block in document.blocks]
+    figure = Picture(id="img1", number="Figure 7" * bool(words), text=words, location=Location(page=5))
+    cast.play()
+    answer = cast.engine(document.model_copy(update={"blocks": (*prose, figure), "images": report.images})).answer(
+        question
+    )
+    assert (answer.status, answer.confidence, answer.usage.requests) == ("unanswerable", 0.9, 1 + is_shown)
+
+
+NONE_AT_ALL = """In 2023 the port did not buy any of the 5 cranes on offer. It paid no dividend. It had 12 tugs.
+
+|Quay|Berths|Cranes|Sheds|
+|-|-|-|-|
+|North|3|–|n/a|
+|South|5|2|1|
+"""
+
+
+@pytest.mark.parametrize(
+    ("cited", "is_taken"),
+    [
+        *((name, True) for name in ("p1.s0", "p1.s1", "table1.r1c2", "table1.r1")),
+        *((name, False) for name in ("p1.s2", "table1.r1c1", "table1.r1c3", "table1.r2", "page1")),
+    ],
+)
+def test_a_zero_may_rest_on_a_denial_or_a_dash(cast, read, cited, is_taken):
+    cast.play(expert={"answer": "0", "cited": [cited]})
+    answer = cast.engine(read(NONE_AT_ALL, "port.md")).answer("How many cranes were there?")
+    assert (answer.value, answer.usage.requests) == (0, 1 if is_taken else 2)
+    assert ("the model's words" if is_taken else "Unverified") in answer.caveats[0]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The lease was signed on March 4, 2022.",
+        "The lease was signed on the 4th of March 2022.",
+        "The lease was signed on 04.03.2022 at the port.",
+        "The lease was signed on 2022-03-04 at the port.",
+        "Le bail a été signé le 4 mars 2022.",
+        "Договор был подписан 4 марта 2022 года.",
+        "该合同于2022年3月4日签订。",
+    ],
+)
+def test_a_date_in_digits_is_checked_as_a_day(cast, read, sentence):
+    engine = cast.engine(read(sentence, "lease.md"))
+    for said in ("2022-03-04", "2022-04-03", "2022-03-03", "2021-03-04"):
+        cast.play(expert={"answer": said, "cited": ["p1.s0"]})
+        answer = engine.answer("When was the lease signed, as YYYY-MM-DD?")
+        assert (answer.answer, answer.evidence[0].id, answer.confidence > 0.5) == (said, "p1.s0", said == "2022-03-04")
+
+
+@pytest.mark.parametrize(
+    ("reply", "values"),
+    [
+        ({"program": "each(table1.r3c1, table1.r5c1)"}, [21.7, 9.8]),
+        ({"answer": "21.7 | 9.8", "cited": ["table1.r5", "table1.r3"]}, [21.7, 9.8]),
+        ({"answer": "22 | 10", "program": "each(table1.r3c1, table1.r5c1)"}, [22, 10]),
+        ({"answer": "21.7 | 3.3", "cited": ["table1.r5", "table1.r3"]}, []),
+    ],
+)
+def test_several_values_are_labelled(cast, report, reply, values):
+    cast.play(expert=reply)
+    series = cast.engine(report).answer("What were exports to ASEAN and to Japan?").series or ()
+    assert [(each.label, each.value) for each in series] == list(zip(("ASEAN", "Japan"), values, strict=False))
+    assert all(each.unit == "billion yuan" for each in series)
+
+
+@QUICK
+@given(st.lists(st.sampled_from(["2022", "03", "4", "-", "/", ".", " ", "March", "月", ", ", "٤"])))
+def test_a_date_is_never_found_in_a_text_without_its_year(pieces):
+    assert not prints_date("".join(pieces), "1987-03-04")
 
 
 @pytest.mark.parametrize(("then", "confidence"), [(Calls(search={"query": "lions"}), 0.9), ({}, 0.4)])

@@ -12,6 +12,7 @@ from tercet import UsageError
 from tercet.agents.local import LocalEngine
 from tercet.agents.tools.corpus import GivenDocuments
 from tercet.agents.tools.toolbox import Toolbox
+from tercet.document import Box, Location, Paragraph, Picture
 from tercet.models.llm.tokens import tokens_in
 
 PARTNERS = "table1.r3c1:r6c1"
@@ -46,6 +47,31 @@ def test_a_search_names_the_pages(paged_pdf):
 def test_words_that_the_reading_lost_are_still_traced_to_their_page(paged_pdf):
     lost = paged_pdf.model_copy(update={"blocks": paged_pdf.blocks[:1]})
     assert tools_for(lost).search("41 penguins").endswith("1 of the pages: 2")
+
+
+def test_a_search_says_which_words_stand_nowhere(paged_pdf):
+    found = tools_for(paged_pdf).search("penguins and walruses")
+    assert found.endswith("These exact words stand on no page.\n“penguins”: page2\n“walruses”: on no page")
+
+
+def test_a_search_finds_a_heading_by_some_of_its_words_and_shows_what_follows(read):
+    filler = "\n\n".join(f"The firm's auditors list {n + 20} names of suppliers in region {n}." for n in range(80))
+    found = tools_for(read(f"{filler}\n\n## Auditor\n\nOkafor & Lind\n", "firm.md")).search("names of the auditors")
+    assert "## Auditor" in found and "Okafor & Lind" in found
+
+
+def test_a_figure_is_drawn_with_its_title_however_far_above(paged_pdf):
+    # The page's one line of print stands about 100 points above the figure.
+    figure = Picture(id="img1", caption="Penguins", location=Location(page=2, box=Box(100, 230, 400, 420)))
+    prose = Paragraph(id="p1", text="Running text. " * 20, location=Location(page=2, box=Box(60, 110, 500, 180)))
+    for blocks, has_print in (((figure,), True), ((prose, figure), False)):
+        image = picture_of(tools_for(paged_pdf.model_copy(update={"blocks": blocks})).view(figure="img1"))
+        assert (image.getextrema()[0] < 100) == has_print
+
+
+def test_the_outline_lists_photos_too(report):
+    photo = Picture(id="img9", visual_kind="Photo")
+    assert "[img9] photo" in tools_for(report.model_copy(update={"blocks": (*report.blocks, photo)})).outline()
 
 
 def test_a_page_is_drawn_whole_or_a_part_of_it_enlarged(paged_pdf):

@@ -1,7 +1,7 @@
 """The `direct` engine: one prompt with the text, the pages or the image. With an image, it is MStructQA's protocol."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -59,7 +59,7 @@ class DirectEngine:
             self._caveats += ("The PDF itself was not at hand, so the model got its text in place of its pages.",)
         for document in documents:
             if not (self._shown and document.format in ("image", "svg") and len(documents) == 1):
-                self._context += filter(None, (self._as_text(block, document) for block in document.blocks))
+                self._context += self._texts_of(document)
 
     def answer(self, question: str, previous: Exchange | None = None) -> Answer:
         text = user_text(checked(question), self._context, previous)
@@ -72,6 +72,16 @@ class DirectEngine:
     @cached_property
     def _pages(self) -> list[Image]:
         return [image for own in self._drawn for image in own.pictures.of_all_pages()]
+
+    def _texts_of(self, document: Document) -> Iterator[str]:
+        """Yields each block's text, and a marker before the first of each page."""
+        page = None
+        for block in document.blocks:
+            if text := self._as_text(block, document):
+                if block.location.page not in (None, page):
+                    page = block.location.page
+                    yield f"[page {page}]"
+                yield text
 
     def _as_text(self, block: Heading | Paragraph | Table | Chart | Picture, document: Document) -> str:
         if isinstance(block, Heading | Paragraph):

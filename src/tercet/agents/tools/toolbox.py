@@ -1,7 +1,7 @@
 """The six tools. A model reads their docstrings and the descriptions of their arguments, so those are kept short."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
@@ -11,19 +11,18 @@ from tercet.agents.tools.calculation.citations import Citations
 from tercet.agents.tools.calculation.to_program import Calculation, calculated
 from tercet.agents.tools.corpus import Corpus
 from tercet.agents.tools.pages.excerpts import Hit, excerpt, fitted, outline_of
-from tercet.agents.tools.pages.lines import Line
+from tercet.agents.tools.pages.keywords import PAGES_NAMED, keyword_hits, where_printed
 from tercet.agents.tools.pages.paged import PagedDocument
 from tercet.agents.tools.pages.pictures import WHOLE
-from tercet.document import Box, Chart, Heading, Table
+from tercet.document import Box, Chart, Table
 from tercet.errors import UsageError
 from tercet.language.lexicon import in_language
-from tercet.language.text import fold
 from tercet.models.llm import Image
 
 SEARCH_ROOM, OUTLINE_ROOM, READING_ROOM = 1500, 3000, 6000
 """The most tokens in one result."""
 MIN_REGION = 0.02
-PAGES_NAMED, LEADING_HITS, EXACT_HITS = 30, 2, 5
+LEADING_HITS = 2
 _PAGES = re.compile(r"(?:page ?)?([0-9]{1,6})(?: *[-–] *(?:page ?)?([0-9]{1,6}))?")
 
 
@@ -45,7 +44,8 @@ class Toolbox:
         self.room = READING_ROOM
         """The tokens that the next result may take. The caller lowers it as its context fills."""
         self.citations = Citations(corpus, question)
-        self.searches: list[list[Hit]] = []
+        self.searches: dict[str, list[Hit]] = {}
+        """The hits of each query."""
         self.calculations: list[Calculation] = []
 
     @property
@@ -63,19 +63,16 @@ class Toolbox:
             return f"{own.label}\n{fitted(entries[offset:], len(entries), room, offset)}".strip()
 
     def search(self, query: str, document: Name = "") -> str:
-        """Find passages by words and meaning. Use a few words, as the document would print them."""
+        """Find passages and headings by words and meaning. Use a few words, as the document would print them."""
         with reasoning:
             within = self.corpus.open(document) if document else None
             hits = self.corpus.search(query := checked(query.strip('"“” ')), within)
             searched = [within] if within else list(dict.fromkeys(hit.document for hit in hits)) or self.corpus.opened
-            exact = {own: list(_lines_with(query, own)) for own in searched}
-            # The retriever knows no phrases, and finds a heading only through what stands under it.
-            literal = [
-                Hit(own, line.id) for own, lines in exact.items() for line in sorted(lines, key=_is_body)[:EXACT_HITS]
-            ]
-            self.searches.append(hits := [*hits[:LEADING_HITS], *literal, *hits[LEADING_HITS:]])
-            found = excerpt(hits, min(self.room, SEARCH_ROOM)) or "Nothing was found."
-            return "\n".join((found, *filter(None, (_pages_with(query, lines, own) for own, lines in exact.items()))))
+            with in_language(*(own.document.language for own in searched), self._language):
+                literal = [hit for own in searched for hit in keyword_hits(query, own)]
+                self.searches[query] = hits = [*hits[:LEADING_HITS], *literal, *hits[LEADING_HITS:]]
+                found = excerpt(hits, min(self.room, SEARCH_ROOM)) or "Nothing was found."
+                return "\n".join((found, *where_printed(query, searched)))
 
     def read_pages(self, pages: Pages, document: Name = "", offset: Offset = 0) -> str:
         """Read whole pages as text, with their tables and charts."""
@@ -133,20 +130,3 @@ def _box_of(region: Sequence[float]) -> Box:
     if region and not (box and all(0 <= side <= 1 for side in box) and min(box.width, box.height) >= MIN_REGION):
         raise UsageError("a region is left, top, right and bottom, each from 0 to 1, such as [0, 0.5, 0.5, 1]")
     return box or WHOLE
-
-
-def _lines_with(phrase: str, document: PagedDocument) -> Iterator[Line]:
-    wanted = fold(phrase)
-    return (line for line in document.lines if wanted in fold(line.words))
-
-
-def _is_body(line: Line) -> bool:
-    return not (line.is_head or isinstance(line.block, Heading))
-
-
-def _pages_with(phrase: str, lines: Sequence[Line], document: PagedDocument) -> str:
-    pages = [str(page) for page in sorted({*(line.page or 1 for line in lines), *document.pages_with(phrase)})]
-    if not pages:
-        return ""
-    listed = ", ".join(pages[:PAGES_NAMED]) + ", …" * (len(pages) > PAGES_NAMED)
-    return f"These exact words stand on {len(pages)} of the pages{f' of {document.tag}' * bool(document.tag)}: {listed}"

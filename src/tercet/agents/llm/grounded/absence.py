@@ -3,14 +3,20 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from tercet.agents.llm.grounded.claims import Asked
 from tercet.agents.tools.pages.excerpts import Hit
-from tercet.agents.tools.pages.lines import is_unread
+from tercet.agents.tools.pages.lines import content_terms, is_unread
 from tercet.agents.tools.toolbox import Toolbox
+from tercet.language.layout import numbered_in
+from tercet.language.lexicon import in_language
+from tercet.language.request import parse_request
+from tercet.language.text import fold
 
-FEW_FIGURES = 4
-"""Among no more, any could hold the answer. Among more, this many of the likeliest are looked at."""
-NEAR_HITS = 8
+MAX_FIGURES = 4
+NEAR_HITS = 3
 """A figure on the page of one of a search's best passages could hold the answer, whatever its own words."""
+MIN_TERMS = 3
+"""Fewer words do not tell what a figure is about."""
 
 
 def unseen_figures(toolbox: Toolbox) -> list[Hit]:
@@ -20,15 +26,31 @@ def unseen_figures(toolbox: Toolbox) -> list[Hit]:
     return [hit for hit in figures if not citations.was_viewed(citations.place(hit.document.prefix + hit.id))]
 
 
-def likely_figures(unseen: Sequence[Hit], rankings: Sequence[Sequence[Hit]]) -> list[Hit]:
-    """Returns those that could hold the answer, the likeliest first."""
-    if len(unseen) <= FEW_FIGURES:
-        return list(unseen)
-    likely = []
-    for rank, hits in enumerate(zip_longest(*rankings)):
-        for hit in filter(None, hits):
-            pages = {line.page for line in hit.lines if rank < NEAR_HITS}
-            likely += [
-                own for own in unseen if own == hit or (own.document is hit.document and own.lines[0].page in pages)
-            ]
-    return list(dict.fromkeys(likely))[:FEW_FIGURES]
+def likely_figures(unseen: Sequence[Hit], asked: Asked, first_hits: Sequence[Hit], toolbox: Toolbox) -> list[Hit]:
+    """Returns those that could hold the answer, the likeliest first.
+
+    These are the ones that the question points at, that share a word with it or with a search, or that stand beside
+    the best passages. Among a few, so is any whose own words cannot rule it out.
+    """
+    with in_language(asked.language, *(own.document.language for own in toolbox.corpus.opened)):
+        wanted = content_terms(" ; ".join((asked.text, *toolbox.searches)))
+        terms = {hit: content_terms(" ; ".join(line.words for line in hit.lines)) for hit in unseen}
+        named = _pointed_at(unseen, asked)
+    sharing = sorted((hit for hit in unseen if terms[hit] & wanted), key=lambda hit: -len(terms[hit] & wanted))
+    best = zip_longest(*(hits[:NEAR_HITS] for hits in (first_hits, *toolbox.searches.values())))
+    places = [(hit.document, line.page) for hits in best for hit in filter(None, hits) for line in hit.lines]
+    near = [own for place in places for own in unseen if place == (own.document, own.lines[0].page)]
+    unknown = [hit for hit in unseen if len(terms[hit]) < MIN_TERMS or hit.document.document.language != asked.language]
+    both = [hit for hit in sharing if hit in near]
+    likely = (*named, *both, *sharing, *near, *(unknown if len(unknown) <= MAX_FIGURES else ()))
+    return list(dict.fromkeys(likely))[:MAX_FIGURES]
+
+
+def _pointed_at(figures: Sequence[Hit], asked: Asked) -> list[Hit]:
+    where = parse_request(asked.text, asked.language).where
+    return [
+        hit
+        for hit in figures
+        if hit.lines[0].page in where.pages
+        or any(number in where.blocks for _, number in numbered_in(fold(hit.lines[0].words)))
+    ]

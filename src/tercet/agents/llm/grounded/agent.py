@@ -136,7 +136,7 @@ class Agent:
             return UserTurn(parts=[prompt("grounded-search-first")])
         with reasoning:
             unseen = unseen_figures(self._toolbox)
-            likely = likely_figures(unseen, [briefing.hits, *self._toolbox.searches])
+            likely = likely_figures(unseen, self._asked, briefing.hits, self._toolbox)
         can_look = self._conversation.sees_images and not is_last
         if likely and can_look and self._objects("figures"):
             self._due = likely

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from tercet.agents.answer.model import SeriesValue
+from tercet.agents.answer.series import series_of
+from tercet.agents.llm.grounded.dates import DATE_IN_DIGITS, prints_date
 from tercet.agents.llm.grounded.replies import FinalReply
 from tercet.agents.tools.calculation.citations import Citations, ModelRead, Place
 from tercet.agents.tools.calculation.figures import bears_out, quantities_in, result_bears_out
@@ -14,7 +17,7 @@ from tercet.errors import UsageError
 from tercet.facts.fact import Fact
 from tercet.language.numbers import decimals, parse_quantity
 from tercet.language.text import fold
-from tercet.programs.arithmetic import Holds, Quote, Select
+from tercet.programs.arithmetic import Each, Holds, Quote, Select
 from tercet.programs.results import TIMES_UNIT, Number, Several, Verdict
 
 UNVERIFIED = 0.3
@@ -46,6 +49,7 @@ class Claim:
     """Where code's result took the place of the model's own: how they differ."""
     is_reworded: bool = False
     """Whether its words stand in none of its facts, so that no code could check them."""
+    series: tuple[SeriesValue, ...] | None = None
 
     @property
     def confidence(self) -> float:
@@ -90,7 +94,7 @@ def _of_result(calculation: Calculation, reply: FinalReply, asked: Asked) -> Cla
     explained = "" if isinstance(program, Select | Quote) else program.explain()
     claim = Claim(calculation.said, program.leaves(), reply.confidence, number, explained, calculation.doubts)
     if reply.answer is None:
-        return claim
+        return replace(claim, series=series_of(program, asked.language))
     slip = f"the program gives {calculation.said}, not {reply.answer}"
     if isinstance(program, Holds) and fold(reply.answer) in (Verdict.of(v).say(asked.language) for v in (True, False)):
         return claim if fold(reply.answer) == fold(calculation.said) else replace(claim, slip=slip)
@@ -121,10 +125,13 @@ class _Wording:
         self._earlier, self._used = toolbox.calculations[::-1], [own] if own else []
         # A leading zero marks a code, which must not be written anew as a number.
         self._bare = None if re.match(r"0\d", self._answer) else parse_quantity(self._answer)
+        self._infers_zero = False
 
     def claim(self) -> Claim:
-        figures, doubts, number = list[Fact](), [], Number.printed(self._bare) if self._bare else None
-        for said in [self._bare] if self._bare else quantities_in(self._answer):
+        figures, number = list[Fact](), Number.printed(self._bare) if self._bare else None
+        dates = [found[0] for found in DATE_IN_DIGITS.finditer(self._answer)]
+        doubts = [f"the date {date} is in none of the cited facts" for date in dates if not self._is_cited(date)]
+        for said in [self._bare] if self._bare else quantities_in(DATE_IN_DIGITS.sub(" ; ", self._answer)):
             if (known := self._known(said, figures)) is None:
                 doubts.append(f"the number {said.text} is in none of the cited facts, and no program gives it")
             elif self._bare:
@@ -145,8 +152,38 @@ class _Wording:
             number,
             "; ".join(each.program.explain() for each in self._used if not isinstance(each.program, Select | Quote)),
             (*(doubt for each in self._used for doubt in each.doubts), *(doubts or ["no fact is cited"] * (not facts))),
-            is_reworded=not (all(quotes.values()) or is_computed),
+            is_reworded=self._infers_zero or not (all(quotes.values()) or is_computed),
+            series=None if doubts else self._series(figures),
         )
+
+    def _series(self, figures: Sequence[Fact]) -> tuple[SeriesValue, ...] | None:
+        """Labels an answer of several bare numbers, by its program's results or else by the facts that print them."""
+        items, language = [parse_quantity(item.strip()) for item in self._answer.split("|")], self._asked.language
+        programs = [*(each.program for each in self._used), Each(tuple(map(Select, figures)))]
+        for program in (each for each in programs if isinstance(each, Each) and len(each.operands) == len(items) > 1):
+            values = []
+            for labelled, part, said in zip(series_of(program, language) or (), program.operands, items, strict=False):
+                if said and isinstance(known := part.run(), Number) and result_bears_out(known, said):
+                    number = _as_written(known, said)
+                    unit = number.unit_in(language) or None
+                    values.append(SeriesValue(label=labelled.label, value=float(number.digits), unit=unit))
+            if len(values) == len(items):
+                return tuple(values)
+        return None
+
+    def _is_cited(self, date: str) -> bool:
+        """Tells whether the evidence or the question names this day, or the model may have seen it in an image."""
+        facts = [
+            *(leaf for each in self._used for leaf in each.program.leaves()),
+            *(fact for place in self._places for fact in place.own),
+        ]
+        texts = [
+            *(line.words for place in self._places for line in place.lines),
+            *(text for fact in facts for text in (fact.text, " ".join(self._citations.names_of(fact)))),
+            *([self._asked.text] if date != self._answer else []),
+        ]
+        is_seen = any(not place.own and self._citations.was_viewed(place) for place in self._places)
+        return is_seen or any(prints_date(text, date) for text in texts)
 
     def _known(self, said: Quantity, figures: list[Fact]) -> Number | None:
         """Finds what bears a number out, and notes the fact or the calculation that does."""
@@ -162,6 +199,9 @@ class _Wording:
                 self._used.append(calculation)
                 return known
         if any(_is_repeated(each, said) for each in self._incidental()):
+            return Number.printed(said)
+        if said.value == 0 and any(place.may_say_none for place in self._places):
+            self._infers_zero = True
             return Number.printed(said)
         seen = next(filter(None, (self._citations.seen(place, said) for place in self._places)), None)
         figures += [seen] if seen else []

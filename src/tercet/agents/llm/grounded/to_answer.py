@@ -51,6 +51,7 @@ def answer_of(report: Report, heard: Sequence[Claim], corpus: Corpus, language: 
             answer=chosen.answer,
             value=float(number.digits) if number else None,
             unit=number.unit_in(language) or None if number else None,
+            series=chosen.series,
             approximate=number is not None and any(fact.reading == "measured" for fact in facts),
             caveats=tuple(dict.fromkeys(caveats)),
             modality=facts[0].origin.modality if facts else None,

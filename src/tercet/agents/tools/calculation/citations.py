@@ -16,6 +16,7 @@ from tercet.agents.tools.pages.paged import PagedDocument
 from tercet.document import Block, Chart, Heading, Location, Paragraph, Picture, Quantity, Table
 from tercet.errors import UsageError
 from tercet.facts.fact import Fact, Modality, Origin
+from tercet.language.lexicon import phrase_pattern
 from tercet.language.text import fold
 from tercet.programs.results import Number
 
@@ -27,6 +28,8 @@ _PAGE = re.compile(r"page ?([0-9]{1,6})")
 _PLACE = r"[rs]([0-9]{1,7})c([0-9]{1,7})"
 _CELL = re.compile(rf"([^.]+)\.{_PLACE}")
 _RANGE = re.compile(rf"([^.]+)\.{_PLACE}:(?:d\d+\.)?(?:\1\.)?{_PLACE}")
+_NIL = re.compile(r"-+|nil")
+_DENIALS = (("cues", "not"), ("verdicts", "no"), ("answers", "none"))
 
 
 class ModelRead(Fact):
@@ -59,6 +62,20 @@ class Place:
     @property
     def block(self) -> Block | None:
         return None if _PAGE.fullmatch(self.id) else self.lines[0].block
+
+    @property
+    def may_say_none(self) -> bool:
+        """Tells whether it may stand for a zero: a dash in a cell, or a sentence that denies or has no other figure."""
+        if isinstance(self.block, Table) and (found := _CELL.fullmatch(self.id)):
+            cell = self.block.grid[int(found[2])][int(found[3])]
+            return bool(cell and _NIL.fullmatch(fold(cell.text)))
+        if len(self.lines) != 1:
+            return False
+        words = fold(self.lines[0].words)
+        if isinstance(self.block, Table) and any(map(_NIL.fullmatch, words.split(" ; ")[1:])):
+            return True
+        denies = any(phrase_pattern(*listed).search(words) for listed in _DENIALS)
+        return isinstance(self.block, Paragraph) and (denies or not any(fact.quantity for fact in self.facts))
 
     def as_fact(self, text: str = "", quantity: Quantity | None = None, read: float | None = None) -> Fact:
         """Makes a fact that points at the whole place. `read` is the confidence in one that a model read."""

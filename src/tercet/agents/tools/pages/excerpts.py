@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tercet.agents.tools.pages.lines import Line, kind_of
+from tercet.agents.tools.pages.lines import Line, is_unread, kind_of
 from tercet.agents.tools.pages.paged import PagedDocument
 from tercet.document import Chart, Heading, Paragraph, Picture, Table
 from tercet.models.llm.tokens import tokens_in
@@ -81,7 +81,7 @@ def _size(lines: Iterable[Line]) -> int:
 
 
 def outline_of(document: PagedDocument, pages: Sequence[int], room: int) -> list[str]:
-    """Lists each page's headings, tables and figures. Titles are shortened and minor headings left out, to fit."""
+    """Lists each page's headings, tables and figures. To fit, titles are cut, and minor entries left out."""
     levels = sorted({block.level for block in document.document.blocks if isinstance(block, Heading)}, reverse=True)
     for level, length in [(6, MAX_TITLE), *((level, MAX_TITLE // 2) for level in levels[:-1] or levels)]:
         entries = [f"page{page}: {items}" for page in pages if (items := _contents(document, page, level, length))]
@@ -96,7 +96,7 @@ def _contents(document: PagedDocument, page: int, level: int, length: int) -> st
         if isinstance(block, Heading) and block.level <= level:
             items.append(f"{'#' * block.level} {block.text[:length]}")
         elif isinstance(block, Table | Chart) or (
-            isinstance(block, Picture) and (block.title or not block.visual_kind)
+            isinstance(block, Picture) and (block.title or is_unread(block) or length == MAX_TITLE)
         ):
             kind = "" if isinstance(block, Table) else kind_of(block)
             items.append(f"[{document.prefix}{block.id}] {kind} {block.title[:length]}")

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from tercet.document import Block, Chart, Heading, Mark, Paragraph, Picture, Table
 from tercet.facts.from_prose import sentence_spans
+from tercet.language.words import words_of
+from tercet.reasoning.retrieval.terms import terms_of
 
 MAX_LINE = 1500
 """Characters. A longer text goes on in further lines with the same id, so that any result can be cut between lines."""
@@ -25,12 +27,22 @@ class Line(NamedTuple):
         """Tells whether it names a table or a chart, and so must stand above any of its rows."""
         return self.id == self.block.id and isinstance(self.block, Table | Chart)
 
+    @property
+    def is_title(self) -> bool:
+        """Tells whether it is a heading, or names a table or a figure."""
+        return self.id == self.block.id
+
 
 def lines_of(block: Block) -> Iterator[Line]:
     for line in _whole_lines(block):
         text = " ".join(line.text.split())
         for start in range(0, len(text), MAX_LINE):
             yield line._replace(text=text[start : start + MAX_LINE], words="" if start else line.words)
+
+
+def content_terms(text: str) -> set[str]:
+    """Returns the search terms of the words that name something, without grammar and bare numbers."""
+    return {term for word in words_of(text) for term in terms_of(word.text) if not term[0].isdigit()}
 
 
 def is_unread(block: Block) -> bool:

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from tercet.agents.tools.pages.lines import Line, lines_of
+from tercet.agents.tools.pages.lines import Line, content_terms, lines_of
 from tercet.agents.tools.pages.pictures import Pictures
-from tercet.document import Block, Document, Heading
+from tercet.document import Block, Chart, Document, Heading, Picture, Table
 from tercet.facts.from_document import BlockFacts
+from tercet.language.lexicon import in_language
+from tercet.language.text import fold
 
 PART_LENGTH = 3000
 """Characters. A file without pages is cut into parts of about this length, which stand for pages."""
@@ -43,6 +45,24 @@ class PagedDocument:
     def blocks(self) -> dict[str, Block]:
         return {block.id: block for block in self.document.blocks}
 
+    @cached_property
+    def folded_words(self) -> list[str]:
+        """What each line prints, as phrases are compared with it."""
+        return [" ".join(fold(line.words).split()) for line in self.lines]
+
+    @cached_property
+    def title_terms(self) -> list[tuple[Line, set[str]]]:
+        """Each heading, table and figure, with the terms of its title."""
+        with in_language(self.document.language):
+            return [
+                (
+                    line,
+                    content_terms(line.block.title if isinstance(line.block, Table | Chart | Picture) else line.words),
+                )
+                for line in self.lines
+                if line.is_title
+            ]
+
     @property
     def label(self) -> str:
         """Names the document in one line. Only among several is its file named, and never its folder."""
@@ -60,6 +80,11 @@ class PagedDocument:
 
     def on_page(self, page: int) -> list[Line]:
         return self._by_page.get(page, [])
+
+    def after(self, line: Line) -> list[Line]:
+        """Returns the next line, if there is one."""
+        position = self._positions[id(line)] + 1
+        return self.lines[position : position + 1]
 
     def named(self, name: str) -> list[Line]:
         """Returns the lines of the block, sentence, row or category with this id."""

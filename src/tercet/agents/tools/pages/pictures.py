@@ -7,18 +7,16 @@ from typing import Literal
 import PIL.Image
 import pypdfium2
 
+from tercet.agents.tools.pages.framing import frame_around
 from tercet.cache import held_in_memory
 from tercet.document import Block, Box, Document
 from tercet.errors import UsageError
 from tercet.export.overlay import on_white, png_of
 from tercet.export.page_images import page_image, page_sizes_of, page_texts_of
-from tercet.geometry.boxes import pad
 from tercet.models.llm import Image
 
 PAGE_EDGE, FIGURE_EDGE = 1200, 900
 """Pixels of the longer side. Print of 7 points is still legible."""
-MARGIN = 36
-"""Points around a figure, in which its title, legend and notes may stand."""
 MAX_ENLARGEMENT = 4
 WHOLE = Box(0, 0, 1, 1)
 
@@ -58,7 +56,10 @@ class Pictures:
 
     def of_block(self, block: Block, region: Box = WHOLE) -> Image:
         if frame := self._frame(block):
-            return Image(self._drawn(block.location.page or 1, FIGURE_EDGE, _within(frame, region)))
+            page, part = block.location.page or 1, _within(frame, region)
+            # A large frame must not come out smaller than it does on its page.
+            on_page = PAGE_EDGE * max(part.width, part.height) / max(self.page_sizes[page - 1])
+            return Image(self._drawn(page, max(FIGURE_EDGE, round(on_page)), part))
         if (image := self._document.image_of(block.id)) is None:
             raise UsageError(f"there is no image of {block.id}; its text is all there is")
         if region == WHOLE:
@@ -83,8 +84,7 @@ class Pictures:
         page, box = block.location.page, block.location.box
         if not (page and box and page <= len(self.page_sizes)):
             return None
-        (width, height), wide = self.page_sizes[page - 1], pad(box, MARGIN)
-        frame = Box(max(0, wide.left), max(0, wide.top), min(width, wide.right), min(height, wide.bottom))
+        frame = frame_around(box, page, self.page_sizes[page - 1], self._document)
         return frame if min(frame.width, frame.height) > 1 else None
 
 
