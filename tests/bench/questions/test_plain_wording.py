@@ -192,6 +192,7 @@ def _doubts(document):
     [
         ("Berths|Cranes", "North|South|East", ""),
         ("Berths|Cra- nes", "North|South|East", "a header is broken"),
+        ("Berths|Out -bound", "North|South|East", "a header is broken"),
         ("Berths|+44 5550 101", "North|South|East", "a header is a figure"),
         ("Berths|Cranes", "North quay and|South|East", "lost or broken labels"),
         ("Berths|Cranes", "North|quay|East", "lost or broken labels"),
@@ -424,3 +425,74 @@ def test_a_surveys_chart_is_cited_by_its_question_or_else_its_message(lines, ope
     headings = [Heading(id=f"h{at}", text=line, level=2) for at, line in enumerate(lines)]
     questions = _questions(Document(source="a.pdf", format="pdf", language="en", blocks=[*headings, chart]))
     assert questions and all(each.startswith(opening) for each in questions)
+
+
+def _laid_out(read, text):
+    return read(text, "page.md").model_copy(update={"format": "pdf"})
+
+
+@pytest.mark.parametrize(
+    ("title", "is_cited"),
+    [
+        ("HARBOUR BERTHS IN USE", True),
+        ("PUBLIC HARBOUR NETWORK PUBLIC BERTHS", False),
+        ("HARBOUR NETWORK OF THE NORTH COAST BERTHS IN USE", False),
+        ("CRANES FOR HIRE BERTHS TAKEN", False),
+    ],
+)
+def test_headings_that_were_read_as_one_title_are_not_cited(read, title, is_cited):
+    tables = (_table("Quay|Day|Night", "North|4|3", "South|6|7"), _table("Yard|Old|New", "East|1|2", "West|8|9"))
+    document = _laid_out(read, "\nAnd also.\n\n".join(tables))
+    captions = (title, "CRANES FOR HIRE")
+    blocks = [table.model_copy(update={"caption": own}) for table, own in zip(document.tables, captions, strict=True)]
+    assert any("“North”" in each for each in _questions(document.model_copy(update={"blocks": blocks}))) == is_cited
+
+
+def test_the_lines_of_a_merged_cell_are_not_taken_for_names(read):
+    rows = ("Port|Old Basin|4|3", "Ellen|New Basin|6|7", "Oban|Ferry Slip|1|2")
+    document = _laid_out(read, "Table 1: Calls\n\n" + _table("Town|Quay|Day|Night", *rows))
+    table = document.tables[0].model_copy(update={"header_columns": 2})
+    assert "merged cells" in _doubts(document.model_copy(update={"blocks": (table,)}))[0]["table1"]
+
+
+def test_a_label_that_is_whole_elsewhere_is_not_asked_about_in_halves(read):
+    first = _table("Town|Day|Night", "Port|4|3", "Ellen|6|7", "Oban|1|2", "Troon|8|5")
+    second = _table("Town|Old|New", "Port Ellen|11|12", "Ayr|13|14")
+    questions = _questions(_laid_out(read, f"Table 1: Calls\n\n{first}\nTable 2: Cranes\n\n{second}"))
+    assert any("“Oban”" in each for each in questions) and not any("“Ellen”" in each for each in questions)
+
+
+def test_a_total_is_no_item_and_what_is_left_over_is_not_compared(asked):
+    rows = ("Norte|31|5", "Sul|42|9", "Outros|14|2", "TOTAL|87|16")
+    questions = asked("Tabela 1: Escalas nos cais do porto\n\n" + _table("Cais|Dia|Noite", *rows), "pt")
+    assert answers(questions, "Norte.*Sul|Sul.*Norte") and not answers(questions, "TOTAL")
+    assert answers(questions, "Outros") <= {"14", "2"}
+
+
+def _panel(name, caption, categories):
+    figures = (Quantity(value=70 - 9 * at, text=str(70 - 9 * at), unit="%") for at in range(len(categories)))
+    series = Series(unit="%", marks=[Mark(category=at, quantity=figure) for at, figure in enumerate(figures)])
+    return Chart(id=name, caption=caption, categories=categories, series=[series])
+
+
+def test_a_panel_is_not_cited_without_the_sentence_that_its_labels_complete():
+    opening = Heading(id="h1", text="I would take a ferry to ...", level=2)
+    chart = _panel("img1", f"{opening.text} – Commuters from the outer islands", ("Work", "School"))
+    assert not _questions(Document(source="a.pdf", format="pdf", language="en", blocks=[opening, chart]))
+
+
+def test_a_panel_that_lacks_a_category_of_its_neighbour_is_in_doubt():
+    panels = [_panel("img1", "Share by mode", ("Ferry", "Tram", "Bus")), _panel("img1-2", "Women", ("Ferry", "Tram"))]
+    assert list(_doubts(Document(source="a.pdf", format="pdf", language="en", blocks=panels))[0]) == ["img1-2"]
+
+
+def test_a_ratio_among_percentages_is_not_given_their_sign(asked):
+    rows = ("Yield|12.5%|9.5%", "Drawdown|31.5%|22.5%", "Hit share|55.5%|51.5%", "Sharpe|0.9|0.7")
+    questions = asked("Table 1: Results by model\n\n" + _table("Item|Fast|Slow", *rows), "en")
+    assert "12.5%" in questions.values() and not {"0.9%", "0.7%"} & set(questions.values())
+
+
+def test_a_unit_under_a_title_is_not_cited_with_it():
+    chart = _panel("img1", "Share of trips by mode – (trips/km²)", ("Ferry", "Tram"))
+    questions = _questions(Document(source="a.pdf", format="pdf", language="en", blocks=[chart]))
+    assert questions and all("“Share of trips by mode”" in each for each in questions)

@@ -17,9 +17,9 @@ from tercet.facts.headers import naming_words, read_header
 from tercet.facts.index import squeezed
 from tercet.facts.roles import Role
 from tercet.language.layout import is_group_heading, is_total
-from tercet.language.lexicon import period_words
+from tercet.language.lexicon import period_words, phrase_pattern
 from tercet.language.periods import find_periods
-from tercet.language.text import is_unspaced
+from tercet.language.text import fold, is_unspaced
 
 MIN_CONFIDENCE = 0.9
 MAX_UNSPACED, MAX_WORDS = 30, 12
@@ -132,6 +132,9 @@ def _can_be_quoted(printed: Printed, is_undated: bool, templates: Templates) -> 
     """Whether the labels are one clean name and at most one qualifier, with a period if their neighbours have one."""
     labels = (printed.item, printed.column, printed.parent)
     if printed.is_pasted or all(labels) or len(printed.parent.split()) > MAX_QUALIFIER:
+        return False
+    # Nobody asks for the value of "Total", as if it were one more item.
+    if phrase_pattern("layout", "total").fullmatch(fold(printed.item)):
         return False
     if any(pattern.search(label) for pattern in (_UNQUOTABLE, templates.pattern("unquotable")) for label in labels):
         return False

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from tercet.bench.questions.plain.peers import filled_rows
 from tercet.document import Cell, Chart, Document, Table
 from tercet.language.layout import is_missing
 from tercet.language.numbers import parse_quantity
@@ -21,7 +22,7 @@ MOSTLY = 0.7
 WHOLE_PIE = range(97, 104)
 """Percent, allowing for rounded slices."""
 
-_BROKEN_WORD = re.compile(r"[^\W\d_]-(?: [a-zà-ÿ]|$)")
+_BROKEN_WORD = re.compile(r"[^\W\d_](?:-(?: [a-zà-ÿ]|$)| -[a-zà-ÿ])")
 _STRAY_NUMBER = re.compile(rf"^[-(]?\d[\d.,]{{2,}}%?\)?[ {UNSPACED}]|[ {UNSPACED}][-(]?\d+[.,]\d+%?\)?$|\d% \d+%")
 _HOLDS_FIGURE = re.compile(r"(?<!\S)(?!10+\b|(?:19|20)\d\d\b)\d{3,}(?!\S)")
 _BRACKETS = ("()", "（）", "“”", "《》", "[]")
@@ -33,7 +34,7 @@ def doubt_about(block: Table | Chart, document: Document) -> str:
     if warning := next(filter(warned.match, document.warnings), None):
         return warning
     if isinstance(block, Chart):
-        return next(_of_chart(block), "")
+        return next(chain(_of_chart(block), _of_panel(block, document)), "")
     return next(chain(_of_table(block), _of_layout(block) if is_laid_out(block, document) else ()), "")
 
 
@@ -82,6 +83,16 @@ def sound_rows(table: Table) -> set[int]:
     return filled - doubted
 
 
+def naming_columns(table: Table) -> list[int]:
+    """Returns those of several columns of labels whose words tell all rows apart."""
+    columns = []
+    for column in range(table.header_columns) if table.header_columns > 1 else ():
+        texts = [cell.text if (cell := table.grid[row][column]) else "" for row in filled_rows(table)]
+        if len(set(texts)) == len(texts) and all(any(map(str.isalpha, text)) for text in texts):
+            columns.append(column)
+    return columns
+
+
 def _of_table(table: Table) -> Iterator[str]:
     if not (table.header_columns and all(table.column_path(cell.column) for cell in _figures(table))):
         yield "its rows or columns have no headers"
@@ -103,6 +114,8 @@ def _of_layout(table: Table) -> Iterator[str]:
         yield "it lists unlike figures, and its first entry may have been taken for a header"
     if not _are_nested(headers):
         yield "the levels of its header do not fit together"
+    if len(naming_columns(table)) > 1:
+        yield "two columns name its rows, and one may hold the lines of merged cells"
     body = range(table.header_rows, table.height)
     values = [cell for row in body for cell in _values(table, row, blanks=False) if cell.column not in wordy]
     if len(figures) < MOSTLY * len(values) or any(cell.column_span > 1 for cell in figures):
@@ -137,6 +150,12 @@ def _of_chart(chart: Chart) -> Iterator[str]:
         total = round(sum(mark.quantity.value for mark in series.marks))
         if series.shape == "slice" and series.unit == "%" and total not in WHOLE_PIE:
             yield "its slices do not add up to 100%"
+
+
+def _of_panel(chart: Chart, document: Document) -> Iterator[str]:
+    panels = (other for other in document.charts if other.id.partition("-")[0] == chart.id.partition("-")[0])
+    if any(set(chart.categories) < set(other.categories) for other in panels):
+        yield "it lacks a category that the panel beside it has"
 
 
 def _goes_on(label: str) -> bool:

@@ -14,6 +14,8 @@ from tercet.facts.families import Family
 from tercet.facts.headers import unit_kind
 from tercet.facts.index import FactIndex
 from tercet.language.layout import is_total
+from tercet.language.lexicon import phrase_pattern
+from tercet.language.text import fold
 from tercet.language.units import PERCENT
 from tercet.programs.arithmetic import Arithmetic, Program
 from tercet.programs.members import Rank, Trend
@@ -72,6 +74,9 @@ def is_fair(template: str, program: Program, family: Family, index: FactIndex, n
             fair |= (OF_TWO_SERIES if is_amount else {"beside"}) if len(series) <= MAX_PAIRED else set()
         return template in fair and _is_clear(template, program, facts)
     if any(a != b and a in b for a in family.names for b in family.names) and not (name.whole or name.peers):
+        return False
+    leaves = [leaf for leaf in program.leaves() if leaf in names]
+    if template not in AMONG_ALL | OF_PARTS and any(_is_residual(names[leaf]) for leaf in leaves):
         return False
     fair = set(AMONG_NAMED)
     # Nobody takes the tonnes of yarn from the tonnes of cement.
@@ -132,6 +137,11 @@ def _fills_its_block(facts: Sequence[Fact], name: Name, index: FactIndex) -> boo
     origin = facts[0].origin
     rows = {fact.place[0] for fact in index.facts if fact.origin == origin and fact.place and not fact.is_header}
     return (name.is_quoted or origin.modality == "chart") and rows == {fact.place[0] for fact in facts if fact.place}
+
+
+def _is_residual(name: Name) -> bool:
+    """A row such as "other liabilities" holds what is left over, and is no item to compare another with."""
+    return bool(phrase_pattern("glossary", "other").match(fold(name.item)))
 
 
 def _is_deduction(fact: Fact) -> bool:

@@ -46,6 +46,23 @@ def wrapped_rows(table: Table) -> set[int]:
     return {each for row in full for each in (row, row + 1)}
 
 
+def phrases_of(document: Document) -> set[str]:
+    """Returns the texts of a document's cells, in lower case."""
+    return {cell.text.lower() for table in document.tables for cell in table.cells if not cell.quantity}
+
+
+def split_rows(table: Table, phrases: set[str]) -> set[int]:
+    """Returns the rows that hold a part each of one label, as the same label shows where it is printed whole."""
+    split = set()
+    for row in range(table.header_rows, table.height - 1):
+        for column in range(table.header_columns):
+            upper, lower = table.grid[row][column], table.grid[row + 1][column]
+            if upper and lower and upper.text and lower.text:
+                joined = {joint.join((upper.text, lower.text)).lower() for joint in ("", " ")}
+                split |= {row, row + 1} if joined & phrases else set()
+    return split
+
+
 def closed_headings(table: Table, row: int) -> set[str]:
     """Returns the headings above a row whose total stands before it, and which therefore no longer hold."""
     closed, heading = set(), row

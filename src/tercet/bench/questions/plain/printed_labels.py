@@ -7,16 +7,18 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from tercet.bench.questions.plain.dating import has_year, join_stacked_period, say_when
-from tercet.bench.questions.plain.doubts import is_laid_out, sound_rows
+from tercet.bench.questions.plain.doubts import is_laid_out, naming_columns, sound_rows
 from tercet.bench.questions.plain.label_faults import (
     closed_headings,
     common_words_of,
     has_notation,
     is_fused_label,
+    phrases_of,
+    split_rows,
     wrapped_rows,
 )
 from tercet.bench.questions.plain.peers import filled_rows, like_things, parts_of_sums
-from tercet.bench.questions.plain.stated_units import StatedUnits, lacks_unit_of_column
+from tercet.bench.questions.plain.stated_units import StatedUnits, borrows_percent_sign, lacks_unit_of_column
 from tercet.bench.questions.plain.titles import citable_titles, clean_label
 from tercet.bench.questions.templates import PLAIN_LANGUAGES, Templates
 from tercet.document import Cell, Chart, Document, Quantity, Table
@@ -62,7 +64,7 @@ class Printed:
 class PrintedLabels:
     def __init__(self, document: Document, templates: Templates, language: str) -> None:
         self._document, self._templates, self._language = document, templates, language
-        self._common_words = common_words_of(document)
+        self._common_words, self._phrases = common_words_of(document), phrases_of(document)
         self._titles = citable_titles(document, templates, self._common_words)
         self._units = StatedUnits(document, templates)
 
@@ -100,12 +102,13 @@ class PrintedLabels:
 
     def _of_table(self, table: Table) -> Iterator[tuple[str, Printed | None]]:
         rows, paths = sound_rows(table), [self._column_path(table, column) for column in range(table.width)]
-        rows -= wrapped_rows(table) if is_laid_out(table, self._document) else set()
+        if is_laid_out(table, self._document):
+            rows -= wrapped_rows(table) | split_rows(table, self._phrases)
         cells = [cell for cell in table.cells if cell.row in rows and cell.column >= table.header_columns]
         usual = Counter(
             decimals(figure) for cell in cells if (figure := cell.quantity) and figure.scale > 1
         ).most_common(1)
-        key = _key_column(table)
+        key = next(iter(naming_columns(table)), None)  # The name, not its rank or its remark.
         counts = Counter(squeezed(clean_label(_row_labels(table, row, key)[-1])) for row in filled_rows(table))
         is_series = any(has_year(" ".join(path)) for path in paths[table.header_columns :])
         groups = parts_of_sums(table) if is_series else like_things(table, rows, self._templates)
@@ -117,7 +120,7 @@ class PrintedLabels:
         loose = self._loosely_nested(table, groups)
         closed = {row: closed_headings(table, row) for row in rows}
         for cell in cells:
-            if not cell.quantity or lacks_unit_of_column(table, cell):
+            if not cell.quantity or lacks_unit_of_column(table, cell) or borrows_percent_sign(table, cell):
                 continue
             if self._is_wrongly_scaled(table, cell, usual[0][0] if usual else 0):
                 continue
@@ -264,15 +267,6 @@ def _rows_matching(table: Table, pattern: re.Pattern[str]) -> float:
     """Returns the share of a table's rows of figures whose label has the pattern."""
     labels = [table.row_path(row)[-1] for row in filled_rows(table)]
     return sum(bool(pattern.search(label)) for label in labels) / max(len(labels), 1)
-
-
-def _key_column(table: Table) -> int | None:
-    """Of several columns of labels, the first whose words tell all rows apart: the name, not its rank or its remark."""
-    for column in range(table.header_columns) if table.header_columns > 1 else ():
-        texts = [cell.text if (cell := table.grid[row][column]) else "" for row in filled_rows(table)]
-        if len(set(texts)) == len(texts) and all(any(map(str.isalpha, text)) for text in texts):
-            return column
-    return None
 
 
 def _row_labels(table: Table, row: int, key: int | None) -> tuple[str, ...]:

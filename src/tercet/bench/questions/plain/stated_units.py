@@ -8,6 +8,7 @@ from tercet.bench.questions.templates import Templates
 from tercet.document import Cell, Chart, Document, Heading, Paragraph, Quantity, Table
 from tercet.language.layout import is_total
 from tercet.language.numbers import decimals
+from tercet.language.text import fold
 from tercet.language.units import Unit, parse_unit, split_unit, stated_unit
 
 MAX_UNIT_LINE = 90
@@ -66,6 +67,15 @@ def lacks_unit_of_column(table: Table, cell: Cell) -> bool:
         return True
     # A sign such as $ or % is often printed on the first row only.
     return not own.unit and any(each.unit and each.scale == 1 for each in column[:1])
+
+
+def borrows_percent_sign(table: Table, cell: Cell) -> bool:
+    """Whether a figure is a percentage only by its neighbours, as a ratio among rates is. No label says so."""
+    if not (cell.quantity and cell.quantity.unit == "%") or "%" in fold(cell.text):
+        return False
+    column = (each for row in table.grid[table.header_rows :] if (each := row[cell.column]))
+    labels = " ".join((table.unit, *table.row_path(cell.row), *table.column_path(cell.column)))
+    return "%" not in fold(labels) and sum("%" in fold(each.text) for each in column) > 1
 
 
 def _totals_100(table: Table) -> bool:

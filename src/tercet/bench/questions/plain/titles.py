@@ -1,10 +1,11 @@
 """Finds the titles that a question may cite: those that are short, whole, and of one table or chart only."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
 from tercet.bench.questions.plain.dating import has_year
-from tercet.bench.questions.plain.doubts import breaks_off, is_garbled
+from tercet.bench.questions.plain.doubts import LAID_OUT, breaks_off, is_garbled
 from tercet.bench.questions.plain.label_faults import has_notation
 from tercet.bench.questions.plain.peers import filled_rows
 from tercet.bench.questions.templates import Templates
@@ -20,6 +21,11 @@ MAX_WORDS, MAX_UNSPACED = 12, 15
 """Of a line that was taken for a title because of where it stands: in words, and in characters."""
 DECLARED = 2
 """How many times as long a numbered caption or a survey's question may be, as its ends are known."""
+
+MAX_CAPITALS = 7
+"""Words of a title in capitals, in which no change of case shows where a second line began."""
+MIN_STACKED = 3
+"""Words of a title that may have run into another."""
 
 _ASIDES = re.compile(
     r"\s*(?:\(\s*n ?= ?[\d,. ]*\)|\bn ?= ?[\d,.]+|\((?:\d|[*⁰-⁹¹²³ ]*|notes? [\d, ]+)\))|[*†¹²³⁴]+$|^# ", re.IGNORECASE
@@ -55,6 +61,7 @@ def citable_titles(document: Document, templates: Templates, common_words: set[s
         for block in blocks
         if _is_title(title := titles[block.id], block, templates)
         and not _is_fused(title, common_words)
+        and not (document.format in LAID_OUT and _is_stacked(title, block, titles.values()))
         and is_unique(block)
     }
 
@@ -91,9 +98,12 @@ def _from_its_own_line(question: str, block: Table | Chart, document: Document) 
 
 def _without_headline(caption: str, block: Table | Chart, document: Document, templates: Templates) -> str:
     first, *others = caption.split(" – ")
+    if first.endswith(("...", "…")):
+        return caption  # The labels complete this sentence, and mean nothing without it.
     if others and templates.pattern("headline").search(first):
         first, *others = others
-    # A last part that opens with a figure only counts the respondents.
+    # A last part that opens with a figure only counts the respondents, and one in brackets gives a unit.
+    others = [each for each in others if not each.startswith(("(", "（"))]
     caption = " – ".join([first, *(each for each in others if has_year(each) or not each[:1].isdigit())])
     for heading in document.blocks:
         if isinstance(heading, Heading) and heading.location.page == block.location.page and " " in heading.text:
@@ -137,3 +147,15 @@ def _is_fused(title: str, common_words: set[str]) -> bool:
         for earlier, later in pairwise(words)
         if later.lower() in common_words
     )
+
+
+def _is_stacked(title: str, block: Table | Chart, titles: Iterable[str]) -> bool:
+    """Whether an unnumbered title may be a section's heading and a table's own, read as one line.
+
+    It then repeats a word, opens with the whole of another title, or is long and all in capitals.
+    """
+    if block.number or parse_caption(block.caption) or title.endswith("?") or is_unspaced(title):
+        return False
+    words = [word.text for word in naming_words(title) if word.text.isalpha()]
+    goes_on = any(len(other.split()) >= MIN_STACKED and title.startswith(f"{other} ") for other in titles)
+    return len(set(words)) < len(words) or goes_on or (title.isupper() and len(title.split()) > MAX_CAPITALS)
