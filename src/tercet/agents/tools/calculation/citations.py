@@ -29,7 +29,7 @@ _PLACE = r"[rs]([0-9]{1,7})c([0-9]{1,7})"
 _CELL = re.compile(rf"([^.]+)\.{_PLACE}")
 _RANGE = re.compile(rf"([^.]+)\.{_PLACE}:(?:d\d+\.)?(?:\1\.)?{_PLACE}")
 _NIL = re.compile(r"-+|nil")
-_DENIALS = (("cues", "not"), ("verdicts", "no"), ("answers", "none"))
+_DENIALS = (("cues", "not"), ("verdicts", "no"))
 
 
 class ModelRead(Fact):
