@@ -40,7 +40,8 @@ def test_twelve_releases_that_differ_only_in_their_month_are_told_apart(tmp_path
 def test_an_open_question_says_which_document_it_used_and_offers_the_others(library):
     answer = library.ask("What was GDP in 2023?")
     assert {*names(answer.documents), *names(answer.other_documents)} == {"avonbridge-2023.md", "calderwick-2023.md"}
-    assert answer.confidence < 0.7
+    assert all(city in answer.caveats[0] for city in ("Avonbridge", "Calderwick"))
+    assert (answer.guess_confidence or answer.confidence) < 0.7
     assert library.ask("What was GDP in 2023?", ["calderwick-2023.md"]).value == 74.5
 
 

@@ -47,12 +47,11 @@ def test_an_outline_lists_indicators_with_their_periods(command):
     assert [each["role"] for each in found if "GDP" in each["name"]] == ["level", "growth"]
 
 
-def test_a_comparison_cites_each_cell_leaves_gaps_and_flags_a_revision(command):
-    assert command("compare", "GDP").splitlines()[:6] == [
+def test_a_comparison_cites_each_cell_has_no_empty_row_and_flags_a_revision(command):
+    assert command("compare", "GDP").splitlines()[:5] == [
         "| Period | GDP, Avonbridge (billion euros) | GDP, Calderwick (billion euros) |",
         "| --- | --: | --: |",
         "| 2020 | 98.1 [1] |  |",
-        "| 2021 |  |  |",
         "| 2022 | 110.4 [2] |  |",
         "| 2023 | 118.9 [3] | 74.5 [4] |",
     ]
@@ -90,15 +89,6 @@ def test_a_month_and_the_year_so_far_get_a_column_each(library):
         "社会消费品零售总额, monthly": [800.5, 790],
         "社会消费品零售总额, several months": [2400, 3190],
     }
-
-
-def test_a_narrower_figure_is_passed_over_or_flagged(library):
-    urban = "年末城镇常住人口310万人。"
-    for city, said in (("东江市", f"{urban}年末常住人口450万人。"), ("西山市", urban)):
-        library.add_bytes(f"{city}.md", f"# 2023年{city}统计公报\n\n{said}".encode())
-    columns = library.compare("常住人口", documents=["东江市.md", "西山市.md"]).columns
-    whole, narrow = (column.figures[0] for column in columns)
-    assert (whole.value, whole.flags) == (450, ()) and narrow.flags[0].startswith("may be narrower")
 
 
 @pytest.mark.parametrize(

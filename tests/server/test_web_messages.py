@@ -6,7 +6,7 @@ import pytest
 from server.source_messages import clauses
 
 FRAGMENTS = {
-    "could not be read", "gave no data", "hidden or struck-out", "the correction of ", "another copy has",
+    "could not be read", "gave no data", "hidden or struck-out", "the correction of ", "another report has",
     "Approximate: {} measured on the chart, to within ±{}.", "it was", "{} values were", ", nor are {} more cells",
     "has no column headers that could be read", "has no row labels that could be read", "{} (shown as {})",
     "has a column whose rows do not add up to their printed total",

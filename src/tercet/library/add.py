@@ -20,10 +20,11 @@ from tercet.language.text import tidy
 from tercet.library.corrections.placement import UNUSED, StoredCorrection, carried_over, unused_warnings
 from tercet.library.folders import IMAGES, FoundPath, files_in, found_in
 from tercet.library.poorer_copies import lost_links, reason_to_keep
-from tercet.library.profiles.profile import Profile, index_of, vectors_of
+from tercet.library.profiles.profile import Profile, Stated, index_of, vectors_of
 from tercet.library.profiles.terms import label_terms
 from tercet.library.records import Addition, Entry
 from tercet.library.storage.database import Store
+from tercet.library.storage.identities import put_identity
 from tercet.library.storage.originals import digest_of, links_as
 from tercet.library.storage.store import Tables, storable
 from tercet.readers.fetch.source import Source, is_url, open_source
@@ -274,9 +275,12 @@ def _put(tables: Tables, named: Entry, reading: Reading) -> Entry:
         corrections = carried_over(corrections, kept, reading.unpacked())
     else:
         corrections = []
+    stated = Stated() if number is None else tables.profile(number).stated
     number = tables.put_entry(entry, digest_of(reading.original.data))
     tables.put_contents(number, reading.original, reading.document)
     tables.put_index(number, reading.profile, reading.terms, reading.vectors)
+    if stated != Stated():
+        entry = put_identity(tables, number, stated)
     return put_corrections(tables, number, corrections) if corrections else entry
 
 

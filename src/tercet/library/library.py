@@ -25,6 +25,7 @@ from tercet.library.history import History
 from tercet.library.records import Addition, Comparison, Correction, Entry, Hit, Indicator, NotInLibrary
 from tercet.library.search import passages
 from tercet.library.storage.database import Store
+from tercet.library.storage.identities import put_identity, restated
 from tercet.library.storage.integrity import faults_of
 from tercet.library.storage.open_entries import Shelf
 from tercet.library.storage.store import Tables, storable
@@ -52,6 +53,7 @@ class Library:
         self.folder = Path(default_folder() if folder is None else folder).resolve()
         self._store, self._shelf = Store(self.folder), Shelf()
         self.history = History(self._store)
+        self._last_comparison: tuple[object, Comparison] | None = None
         self._has_searched = self._has_warned = False
         cache.folder()  # It holds the same documents, so it is made private too.
 
@@ -102,6 +104,7 @@ class Library:
                     f"delete {cache.folder()} and try again"
                 ) from error
             tables.delete(entries)
+            self._last_comparison = None
             self._shelf.close_changed(tables)
         self._store.erase_deleted()
         return list(entries.values())
@@ -166,12 +169,23 @@ class Library:
         return indicators.outline(self.document(document))
 
     def compare(self, *indicators: str, documents: Sequence[str] = ()) -> Comparison:
-        """A column for each indicator and place, and a row for each period."""
+        """A column for each indicator and subject, and a row for each period that has a figure."""
         if not indicators:
             raise UsageError("no indicator was given; name one, such as “GDP”")
         names = list(dict.fromkeys(_checked(indicator, "indicator") for indicator in indicators))
         with self._searching() as tables:
-            return compare(tables, self._shelf, names, _chosen(tables, documents))
+            among = _chosen(tables, documents)
+            # The last one is kept, so that downloading a table takes no second search.
+            key, last = (names, among, tables.stamps()), self._last_comparison
+            if last is None or last[0] != key:
+                last = self._last_comparison = key, compare(tables, self._shelf, names, among)
+            return last[1]
+
+    def identify(self, document: str, *, subject: str | None = None, period: str | None = None) -> Entry:
+        """Sets whose report it is, or the period that it covers. An empty text goes back to what was found."""
+        with self._store.writing() as tables:
+            number = tables.number(document)
+            return put_identity(tables, number, restated(tables, number, subject, period))
 
     def correct(self, document: str, value_id: str, text: str) -> Correction:
         """Sets the cell, mark or label with this id, such as `img2.s0c4`, or fills the empty place that it names.

@@ -8,9 +8,6 @@ from tercet.errors import UsageError
 from tercet.facts.fact import Modality
 from tercet.facts.roles import Role
 
-DISPUTED = 0.65
-"""The most confidence that an answer has where another document, place or period may be the one meant."""
-
 
 class NotInLibrary(UsageError):
     """No document, value or correction has that id."""
@@ -29,8 +26,11 @@ class Entry(Value):
     """When, in ISO 8601."""
     title: str
     place: str
+    """Its subject: the place, company or organisation that it is about."""
     period: str
     """`2023`, `2024-M05` or `2023..2024`; empty, like the place, where the document does not say."""
+    stated: tuple[Literal["subject", "period"], ...] = ()
+    """Which of the two the user has set."""
     language: str
     format: str
     paragraphs: int
@@ -110,6 +110,8 @@ class Figure(Value):
     text: str
     unit: str
     evidence: Evidence
+    confidence: float
+    """The chance that the report's row, series or sentence is of the indicator."""
     flags: tuple[str, ...] = ()
     """A revision, or a change of unit, currency or basis."""
 
@@ -117,6 +119,7 @@ class Figure(Value):
 class Column(Value):
     indicator: str
     place: str
+    """The subject of its reports."""
     unit: str
     figures: tuple[Figure | None, ...]
     """One for each period of the comparison."""
@@ -126,7 +129,20 @@ class Column(Value):
         return f"{self.indicator}, {self.place}" + f" ({self.unit})" * bool(self.unit)
 
 
+class Candidate(Value):
+    """The likeliest figure for a cell that was left empty, since it is not sure."""
+
+    indicator: str
+    place: str
+    period: str
+    figure: Figure
+
+
 class Comparison(Value):
     periods: tuple[str, ...]
+    """Those that have a figure: `2023`, `2024-M05`, or `2024-M04..M06` for a second quarter."""
+    labels: tuple[str, ...] = ()
+    """The same as a table shows them: `2024-Q2`."""
     columns: tuple[Column, ...]
+    candidates: tuple[Candidate, ...] = ()
     notes: tuple[str, ...] = ()

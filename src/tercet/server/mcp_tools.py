@@ -151,8 +151,14 @@ class Tools:
             return toolbox.calculate(program, document)
 
     def compare(self, indicators: Sequence[str], documents: Names = ()) -> Comparison:
-        """Gather indicators, such as "GDP", by place and period into one table of cited figures."""
+        """Gather indicators, such as "GDP", by subject and period into one table of cited figures.
+        A figure that is not sure is left out of the table, and listed in `candidates`."""
         return self._library.compare(*indicators, documents=documents)
+
+    def identify(self, document: Name, subject: str | None = None, period: str | None = None) -> Entry:
+        """Set whose report a document is (a company, place or organisation), or its period, such as "Q2 2024".
+        Questions and `compare` go by these. An empty text goes back to what was found."""
+        return self._library.identify(document, subject=subject, period=period)
 
     def list_documents(self, offset: Annotated[int, Field(ge=0)] = 0) -> Listing:
         """List the library's documents, 50 at a time."""
@@ -197,7 +203,8 @@ class Tools:
 
 def create_mcp_server(tools: Tools) -> MCPServer[None]:
     server = MCPServer[None]("tercet", instructions=INSTRUCTIONS, version=version("tercet"), log_level="WARNING")
-    server.add_tool(_explained(tools.read), annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True))
+    for writing in (tools.read, tools.identify):
+        server.add_tool(_explained(writing), annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True))
     reading = ToolAnnotations(read_only_hint=True)
     for tool in (tools.ask, tools.search, tools.get_data, tools.compare, tools.list_documents):
         server.add_tool(_explained(tool), annotations=reading)

@@ -67,7 +67,7 @@ def list_documents(library: LibraryFolder = None, as_json: AsJson = False) -> No
     """List a library's documents."""
     entries = open_existing(library).entries()
     rows = ((e.id, e.name, e.place, e.period, str(e.tables), str(e.charts), e.title) for e in entries)
-    _print(entries, as_json, ("Id", "Name", "Place", "Period", "Tables", "Charts", "Title"), rows)
+    _print(entries, as_json, ("Id", "Name", "Subject", "Period", "Tables", "Charts", "Title"), rows)
 
 
 def search(
@@ -113,7 +113,7 @@ def outline(
 
 def compare(
     indicators: Annotated[
-        list[str], typer.Argument(metavar="INDICATOR...", help="Such as “GDP”; it may name a place or years.")
+        list[str], typer.Argument(metavar="INDICATOR...", help="Such as “GDP”; it may name a subject or years.")
     ],
     library: LibraryFolder = None,
     among: Among = None,
@@ -123,8 +123,8 @@ def compare(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Gather indicators by place and period into one table of cited figures."""
-    from tercet.library.compare.files import to_csv, to_markdown, to_xlsx
+    """Gather indicators by subject and period into one table of cited figures."""
+    from tercet.library.compare.files import notes_of, to_csv, to_markdown, to_xlsx
     from tercet.library.compare.plot import to_png
 
     writers = {".md": lambda table: to_markdown(table).encode(), ".csv": to_csv, ".xlsx": to_xlsx, ".png": to_png}
@@ -141,11 +141,26 @@ def compare(
     elif table.columns and not output:
         print("\n".join(map(console.without_control_codes, to_markdown(table).splitlines())))
         return
-    for note in table.notes:
+    for note in notes_of(table):
         console.warn(note)
     for path in output or () if table.columns else ():
         storage.write_atomically(path, writers[path.suffix.lower()](table))
         console.note(f"wrote {path}")
+
+
+def identify(
+    document: DocumentName,
+    subject: Annotated[str | None, typer.Option(metavar="NAME", help="The company, place or organisation.")] = None,
+    period: Annotated[str | None, typer.Option(metavar="WHEN", help="Such as 2023, “Q2 2024” or “May 2024”.")] = None,
+    library: LibraryFolder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show or set whose report a document is, and its period. An empty value goes back to what was found."""
+    opened = open_existing(library)
+    is_shown = subject is None and period is None
+    entry = opened.entry(document) if is_shown else opened.identify(document, subject=subject, period=period)
+    row = (entry.name, entry.place, entry.period, ", ".join(entry.stated))
+    _print([entry], as_json, ("Name", "Subject", "Period", "Set by you"), [row])
 
 
 def correct(
@@ -174,7 +189,7 @@ def correct(
 def register(app: typer.Typer) -> None:
     app.command()(add)
     app.command("list")(list_documents)
-    for command in (search, outline, compare, reread, remove):
+    for command in (search, outline, compare, identify, reread, remove):
         app.command()(command)
     # A negative value must not pass for an option.
     app.command(context_settings={"ignore_unknown_options": True})(correct)

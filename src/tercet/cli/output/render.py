@@ -112,7 +112,7 @@ def _doubts(answer: Answer) -> Iterator[str]:
         yield f"Or: {other.answer or 'not in this document'} ({other.probability:.0%})"
     if answer.other_documents:
         used, others = (", ".join(each.name for each in own) for own in (answer.documents, answer.other_documents))
-        yield f"This is from {used}. Name a place or period, or choose with --document: {others}"
+        yield f"This is from {used}. Name a subject or period, or choose with --document: {others}"
 
 
 def _passages(passages: Sequence[Passage]) -> Iterator[RenderableType]:

@@ -7,7 +7,8 @@ from tercet.facts.fact import Fact
 from tercet.facts.header_roles import spaced_unit
 from tercet.facts.headers import unit_kind
 from tercet.language.lexicon import in_language
-from tercet.library.compare.facts import differ, period_of
+from tercet.library.compare.facts import differ
+from tercet.library.compare.periods import period_of
 from tercet.library.corrections.overlay import quantity_of
 from tercet.library.storage.open_entries import Opened
 from tercet.reasoning.checks.corroboration import are_namesakes, have_same_qualifiers
@@ -17,7 +18,7 @@ def correction_of(fact: Fact, opened: Opened) -> Fact | None:
     """Returns the corrected cell or mark of another block that states the same figure with another value."""
     if fact.quantity is None or fact.id in opened.corrected_from:
         return None
-    corrected = (opened.facts[key] for key in opened.corrected_from if key in opened.facts)
+    corrected = filter(None, map(opened.facts.get, opened.corrected_from))
     with in_language(opened.document.language):
         return next((each for each in corrected if _is_same_figure(fact, each, opened) and differ(fact, each)), None)
 

@@ -1,4 +1,4 @@
-"""Draws a comparison as a plot, with a panel for each indicator and unit, and a line for each place."""
+"""Draws a comparison as a plot, with a panel for each indicator and unit, and a line for each subject."""
 
 import io
 import math
@@ -26,14 +26,14 @@ def to_png(comparison: Comparison) -> bytes:
     panels: dict[tuple[str, str], list[Column]] = {}
     for column in comparison.columns:
         panels.setdefault((column.indicator, column.unit), []).append(column)
-    text = "".join([*comparison.periods, *(column.heading for column in comparison.columns)])
+    text = "".join([*comparison.labels, *(column.heading for column in comparison.columns)])
     fonts = families_for(text, ["DejaVu Sans"], FALLBACK_FONTS)
     buffer = io.BytesIO()
     # A label such as "$5 to $7" is text, not a formula.
     with rc_context({"font.family": fonts, "text.parse_math": False}):
         figure = Figure((PANEL_INCHES[0], PANEL_INCHES[1] * len(panels)), DPI, layout="constrained")
         for number, columns in enumerate(panels.values(), 1):
-            _draw_panel(figure.add_subplot(len(panels), 1, number), comparison.periods, columns)
+            _draw_panel(figure.add_subplot(len(panels), 1, number), comparison.labels, columns)
         figure.savefig(buffer, format="png", dpi=DPI)
     return buffer.getvalue()
 

@@ -1,175 +1,142 @@
-"""Indicators by place and period, gathered from many reports into one table of cited figures."""
+"""Indicators by subject and period, gathered from many reports into one table of cited figures."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from tercet import progress
 from tercet.document import Period
 from tercet.facts.index import MONEY
-from tercet.language.lexicon import in_language, phrase_pattern
+from tercet.language.lexicon import in_language
 from tercet.language.periods import without_periods
-from tercet.language.text import fold
 from tercet.language.words import with_minor_words, words_of
-from tercet.library.compare.facts import differ
-from tercet.library.compare.series import Point, points_of
-from tercet.library.profiles.profile import end_of, filled
-from tercet.library.records import Column, Comparison, Figure
+from tercet.library.compare.facts import are_comparable
+from tercet.library.compare.flags import flags_of
+from tercet.library.compare.lines import MAX_DOCUMENTS, Line, Point, gather, latest_of, lines_of, may_have
+from tercet.library.compare.periods import in_order, label_of, months_in
+from tercet.library.profiles.profile import end_of
+from tercet.library.records import Candidate, Column, Comparison, Figure
 from tercet.library.search.queries import Query, parse_query
-from tercet.library.search.rank_documents import Finder, Found
+from tercet.library.search.rank_documents import Finder
+from tercet.library.search.subjects import without_names
 from tercet.library.storage.open_entries import Shelf
 from tercet.library.storage.store import Tables
 
-MAX_DOCUMENTS = 200
-MIN_WORDS, MIN_MEANING = 0.5, 0.5
-"""An entry with less of the indicator's words and of its meaning is not opened."""
-
-Line = dict[Period, list[Point]]
-"""One place's figures. Of several for a period, the latest report's is last."""
+MAX_NAMED = 12
+"""Documents that a note lists."""
 
 
 def compare(tables: Tables, shelf: Shelf, indicators: Sequence[str], among: Sequence[int] | None) -> Comparison:
-    finder, notes = Finder(tables, among), []
-    lines: list[tuple[str, Line]] = []
-    for text in indicators:
-        query = parse_query(text, tables)
-        found = [
-            each.number
-            for each in finder.rank(query, MAX_DOCUMENTS + 1)
-            if (may_have(each) or among) and (each.place == 1 or not query.places)
-        ]
-        if len(found) > MAX_DOCUMENTS:
-            notes.append(f"More than {MAX_DOCUMENTS} documents may have “{text}”; name a place, or choose documents.")
-        name = _bare(query)
-        own = [_within(line, query) for line in gather(tables, shelf, name, found[:MAX_DOCUMENTS])]
-        own = [line for line in own if line]
-        lines += [each for line in sorted(own, key=_place) for each in _by_length(name, line)]
-        notes += [] if own else [f"No figure for “{text}” was found; `tercet outline` lists a report's indicators."]
-        notes += _across(name, own)
-    periods = filled({period for _, line in lines for period in line})
-    columns = [
-        Column(indicator=name, place=_place(line), unit=latest_of(line).quantity.unit, figures=_figures(line, periods))
-        for name, line in lines
+    finder, notes = Finder(tables, among), list[str]()
+    queries = [parse_query(text, tables) for text in indicators]
+    chosen = [_entries_for(query, finder, bool(among)) for query in queries]
+    wanted: dict[str, list[int]] = {}
+    for query, numbers in zip(queries, chosen, strict=True):
+        wanted.setdefault(_bare(query), []).extend(numbers[:MAX_DOCUMENTS])
+    gathered = gather(tables, shelf, wanted)
+    parts: list[tuple[str, Line, Point]] = []
+    candidates: list[Candidate] = []
+    for query, numbers in zip(queries, chosen, strict=True):
+        name, entries = _bare(query), {tables.entry(number).id: tables.entry(number).name for number in numbers}
+        points = [point for point in gathered[name] if point.entry.id in entries]
+        lines = lines_of([point for point in points if _is_within(point.period, query)])
+        lines.sort(key=lambda line: latest_of(line).owner.casefold())
+        candidates += [candidate for line in lines for candidate in _candidates(name, line)]
+        sure = [own for line in lines if (own := {p: each for p, each in line.items() if each[-1].is_sure})]
+        parts += [(*part, _unit_for(line, sure)) for line in sure for part in _by_length(name, line)]
+        lacking = sorted(entries[key] for key in entries.keys() - {point.entry.id for point in points})
+        notes += _notes(query.question.text, len(numbers), lines, lacking)
+        if len(units := dict.fromkeys(_unit_for(line, sure).quantity.unit or "none" for line in sure)) > 1:
+            notes.append(f"The columns of “{name}” differ in unit or currency: {', '.join(units)}.")
+    periods = in_order({period for _, line, _ in parts for period in line})
+    return Comparison(
+        periods=tuple(map(str, periods)),
+        labels=tuple(map(label_of, periods)),
+        columns=tuple(_column(*part, periods) for part in parts),
+        candidates=tuple(candidates),
+        notes=tuple(notes),
+    )
+
+
+def _entries_for(query: Query, finder: Finder, are_chosen: bool) -> list[int]:
+    ranked = finder.rank(query, MAX_DOCUMENTS + 1)
+    return [each.number for each in ranked if (may_have(each) or are_chosen) and (each.place == 1 or not query.places)]
+
+
+def _notes(text: str, count: int, lines: Sequence[Line], lacking: Sequence[str]) -> Iterator[str]:
+    if count > MAX_DOCUMENTS:
+        yield f"More than {MAX_DOCUMENTS} documents may have “{text}”; name a subject, or choose documents."
+    if not lines:
+        yield f"No figure for “{text}” was found; try the report's own words."
+    elif lacking:
+        names = ", ".join([*lacking[:MAX_NAMED], *["…"] * (len(lacking) > MAX_NAMED)])
+        yield f"No figure for “{text}” was found in: {names}."
+
+
+def _candidates(name: str, line: Line) -> Iterator[Candidate]:
+    for period in in_order(set(line)):
+        if not (point := line[period][-1]).is_sure:
+            figure = _figure(line, period, point)
+            yield Candidate(indicator=name, place=latest_of(line).owner, period=label_of(period), figure=figure)
+
+
+def _column(name: str, line: Line, standard: Point, periods: Sequence[Period]) -> Column:
+    figures = tuple(_figure(line, period, standard) if period in line else None for period in periods)
+    return Column(indicator=name, place=latest_of(line).owner, unit=standard.quantity.unit, figures=figures)
+
+
+def _unit_for(line: Line, lines: Sequence[Line]) -> Point:
+    """Returns a figure in the unit for this line's column: the commonest of its kind, so that columns compare."""
+    own = latest_of(line)
+    if not (own.kind or own.quantity.scale > 1):
+        return own
+    # A figure with no scale beside others in millions has more likely lost its scale than been printed in full.
+    alike = [
+        each
+        for each in map(latest_of, lines)
+        if each is own or (each.kind == own.kind and min(each.quantity.scale, own.quantity.scale) > 1)
     ]
-    return Comparison(periods=tuple(map(str, periods)), columns=tuple(columns), notes=tuple(notes))
+    scales = Counter(each.quantity.scale for each in alike)
+    units = Counter(each.quantity.unit for each in alike)
+    return max(alike, key=lambda each: (scales[each.quantity.scale], each.quantity.scale, units[each.quantity.unit]))
 
 
-def may_have(found: Found) -> bool:
-    return found.words >= MIN_WORDS or found.meaning >= MIN_MEANING
-
-
-def gather(tables: Tables, shelf: Shelf, indicator: str, numbers: Sequence[int], language: str = "") -> list[Line]:
-    points: list[Point] = []
-    for number in progress.track("Comparing", sorted(numbers)):
-        opened = shelf.open(tables, number)
-        for at in range(len(opened.profile.subjects)):
-            points += points_of(indicator, language, opened, at)
-    lines: dict[str, Line] = {}
-    # Of two copies of one report, the one that the user corrected counts.
-    for point in sorted(points, key=lambda p: (not p.narrower, p.subject.ends, p.source.corrected_from is not None)):
-        lines.setdefault(point.subject.series or point.source.document, {}).setdefault(point.period, []).append(point)
-    return list(lines.values())
-
-
-def flags_of(line: Line, period: Period) -> Iterator[str]:
-    *earlier, point = line[period]
-    if point.narrower:
-        yield f"may be narrower: the report names it “{point.narrower}”"
-    rivals = (each for each in earlier if each.narrower == point.narrower and differ(each.fact, point.fact))
-    for other in {each.printed: each for each in rivals}.values():
-        verb = "revised from" if other.subject.ends < point.subject.ends else "another copy has"
-        yield f"{verb} {other.printed} ({other.where})"
-    latest = latest_of(line)
-    if point.quantity.unit != latest.quantity.unit and (change := _change(point, latest)):
-        outcome = "converted" if change == "scale" else "not converted"
-        yield f"another {'unit' if change == 'scale' else change}: printed as {point.printed}; {outcome}"
-    if point.fact.baseline == "month":
-        yield "the change on the month before"
-    before = [line[each][-1] for each in sorted(line, key=end_of) if end_of(each) < end_of(period)][-1:]
-    for other in before:
-        for old, new in zip(_bases(other), _bases(point), strict=True):
-            if old and new and old != new and other.fact.origin != point.fact.origin:
-                yield f"another basis: {new}, after {old}"
-    if point.fact.reading == "measured":
-        yield f"measured on a chart, to within ±{point.fact.bound or 0:g}"
-    if point.source.corrected_from is not None:
-        was = point.source.corrected_from
-        yield f"corrected by the user from {was}" if was else "added by the user"
-
-
-def _figures(line: Line, periods: Sequence[Period]) -> tuple[Figure | None, ...]:
-    latest = latest_of(line)
-
-    def figure(period: Period) -> Figure:
-        point = line[period][-1]
-        value, text, unit = point.quantity.value, point.digits, point.quantity.unit
-        if _change(point, latest) in ("", "scale"):
-            unit = latest.quantity.unit
-        if _change(point, latest) == "scale":
-            text = f"{point.fact.amount / latest.quantity.scale:.12g}"
-            value = float(text)
-        return Figure(value=value, text=text, unit=unit, evidence=point.source, flags=tuple(flags_of(line, period)))
-
-    return tuple(figure(period) if period in line else None for period in periods)
-
-
-def _change(point: Point, latest: Point) -> str:
-    if point.kind == latest.kind:
-        return "scale" if point.quantity.scale != latest.quantity.scale else ""
-    return "currency" if {point.kind, latest.kind} <= set(MONEY) else "unit"
-
-
-def _bases(point: Point) -> tuple[str, str]:
-    """Its prices or adjustment, and what it is measured against. Each is empty where the report does not say."""
-    fact = point.fact
-    # In a sentence, "at constant prices" speaks of the growth and not of the level before it.
-    own = fact.context if fact.origin.modality == "text" and fact.role == "level" else fact.text
-    with in_language(fact.origin.language):
-        pattern = phrase_pattern("prose", "basis")
-        texts = (own, fact.origin.title, *fact.notes, *fact.origin.notes)
-        found = ({each[0] for each in pattern.finditer(fold(text))} for text in texts)
-        said = next((own.pop() for own in found if len(own) == 1), "")
-    before = f"on the {fact.baseline} before" if fact.baseline else ""
-    return said, f"against {fact.base_period}" if fact.base_period else before
-
-
-def _across(name: str, lines: Sequence[Line]) -> list[str]:
-    units = {(latest_of(line).kind, latest_of(line).quantity.scale): latest_of(line).quantity.unit for line in lines}
-    listed = ", ".join(unit or "none" for unit in units.values())
-    return [f"The columns of “{name}” differ in unit or currency: {listed}."] if len(units) > 1 else []
+def _figure(line: Line, period: Period, standard: Point) -> Figure:
+    point, flags = line[period][-1], list(flags_of(line, period))
+    text, unit = point.digits, standard.quantity.unit
+    is_unscaled = point.quantity.scale == 1 < standard.quantity.scale and point.fact.origin.modality != "text"
+    if not are_comparable(point.fact, standard.fact) or is_unscaled:
+        change = "currency" if {point.kind, standard.kind} <= set(MONEY) and not is_unscaled else "unit"
+        flags.append(f"another {change}: printed as {point.printed}; not converted")
+        unit = point.quantity.unit
+    elif point.quantity.scale != standard.quantity.scale:
+        flags.append(f"another unit: printed as {point.printed}; converted")
+        text = f"{point.amount / standard.quantity.scale:.12g}"
+    return Figure(
+        value=float(text), text=text, unit=unit, evidence=point.source, confidence=point.confidence, flags=tuple(flags)
+    )
 
 
 def _bare(query: Query) -> str:
-    text = query.question.text
-    for place in reversed(query.places):
-        text = f"{text[: place.start]} {text[place.end :]}"
+    """The indicator without the subjects and periods that it names."""
     with in_language(query.question.language):
-        text = " ".join(without_periods(text).split())
+        text = " ".join(without_periods(without_names(query.question.text, query.places)).split())
         content = [word for word in with_minor_words(text, words_of(text)) if not word.entry.is_stop]
-    return text[content[0].start : content[-1].end] if content else query.question.text
+    if not content:
+        return query.question.text
+    return text[content[0].start : content[-1].end + text.startswith((")", "）"), content[-1].end)]
 
 
 def _by_length(name: str, line: Line) -> Iterator[tuple[str, Line]]:
     """A month beside a quarter or a year would look like a collapse, so each length has a column of its own."""
+    has_later_quarters = any(months_in(period) == 3 and period.month != 1 for period in line)
+    has_totals = any(period.month == 1 and period.last_month not in (None, 3) for period in line)
+    names = {1: "monthly", 12: "yearly"} | ({3: "quarterly"} if has_later_quarters or not has_totals else {})
     parts: dict[str, Line] = {}
     for period, own in line.items():
-        length = "several months" if period.last_month else "monthly" if period.month else "yearly"
-        parts.setdefault(length, {})[period] = own
+        parts.setdefault(names.get(months_in(period), "several months"), {})[period] = own
     yield from ((f"{name}, {length}" if len(parts) > 1 else name, part) for length, part in sorted(parts.items()))
 
 
-def _within(line: Line, query: Query) -> Line:
-    """Only the years that the indicator names, if it names any."""
-    runs = [(each.year, each.last_year or each.year) for each in query.periods if each.year]
-    return {p: own for p, own in line.items() if not runs or any(a <= (p.year or 0) <= b for a, b in runs)}
-
-
-def latest_of(line: Line) -> Point:
-    return line[max(line, key=end_of)][-1]
-
-
-def _place(line: Line) -> str:
-    point = latest_of(line)
-    return (
-        point.subject.place
-        or " ".join(without_periods(point.subject.title).split()).strip(" ,")
-        or point.source.document
-    )
+def _is_within(period: Period, query: Query) -> bool:
+    """Whether it lies in one of the periods that the indicator names, if it names any."""
+    named = [each for each in query.periods if each.year]
+    return not named or any(0 <= end_of(each) - end_of(period) <= months_in(each) - months_in(period) for each in named)

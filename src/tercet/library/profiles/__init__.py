@@ -1,1 +1,1 @@
-"""Describes each document for the search: its places, periods, terms and title vectors."""
+"""Describes each document for the search: its subjects, periods, terms and title vectors."""

@@ -1,4 +1,4 @@
-"""The terms by which a question's name for a report's subject is recognised."""
+"""The terms by which a question's name for the place of a report is recognised."""
 
 import re
 
@@ -51,6 +51,11 @@ def sought_terms(name: str) -> list[str]:
     return [term(Kind.PLACE, place_key(name)), term(Kind.SHORT_NAME, bare), across] if len(bare) >= MIN_NAME else []
 
 
+def letters_of(name: str) -> str:
+    """Folds a name, and drops its accents, spaces and punctuation."""
+    return _NOT_LETTERS.sub("", unaccented(fold(name)))
+
+
 def _concepts(name: str) -> list[str]:
     """Those that the whole name stands for."""
     folded = fold(name).strip()
@@ -60,7 +65,7 @@ def _concepts(name: str) -> list[str]:
 
 def _bare(folded: str) -> str:
     short = listed_pattern("places", "rank").sub("", folded)
-    return _NOT_LETTERS.sub("", unaccented(short if len(short.strip()) >= MIN_NAME else folded))
+    return letters_of(short if len(short.strip()) >= MIN_NAME else folded)
 
 
 def _romanised(name: str) -> str:

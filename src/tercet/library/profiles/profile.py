@@ -1,25 +1,41 @@
-"""What a document is about: its reports' places and periods, its terms, and vectors of its titles."""
+"""What a document is about: its reports' subjects and periods, its terms, and vectors of its titles."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import PurePath
 
 import numpy as np
 
-from tercet.document import CaptionedBlock, Chart, Document, Heading, Paragraph, Period, Picture, Table, Value
+from tercet.document import (
+    Block,
+    CaptionedBlock,
+    Chart,
+    Document,
+    Heading,
+    Paragraph,
+    Period,
+    Picture,
+    Report,
+    Table,
+    Value,
+)
 from tercet.facts.fact import Fact
 from tercet.facts.from_document import facts_of
 from tercet.facts.headers import FOOTNOTE_MARK
 from tercet.facts.index import squeezed
 from tercet.language.lexicon import in_language
 from tercet.language.periods import find_periods, without_periods
-from tercet.library.profiles.places import place_key, place_terms
+from tercet.language.text import fold
+from tercet.library.profiles.places import letters_of, place_key, place_terms
+from tercet.library.profiles.subjects import SubjectKind, company_names, forms_of, has_legal_form, kind_of, short_name
 from tercet.library.profiles.terms import NO_PERIOD, NO_PLACE, Kind, period_terms, term, terms_of
 from tercet.models.embedder.encoder import Embedder
 from tercet.models.embedder.spec import WIDTH
 from tercet.readers.identity.front_matter import FrontMatter
+from tercet.readers.identity.names import initials_of
+from tercet.readers.identity.period import find_fiscal_year_end, find_period
 from tercet.readers.identity.subject import find_subject
 
 MAX_VECTORS = 48
@@ -27,8 +43,6 @@ VECTOR_SCALE = 127
 """Vectors are stored as signed bytes."""
 MAX_TITLE = 160
 MAX_OPENING_CELLS = 2000
-MAX_GAP = 50
-"""Periods. A longer gap is not filled."""
 OPENING = 3
 """Blocks from the start, whose headings say what a report is about."""
 
@@ -38,17 +52,37 @@ class Subject(Value):
 
     title: str
     place: str
+    """The name of the place, company or organisation."""
     period: Period | None
     series: str
-    """The same for reports that follow one another: their place, or else their title without its period."""
+    """The same for reports that follow one another: that name, or else their title without its period."""
+    kind: SubjectKind = ""
+    year_end: int | None = None
+    """The last month of its fiscal year."""
+    names: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """A company's, as `company_names` gives them."""
 
     @property
     def ends(self) -> int:
         return end_of(self.period)
 
 
+class Stated(Value):
+    """What the user has set in place of what was found."""
+
+    subject: str = ""
+    period: Period | None = None
+
+    def applied_to(self, document: Document) -> Document:
+        changes = {name: value for name, value in self if value}
+        reports = tuple(report.model_copy(update=changes) for report in document.reports)
+        return document.model_copy(update={"reports": reports})
+
+
 class Profile(Value):
     subjects: tuple[Subject, ...]
+    stated: Stated = Stated()
 
     @property
     def latest(self) -> Subject:
@@ -75,26 +109,30 @@ def end_of(period: Period | None) -> int:
     return 12 * year + (period.last_month or period.month or 12) if period and year else 0
 
 
-def filled(periods: set[Period]) -> list[Period]:
-    """With the years, or the months, that are missing between them."""
-    filled = set(periods)
-    years = sorted(each.year for each in periods if each.year and each == Period(year=each.year))
-    months = sorted(end_of(each) - 1 for each in periods if each.month and not (each.last_month or each.last_year))
-    for first, last in pairwise(years):
-        filled |= {Period(year=year) for year in range(first, last) if last - first <= MAX_GAP}
-    # The same month of each year is a yearly series.
-    for first, last in pairwise(months):
-        step = 12 if len({month % 12 for month in months}) == 1 else 1
-        filled |= {
-            Period(year=n // 12, month=n % 12 + 1) for n in range(first, last, step) if last - first <= MAX_GAP * step
-        }
-    return sorted(filled, key=lambda period: (end_of(period), -(period.month or 0), str(period)))
+def profile_of(document: Document, stated: Stated, facts: Callable[[], Sequence[Fact]]) -> Profile:
+    """`facts` gives the document's facts, which are needed only for a report that states no period."""
+    with in_language(document.language):
+        subjects = (_subject(document, at, stated, facts) for at in range(len(document.reports)))
+        return Profile(subjects=tuple(subjects), stated=stated)
+
+
+def identity_terms(profile: Profile) -> Iterator[str]:
+    """Yields the terms by which a question finds the document's subjects and periods."""
+    for subject in profile.subjects:
+        yield from period_terms(subject.period, Kind.OWN_PERIOD) if subject.period else [NO_PERIOD]
+        yield from (term(Kind.ALIAS, name) for name in subject.aliases)
+        if subject.kind == "company" and subject.place:
+            yield from (term(Kind.COMPANY, name) for name in subject.names)
+            yield term(Kind.WHOLE_NAME, subject.series)
+            yield from [term(Kind.REGISTERED, subject.series)] if has_legal_form(subject.place) else []
+        else:
+            yield from place_terms(subject.place) if subject.place else [NO_PLACE]
 
 
 def index_of(document: Document, embedder: Embedder | None) -> tuple[Profile, str, bytes]:
     facts = facts_of(document)
+    profile = profile_of(document, Stated(), lambda: facts)
     with in_language(document.language):
-        profile = Profile(subjects=tuple(_subject(document, at, facts) for at in range(len(document.reports))))
         terms = " ".join(sorted(set(_terms(document, profile, facts))))
     return profile, terms, vectors_of(document, profile, embedder) if embedder else b""
 
@@ -106,20 +144,39 @@ def vectors_of(document: Document, profile: Profile, embedder: Embedder) -> byte
     return np.round(vectors * VECTOR_SCALE).astype(np.int8).tobytes()
 
 
-def _subject(document: Document, at: int, facts: Sequence[Fact]) -> Subject:
+def _subject(document: Document, at: int, stated: Stated, facts: Callable[[], Sequence[Fact]]) -> Subject:
     report, blocks = document.reports[at], [block for block in document.blocks if block.report == at]
     opening = [block.title if isinstance(block, CaptionedBlock) else block.text for block in blocks[:OPENING]]
     title = FOOTNOTE_MARK.sub("", report.title or next(filter(None, opening), ""))[:MAX_TITLE]
-    # Documents that were stored by 0.1.0 have no subject.
-    place = find_subject(FrontMatter(blocks)) if report.subject is None else report.subject
-    own = {block.id for block in blocks}
-    period = (
-        report.period
-        if end_of(report.period)
-        else _implied(title, [f for f in facts if f.origin.block in own], document)
-    )
-    series = place_key(place) if place else squeezed(without_periods(title))
-    return Subject(title=title, place=place, period=period, series=series)
+    front = FrontMatter(blocks)
+    report = _identified(report, front) if report.subject is None else report
+    place, period = stated.subject or report.subject or "", stated.period or report.period
+    if not end_of(period):
+        own = {block.id for block in blocks}
+        period = _implied(title, [fact for fact in facts() if fact.origin.block in own], document)
+    kind = kind_of(place, front)
+    subject = Subject(title=title, place=place, period=period, series="", kind=kind, year_end=report.fiscal_year_end)
+    return subject.model_copy(update=_naming(subject, document.source, blocks))
+
+
+def _identified(report: Report, front: FrontMatter) -> Report:
+    """A document that 0.1.0 stored has no subject and no fiscal year, and took its period from the first date."""
+    period = find_period(front) or report.period
+    year_end = find_fiscal_year_end(front, period)
+    return Report(title=report.title, period=period, subject=find_subject(front), fiscal_year_end=year_end)
+
+
+def _naming(subject: Subject, file_name: str, blocks: Sequence[Block]) -> dict[str, object]:
+    place = subject.place
+    if not place:
+        # Every company calls its report the same.
+        return {"series": "" if subject.kind == "company" else squeezed(without_periods(subject.title))}
+    if subject.kind != "company":
+        initials = forms_of(initials_of(fold(place))) if subject.kind == "organisation" else []
+        return {"series": place_key(place), "aliases": tuple(initials)}
+    prose = " ".join(block.text for block in blocks if isinstance(block, Paragraph))
+    names, aliases = company_names(place, file_name, prose)
+    return {"series": letters_of(short_name(place)), "names": tuple(names), "aliases": tuple(aliases)}
 
 
 def _implied(title: str, facts: Sequence[Fact], document: Document) -> Period | None:
@@ -138,8 +195,7 @@ def _terms(document: Document, profile: Profile, facts: Sequence[Fact]) -> Itera
         yield from terms_of(text, Kind.WORD)
     for subject in profile.subjects:
         yield from terms_of(subject.title, Kind.TITLE)
-        yield from place_terms(subject.place) if subject.place else [NO_PLACE]
-        yield from period_terms(subject.period, Kind.OWN_PERIOD) if subject.period else [NO_PERIOD]
+    yield from identity_terms(profile)
     yield from (term(Kind.WORD, f"{abs(fact.quantity.value):.12g}") for fact in facts if fact.quantity)
     named = {span.period for text in texts for span in find_periods(text)}
     for period in named | {period for fact in facts for period in (fact.period, fact.base_period) if period}:

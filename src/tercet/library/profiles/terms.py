@@ -26,9 +26,29 @@ class Kind(StrEnum):
     PLACE = "p"
     SHORT_NAME = "s"
     ROMANISED = "r"
+    COMPANY = "f"
+    """Any of its names, also the first words of a long one."""
+    WHOLE_NAME = "h"
+    REGISTERED = "g"
+    """The whole name of a company that is printed with its legal form."""
+    ALIAS = "a"
+    """A company's name only where it is written with a capital."""
     LANGUAGE = "l"
     OWN_PERIOD = "o"
     COVERED_PERIOD = "c"
+
+
+OF_IDENTITY = (
+    Kind.PLACE,
+    Kind.SHORT_NAME,
+    Kind.ROMANISED,
+    Kind.COMPANY,
+    Kind.WHOLE_NAME,
+    Kind.REGISTERED,
+    Kind.ALIAS,
+    Kind.OWN_PERIOD,
+)
+"""The kinds that follow from a report's subject and period alone."""
 
 
 def term(kind: Kind, text: str) -> str:

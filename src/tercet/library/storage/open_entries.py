@@ -12,7 +12,7 @@ from tercet.agents.local import LocalEngine, reasoning
 from tercet.document import Document
 from tercet.document.columns import CellColumns
 from tercet.facts.fact import Fact
-from tercet.facts.from_document import FactsById
+from tercet.facts.from_document import BlockFacts, FactsById
 from tercet.library.corrections.overlay import corrected
 from tercet.library.corrections.placement import placed
 from tercet.library.profiles.profile import Profile, Subject
@@ -42,6 +42,14 @@ class Opened:
     @cached_property
     def facts(self) -> Mapping[str, Fact]:
         return FactsById(self.document)
+
+    def beside(self, block_id: str, fact_id: str) -> list[Fact]:
+        """Returns a block's facts; of a long list, only those in the row of this one."""
+        return self._blocks.around(block_id, [fact_id])
+
+    @cached_property
+    def _blocks(self) -> BlockFacts:
+        return BlockFacts(self.document)
 
     def subject_of(self, fact: Fact) -> Subject:
         reports = [(report.title, report.period) for report in self.document.reports]
@@ -88,7 +96,8 @@ class Shelf:
                 return self._open[stamp]
         entry, read = tables.entry(number), tables.document(number)
         document = corrected(read, placed(tables.corrections(number), read))
-        opened = Opened(entry, tables.profile(number), document.model_copy(update={"source": entry.name}))
+        profile = tables.profile(number)
+        opened = Opened(entry, profile, profile.stated.applied_to(document).model_copy(update={"source": entry.name}))
         with self._lock:
             opened = self._open.setdefault(stamp, opened)
             kept = min(KEPT_OPEN, count_kept([each.document] for each in reversed(self._open.values())))

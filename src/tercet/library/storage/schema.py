@@ -3,6 +3,9 @@
 import sqlite3
 from collections.abc import Callable
 
+from tercet.library.storage.identities import identify_all
+from tercet.library.storage.store import Tables
+
 APPLICATION_ID = 0x54524354
 """TRCT, in the file's header."""
 
@@ -55,6 +58,12 @@ def add_tables_of_version_4(database: sqlite3.Connection, schema: str = "main") 
     database.execute(f"CREATE INDEX {schema}.question_sources_by_entry ON question_sources (entry)")
 
 
-MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {3: create_tables, 4: add_tables_of_version_4}
+def upgrade_to_version_4(database: sqlite3.Connection) -> None:
+    """Adds the new tables, and gives each document the subject and period that today's code finds."""
+    add_tables_of_version_4(database)
+    identify_all(Tables(database))
+
+
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {3: create_tables, 4: upgrade_to_version_4}
 """By the version that each leads to, which is stored as SQLite's `user_version`. The first release had version 3."""
 VERSION = max(MIGRATIONS)

@@ -139,10 +139,14 @@ class Tables:
         )
         self._run("REPLACE INTO terms (rowid, list) VALUES (?, ?)", [number, terms])
 
+    def terms(self, number: int) -> list[str]:
+        row = self._run("SELECT list FROM terms WHERE rowid = ?", [number]).fetchone()
+        return str(row[0]).split() if row else []
+
     def add_terms(self, number: int, terms: set[str]) -> None:
-        for (kept,) in self._run("SELECT list FROM terms WHERE rowid = ?", [number]).fetchall():
-            if new := sorted(terms.difference(kept.split())):
-                self._run("UPDATE terms SET list = ? WHERE rowid = ?", [" ".join((kept, *new)), number])
+        kept = self.terms(number)
+        if new := sorted(terms.difference(kept)):
+            self._run("UPDATE terms SET list = ? WHERE rowid = ?", [" ".join((*kept, *new)), number])
 
     def put_vectors(self, number: int, vectors: bytes) -> None:
         self._run("UPDATE profiles SET vectors = ? WHERE number = ?", [vectors, number])

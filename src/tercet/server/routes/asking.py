@@ -1,4 +1,4 @@
-"""The routes that ask, search and compare."""
+"""The routes that ask and search."""
 
 from typing import Annotated
 
@@ -6,12 +6,11 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from tercet.agents.answer.model import Answer
-from tercet.library.records import Comparison, Hit
+from tercet.library.records import Hit
 from tercet.server.routes.context import Server
 from tercet.server.suggestions import Suggestion
 
 MAX_HITS = 50
-MAX_INDICATORS = 10
 
 router = APIRouter()
 
@@ -59,12 +58,3 @@ def suggest(
 @router.get("/search", summary="Search the library")
 def search(server: Server, query: str, limit: Annotated[int, Query(ge=1, le=MAX_HITS)] = 10) -> list[Hit]:
     return server.library.search(query, limit)
-
-
-@router.get("/comparison", summary="Gather indicators by place and period")
-def compare(
-    server: Server,
-    indicator: Annotated[list[str], Query(max_length=MAX_INDICATORS, description="Repeat it for several.")],
-    document: Annotated[list[str] | None, Query(description="Repeat it for several; by default, all.")] = None,
-) -> Comparison:
-    return server.library.compare(*indicator, documents=document or ())

@@ -24,6 +24,15 @@ class RightValue(BaseModel):
     text: str = Field(description="A number keeps its unit unless it names another.")
 
 
+class Identity(BaseModel):
+    """A field that is left out stays as it is. An empty one goes back to what was found."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    subject: str | None = Field(None, description="The company, place or organisation that the report is about.")
+    period: str | None = Field(None, description="Such as `2023`, `Q2 2024` or `May 2024`.")
+
+
 @router.get("", summary="List the documents")
 def list_documents(
     server: Server, limit: Annotated[int, Query(ge=1, le=MAX_LISTED)] = 50, offset: Annotated[int, Query(ge=0)] = 0
@@ -34,6 +43,11 @@ def list_documents(
 @router.get("/{document}", summary="Get a document", response_model_exclude_none=True)
 def get_document(server: Server, document: Name) -> View:
     return view_of(server.library, document)
+
+
+@router.patch("/{document}", summary="Set a document's subject or period")
+def identify_document(server: Server, document: Name, identity: Identity) -> Entry:
+    return server.library.identify(document, subject=identity.subject, period=identity.period)
 
 
 @router.delete("/{document}", summary="Remove a document")

@@ -34,18 +34,18 @@ router = APIRouter(prefix="/documents/{document}")
 BlockId = Annotated[str, Path(description="Such as `table1` or `img2`.")]
 
 
-def _gives(*kinds: str) -> dict[int | str, dict[str, Any]]:
+def gives(*kinds: str) -> dict[int | str, dict[str, Any]]:
     return {200: {"content": {MEDIA_TYPES.get(kind, kind): {} for kind in kinds}}}
 
 
-@router.get("/images/{block}", summary="Get an image", response_class=Response, responses=_gives("png", "image/jpeg"))
+@router.get("/images/{block}", summary="Get an image", response_class=Response, responses=gives("png", "image/jpeg"))
 def get_image(server: Server, document: Name, block: BlockId) -> Response:
     """Returns a block's image. The `image_box` of evidence is in this image's pixels."""
     image = image_of(server.library.document(document), block)
     return Response(image.data, headers=REVALIDATED, media_type=image.media_type)
 
 
-@router.get("/pages/{page}", summary="Get a PDF's page", response_class=Response, responses=_gives("png"))
+@router.get("/pages/{page}", summary="Get a PDF's page", response_class=Response, responses=gives("png"))
 def get_page(
     server: Server,
     document: Name,
@@ -67,7 +67,7 @@ def get_page_words(server: Server, document: Name, page: int) -> list[Word]:
     "/data/{block}",
     summary="Get a table's or chart's data",
     response_model=Data,
-    responses=_gives("csv", "tsv", "xlsx", "png"),
+    responses=gives("csv", "tsv", "xlsx", "png"),
 )
 def get_data(
     server: Server, document: Name, block: BlockId, format: Literal["json", "csv", "tsv", "xlsx", "overlay"] = "json"
@@ -79,14 +79,14 @@ def get_data(
         case "json":
             return data_of(found)
         case "overlay":
-            return _download(f"{stem}.overlay.png", png_of(overlay(image_of(read, block), [found])))
+            return download(f"{stem}.overlay.png", png_of(overlay(image_of(read, block), [found])))
         case "xlsx":
-            return _download(f"{stem}.xlsx", to_xlsx([found]))
-    return _download(f"{stem}.{format}", to_csv(found) if format == "csv" else to_tsv(found))
+            return download(f"{stem}.xlsx", to_xlsx([found]))
+    return download(f"{stem}.{format}", to_csv(found) if format == "csv" else to_tsv(found))
 
 
 @router.get(
-    "/export", summary="Export a document", response_class=Response, responses=_gives("json", "md", "xlsx", "zip")
+    "/export", summary="Export a document", response_class=Response, responses=gives("json", "md", "xlsx", "zip")
 )
 def export_document(
     server: Server, document: Name, format: Literal["json", "markdown", "xlsx", "zip"] = "json"
@@ -97,9 +97,9 @@ def export_document(
     """
     read = server.library.document(document)
     if format == "zip":
-        return _download(f"{_stem(read)}.zip", to_bundle(read, _stem(read)))
+        return download(f"{_stem(read)}.zip", to_bundle(read, _stem(read)))
     for name, data in files_of(read, Format(format), _stem(read), with_overlays=False).items():
-        return _download(name, data)
+        return download(name, data)
     raise UsageError(f"{read.source} holds no table or chart; export it as json or markdown")
 
 
@@ -107,7 +107,7 @@ def _stem(document: Document) -> str:
     return PurePosixPath(document.source).stem
 
 
-def _download(name: str, data: bytes) -> Response:
+def download(name: str, data: bytes) -> Response:
     plain = re.sub(r"[^A-Za-z0-9.-]+", "_", name)
     disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
     return Response(data, headers={"Content-Disposition": disposition}, media_type=MEDIA_TYPES[name.rpartition(".")[2]])

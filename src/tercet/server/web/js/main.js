@@ -3,6 +3,7 @@
 import { startAdding } from "./adding.js";
 import { call, get, path } from "./api.js";
 import { startAsking } from "./asking.js";
+import { startCompare } from "./compare/screen.js";
 import { openForm, toast } from "./dialogs.js";
 import { byId, el, fill, icon } from "./dom.js";
 import { restoreExchange, startHistory } from "./history.js";
@@ -64,5 +65,5 @@ async function enter() {
 addEventListener("unhandledrejection", (event) => toast(event.reason.message));
 addEventListener("hashchange", () => named().has("token") && enter());
 // The order is that of drawing: a pane must be on show before the viewer scrolls in it.
-for (const start of [startFrame, startShelf, startReadings, startReadingList, startAdding, startViewer, startAsking, startHistory, startKeys, startPreferences]) start();
+for (const start of [startFrame, startShelf, startReadings, startReadingList, startAdding, startViewer, startAsking, startHistory, startCompare, startKeys, startPreferences]) start();
 enter();

@@ -2,6 +2,7 @@
 
 import { get, path } from "./api.js";
 import { byId, dotted, el, refill } from "./dom.js";
+import { periodOf } from "./identity.js";
 import { loadEntries, openDocument, showEvidence } from "./library.js";
 import { latestOnly, state, watch } from "./state.js";
 import { t } from "./words.js";
@@ -58,7 +59,7 @@ function row({ entry, passages }) {
         "span.grow",
         {},
         el("span.name", { dir: "auto" }, title),
-        el("span.soft.clip", {}, dotted(entry.period.replaceAll("-M", "-").replace("..", "–"), title !== entry.name && entry.name)),
+        el("span.soft.clip", {}, dotted(!title.includes(entry.place) && entry.place, periodOf(entry), title !== entry.name && entry.name)),
       ),
     ),
     passages.map((passage) =>

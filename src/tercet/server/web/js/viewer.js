@@ -4,6 +4,7 @@ import { call, get, path } from "./api.js";
 import { allSaved, correct, correctionList, downloadLink } from "./corrections.js";
 import { openDialog, openForm, toast } from "./dialogs.js";
 import { byId, dotted, el, fill, icon, iconButton, meter, notice, refill } from "./dom.js";
+import { identityButton } from "./identity.js";
 import { loadEntries, openDocument } from "./library.js";
 import { drawMarks, markPage } from "./marking.js";
 import { sentence } from "./messages/say.js";
@@ -82,6 +83,7 @@ function toolbar({ entry, pages }) {
   const counts = countsOf(entry).filter(Boolean);
   return [
     el("span.grow.clip", {}, el("strong", {}, el("bdi", {}, entry.name)), counts.length > 0 && el("span.soft.counts", {}, " · ", dotted(...counts))),
+    identityButton(entry),
     pages.length > 0 && el("div.segments", {}, choice("pages", false), choice("asRead", true)),
     entry.corrections > 0 && iconButton("pencil", t("corrections"), () => showCorrections(entry)),
     iconButton("download", t("download"), () => offerDownloads(entry)),

@@ -6,10 +6,15 @@ from functools import cached_property
 from tercet.document import Period
 from tercet.language.lexicon import in_language, section
 from tercet.language.question import KINDS
+from tercet.language.text import fold
 from tercet.language.words import Word
+from tercet.library.compare.periods import filled
 from tercet.library.profiles.places import PLACE_KINDS
-from tercet.library.profiles.profile import end_of, filled
-from tercet.library.search.queries import Place, Query
+from tercet.library.profiles.profile import end_of
+from tercet.library.search.queries import Query
+from tercet.library.search.subjects import Place
+from tercet.reasoning.formulas.formula import names_in
+from tercet.reasoning.ratios import load_ratios
 
 SPEED = ("fastest", "slowest", "faster", "slower")
 OVER_ALL = ("greatest", "least", "fastest", "slowest", "every", "any", "trend", "count_periods")
@@ -19,6 +24,8 @@ MOVING = ("difference", "change", "rise", "fall", "more", "less", "than", "ratio
 RANKING = (*SPEED, "greatest", "least", "more", "less", "at_least", "at_most")
 BEFORE_A_KIND = ("which", "which_several", "amount")
 JOINING = ("either", "both", "than")
+COMPANY = "enterprise"
+"""A concept of the glossary."""
 MAX_JOINT = 16
 """Characters between two places that are set against each other: " than that of "."""
 
@@ -66,10 +73,10 @@ class Extent:
 
     @cached_property
     def surveyed(self) -> frozenset[str]:
-        """The kind of place that it ranks or counts without naming any: "which city", "how many countries"."""
+        """The kind of subject that it ranks or counts without naming any: "which city", "how many companies"."""
         question = self.query.question
         is_over_many = question.has(*RANKING) and not (self.places or question.has("not"))
-        return self._kind.concepts & PLACE_KINDS if self._kind and is_over_many else frozenset()
+        return self._kind.concepts & {*PLACE_KINDS, COMPANY} if self._kind and is_over_many else frozenset()
 
     @property
     def heading(self) -> str:
@@ -80,13 +87,13 @@ class Extent:
     def _kind(self) -> Word | None:
         """The noun of "which two cities" or "how many cities"."""
         question = self.query.question
-        if question.type_word is not None and question.words[question.type_word].concepts & KINDS:
+        if question.type_word is not None and question.words[question.type_word].concepts & {*KINDS, COMPANY}:
             return question.words[question.type_word]
         nouns = (
             next((word for word in self.query.words if word.start >= cue.end and word not in self._bounds), None)
             for cue in question.cues_for(*BEFORE_A_KIND)
         )
-        return next((noun for noun in nouns if noun and noun.concepts & KINDS), None)
+        return next((noun for noun in nouns if noun and noun.concepts & {*KINDS, COMPANY}), None)
 
     @cached_property
     def _bounds(self) -> list[Word]:
@@ -109,6 +116,12 @@ class Extent:
         """The question without its places, its periods, and the words that say what is to be done."""
         question = self.query.question
         inside = {at for word in self.indicator_words for at in range(word.start, word.end)}
+        # "Total" says what is to be done, except in "total assets".
+        with in_language(question.language):
+            for name in names_in(question.text, load_ratios()):
+                start = fold(question.text).find(name)
+                span = set(range(start, start + len(name)))
+                inside |= span if span & inside else set()
         words = "".join(each if at in inside else " " for at, each in enumerate(question.text)).split()
         # At one time, "which grew more" is about a rate. Over time, it is about the levels.
         is_rate = question.has("rate", *SPEED) or (len(self.periods) < 2 and question.has("rise", "fall"))

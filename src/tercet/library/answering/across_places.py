@@ -1,12 +1,13 @@
-"""A question over places that it does not name: "which city had the highest GDP?".
+"""A question over places or companies that it does not name: "which city had the highest GDP?".
 
-It may mean the places that one report lists, or those that the library's reports are about.
+It may mean those that one report lists, or those that the library's reports are about.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from tercet.agents.answer.doubts import OPEN
 from tercet.agents.answer.model import Answer
 from tercet.document import Period
 from tercet.facts.fact import PATH, Fact, Tie
@@ -14,12 +15,18 @@ from tercet.facts.headers import unit_kind
 from tercet.language.lexicon import in_language
 from tercet.language.periods import find_periods
 from tercet.language.words import words_of
-from tercet.library.compare.across_reports import MAX_CELLS, NO_INDICATOR, REPORTS_EACH, TOO_MANY, answer_from, refusal
-from tercet.library.compare.scope import Extent
-from tercet.library.compare.table import MAX_DOCUMENTS, Line, gather, latest_of, may_have
+from tercet.library.answering.across_reports import (
+    MAX_CELLS,
+    NO_INDICATOR,
+    REPORTS_EACH,
+    TOO_MANY,
+    answer_from,
+    refusal,
+)
+from tercet.library.answering.scope import COMPANY, Extent
+from tercet.library.compare.lines import MAX_DOCUMENTS, Line, latest_of, may_have, sure_lines
 from tercet.library.profiles.places import PLACE_KINDS, kinds_of
-from tercet.library.profiles.profile import end_of
-from tercet.library.records import DISPUTED
+from tercet.library.profiles.profile import Subject, end_of
 from tercet.library.search.rank_documents import Finder
 from tercet.library.storage.open_entries import Opened, Shelf
 from tercet.library.storage.store import Tables
@@ -37,6 +44,8 @@ def over_places(
     if _lists_places(extent, opened, own):
         return None
     answer = _survey(extent, finder, tables, shelf)
+    if COMPANY in extent.surveyed and opened.profile.latest.kind != "company":
+        return answer if answer.status == "answered" else None
     is_foreign = extent.query.question.language != opened.document.language
     is_mentioned = is_foreign or any(finder.mentions(word).any() for word in extent.indicator_words)
     return None if answer.status != "answered" and is_mentioned and _may_be_of_places(extent, opened, own) else answer
@@ -58,7 +67,7 @@ def _may_be_of_places(extent: Extent, opened: Opened, answer: Answer) -> bool:
 def _lists_places(extent: Extent, opened: Opened, answer: Answer) -> bool:
     """Whether one report's answer rests on the figures of places other than its own."""
     own = [subject.place for subject in opened.profile.subjects if subject.place]
-    cited = (opened.facts[each.id] for each in answer.evidence if each.id in opened.facts)
+    cited = filter(None, (opened.facts.get(each.id) for each in answer.evidence))
     with in_language(opened.document.language):
         return any(_is_of_a_place(fact, own, extent.surveyed) for fact in cited)
 
@@ -79,20 +88,22 @@ def _survey(extent: Extent, finder: Finder, tables: Tables, shelf: Shelf) -> Ans
     names, numbers = _places(extent, finder, tables)
     if len(names) * max(len(extent.needed), 1) > MAX_CELLS:
         return refusal(TOO_MANY)
-    found = gather(tables, shelf, extent.indicator, numbers, extent.query.question.language)
-    gathered = {latest_of(line).subject.series: line for line in found}
-    lines = {name: gathered.get(series, {}) for series, name in names.items()}
+    found = sure_lines(tables, shelf, extent.indicator, numbers, extent.query.question.language)
+    gathered = {point.subject.series for line in found for own in line.values() for point in own}
+    lines: dict[str, Line] = {name: {} for series, name in names.items() if series not in gathered}
+    lines |= {latest_of(line).owner: line for line in found if latest_of(line).subject.series in names}
+    lines, kind = dict(sorted(lines.items())), "companies" if COMPANY in extent.surveyed else "places"
     periods = extent.needed or _best_covered(lines.values())
     kept = {name: {p: line[p] for p in periods} for name, line in lines.items() if line and line.keys() >= {*periods}}
     if len(kept) < 2:
         when = f" in {', '.join(map(in_words, extent.needed))}" * bool(extent.needed)
-        return refusal(f"fewer than two such places have a figure for “{extent.indicator}”{when}")
+        return refusal(f"fewer than two such {kind} have a figure for “{extent.indicator}”{when}")
     if (answer := answer_from(extent, [*kept], [*kept.values()])) is None:
         return refusal(f"the figures for “{extent.indicator}” differ in unit, or do not answer the question")
-    caveats = [f"Among the places that the library has reports on: {', '.join(kept)}."]
+    caveats = [f"Among the {kind} that the library has reports on: {', '.join(kept)}."]
     if lacking := [name for name in lines if name not in kept]:
         caveats.append(f"Left out, as no figure was found: {', '.join(lacking)}.")
-    confidence = min(answer.confidence, DISPUTED if lacking or _asks_otherwise(extent, [*kept.values()]) else 1)
+    confidence = round(answer.confidence * (OPEN if lacking or _asks_otherwise(extent, [*kept.values()]) else 1), 3)
     return answer.model_copy(update={"caveats": (*caveats, *answer.caveats), "confidence": confidence})
 
 
@@ -113,11 +124,17 @@ def _places(extent: Extent, finder: Finder, tables: Tables) -> tuple[dict[str, s
     for found in ranked if len(ranked) <= MAX_CELLS else filter(may_have, ranked):
         with in_language(tables.entry(found.number).language):
             for subject in found.profile.subjects:
-                if subject.place and kinds_of(subject.place) & extent.surveyed:
+                if subject.place and _kinds(subject) & extent.surveyed:
                     names.setdefault(subject.series, subject.place)
                     reports[subject.series].append(found.number)
     count = REPORTS_EACH * max(len(extent.needed), 1)
     return dict(sorted(names.items())), [*{number for own in reports.values() for number in own[:count]}]
+
+
+def _kinds(subject: Subject) -> frozenset[str]:
+    if subject.kind in ("company", "organisation"):
+        return frozenset([COMPANY] if subject.kind == "company" else [])
+    return kinds_of(subject.place)
 
 
 def _best_covered(lines: Iterable[Line]) -> list[Period]:

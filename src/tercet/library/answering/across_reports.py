@@ -6,27 +6,27 @@ reasoner need not tell one city's "GDP" from another's, and each operand is cite
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
+from math import prod
 
 from tercet.agents.answer.model import Answer
 from tercet.agents.local import LocalEngine
 from tercet.document import Cell, Document, Period, Report, Table
 from tercet.language.lexicon import in_language, period_words
-from tercet.library.compare.scope import Extent
-from tercet.library.compare.series import Point
-from tercet.library.compare.table import Line, flags_of, gather
+from tercet.library.answering.scope import Extent
+from tercet.library.compare.facts import are_comparable
+from tercet.library.compare.flags import flags_of
+from tercet.library.compare.lines import Line, Point, sure_lines
+from tercet.library.compare.periods import label_of
 from tercet.library.profiles.profile import end_of
-from tercet.library.records import DISPUTED
-from tercet.library.search.queries import Place
 from tercet.library.search.rank_documents import Finder
+from tercet.library.search.subjects import Place
 from tercet.library.storage.open_entries import Shelf
 from tercet.library.storage.store import Tables
 
 REPORTS_EACH = 2
 """For one place and period: its own report, and one that may have revised it."""
 MAX_CELLS = 60
-GATHERED = 0.9
-"""The chance that every figure is of the indicator meant."""
 NO_INDICATOR = "the question names nothing to compare; name an indicator"
 TOO_MANY = f"the question takes more than {MAX_CELLS} figures from different reports"
 
@@ -42,7 +42,9 @@ def answer_across(extent: Extent, finder: Finder, tables: Tables, shelf: Shelf) 
     if len(places) * len(extent.needed) > MAX_CELLS:
         return refusal(TOO_MANY)
     language = extent.query.question.language
-    gathered = (gather(tables, shelf, extent.indicator, _reports(extent, place, finder), language) for place in places)
+    gathered = (
+        sure_lines(tables, shelf, extent.indicator, _reports(extent, place, finder), language) for place in places
+    )
     lines = [own[0] if len(own) == 1 else {} for own in gathered]
     names = [place.text if place else extent.indicator for place in places]
     if answer := answer_from(extent, names, lines):
@@ -61,7 +63,7 @@ def answer_across(extent: Extent, finder: Finder, tables: Tables, shelf: Shelf) 
 
 
 def refusal(reason: str) -> Answer:
-    return Answer(status="unanswerable", confidence=DISPUTED, reason=f"{reason}; `tercet compare` shows what there is")
+    return Answer(status="unanswerable", reason=reason)
 
 
 def answer_from(extent: Extent, names: Sequence[str], lines: Sequence[Line]) -> Answer | None:
@@ -77,19 +79,20 @@ def answer_from(extent: Extent, names: Sequence[str], lines: Sequence[Line]) -> 
     }
     points = {key: line[period][-1] for key, (line, period) in spots.items()}
     reports = {(point.entry.id, point.subject) for point in points.values()}
-    if len(reports) < 2 or len({point.kind for point in points.values()}) > 1:
+    if len(reports) < 2 or not all(are_comparable(a.fact, b.fact) for a, b in combinations(points.values(), 2)):
         return None
     table = _table(extent, names, columns, list(points.values()))
     answer = LocalEngine([table]).answer(extent.wording)
     used = [each.id for each in answer.evidence if each.id in points]
     if answer.status != "answered" or not used:
         return None
-    caveats = [f"{points[key].printed}: {flag}." for key in used for flag in flags_of(*spots[key])]
+    caveats = [f"{points[key].printed}: {flag.rstrip('.')}." for key in used for flag in flags_of(*spots[key])]
     if not extent.needed:
         caveats.append(
             f"The question names no period; this covers {', '.join(_words(each, 'en') for each in columns)}."
         )
-    is_doubtful = any(points[key].narrower for key in used)
+    # The figures of one report were found together, so they are right or wrong together.
+    gathered = prod({points[key].entry.id: points[key].confidence for key in used}.values())
     return answer.model_copy(
         update={
             "evidence": tuple(points[key].source for key in used),
@@ -97,7 +100,7 @@ def answer_from(extent: Extent, names: Sequence[str], lines: Sequence[Line]) -> 
             "modality": points[used[0]].source.modality,
             "approximate": answer.value is not None and any(points[key].fact.reading == "measured" for key in used),
             "caveats": (*answer.caveats, *caveats),
-            "confidence": round(min(GATHERED * answer.confidence, DISPUTED if is_doubtful else 1), 3),
+            "confidence": round(gathered * answer.confidence, 3),
             "documents": tuple(dict.fromkeys(points[key].entry.in_brief() for key in used)),
             "explanation": None,
         }
@@ -112,11 +115,13 @@ def _reports(extent: Extent, place: Place | None, finder: Finder) -> list[int]:
         found = finder.rank(replace(extent.query, places=(place,) if place else (), periods=own))
         found = [each for each in found if place is None or each.place == 1]
         series = series or next((each.profile.latest.series for each in found), None)
-        numbers += [each.number for each in found if each.profile.latest.series == series][:count]
+        numbers += [each.number for each in found if place or each.profile.latest.series == series][:count]
     return list(dict.fromkeys(numbers))
 
 
 def _words(period: Period, language: str) -> str:
+    if period.last_month and (label := label_of(period)) != str(period):
+        return " ".join(reversed(label.split("-")))
     with in_language(language):
         return period_words(period, language, with_year=True)
 
