@@ -201,7 +201,7 @@ def _multiplier(text: str) -> str:
 
 
 def _written_out(name: str, size: float) -> str:
-    word = next(word for word, own in meanings("scales").items() if float(own) == size)
+    word = next(word for word, own in meanings("scales").items() if float(own) == size and not is_unspaced(word))
     return next((unit for unit in (f"{name} {word}", f"{word} {name}") if name and parse_unit(unit)), word)
 
 
