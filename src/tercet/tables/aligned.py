@@ -20,7 +20,7 @@ IN_ROWS = 0.7
 """Of a neighbouring column's phrases: so many must stand on the table's rows for it to be one of its columns."""
 LONG_SENTENCE = 70
 """Bytes."""
-_SIGN = re.compile(r"[$€£¥₩₹%)*]+|R\$|US\$|p\.?p\.?|bps?|pts?|x")
+_SIGN = re.compile(r"[$€£¥₩₹%)*]+|[+△▲]|R\$|US\$|p\.?p\.?|bps?|pts?|x")
 _BLANK = re.compile(r"[$€£¥]? ?[-–—−….:·/]+ ?%?|\. \.|n\.?/?[adm]\.?|nil|\(?[xz]\)?", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"\(?\d{1,2}(?:\.\d{1,2})*[.)]?|\[\d+\]")
 
@@ -87,7 +87,18 @@ def _bodies(text: PageText) -> list[_Body]:
                 fitting[0].rows += other.rows
                 fitting[0].values = fitting[0].values.union(other.values)
             fitting[0].add(strip)
-    return done + active
+    return [body for body in done + active if not _are_note_marks(body, text)]
+
+
+def _are_note_marks(body: _Body, text: PageText) -> bool:
+    """Whether it is only the raised numbers that open notes, each with its words right after it."""
+
+    def opens_note(mark: Phrase) -> bool:
+        box = mark.box
+        after = (own for own in text.between(box.top, box.bottom) if 0 < own.box.left - box.right < 2 * box.height)
+        return mark.text.isdecimal() and any(len(own.text) > 8 and own.box.height > 1.1 * box.height for own in after)
+
+    return all(len(row) == 1 and len(row[0].text) < 3 and opens_note(row[0]) for row in body.rows)
 
 
 def _strips(line: Line) -> list[Line]:
@@ -155,8 +166,16 @@ def _goes_on(body: _Body, line: Line, strips: list[Line], top: float, text: Page
         return not _opens_table(body, height)
     if words and any(_is_sentence(phrase) for phrase in words):
         return False
-    body.between += [words] * bool(words)
+    # Labels that stand between the columns of numbers are no header.
+    numbers = [phrase.box for row in body.rows[-3:] for phrase in row]
+    if any(overlap_x(word.box, box) > 0 for word in words for box in numbers):
+        # The next table may have more columns.
+        body.between.append(before if _are_dates(before) else words)
     return True
+
+
+def _are_dates(line: Line) -> bool:
+    return len(line) > 1 and all(is_dated(phrase.text) for phrase in line)
 
 
 def _is_sentence(phrase: Phrase) -> bool:
@@ -185,7 +204,7 @@ def _with_text_columns(body: _Body, bodies: Sequence[_Body], text: PageText, rul
     beside = [phrase for phrase in text.between(box.top, box.bottom) if phrase not in text.running]
     left = _columns([phrase for phrase in beside if phrase.box.left < body.values.left - 0.5])
     right = _columns([phrase for phrase in beside if phrase.box.left > body.values.right])
-    across = rules.between(box.top - 4 * height, box.bottom + 2 * height)
+    across = _whole_rules(rules.between(box.top - 4 * height, box.bottom + 2 * height), box, height)
     foreign = {id(phrase) for other in bodies if len(other.rows) > 1 for row in other.rows for phrase in row}
     for columns, is_left in ((left[::-1], True), (right, False)):
         for index, column in enumerate(columns):
@@ -194,18 +213,29 @@ def _with_text_columns(body: _Body, bodies: Sequence[_Body], text: PageText, rul
                 any(overlap_y(phrase.box, row[0].box) > 0.7 * height for row in body.rows) for phrase in column
             )
             gap = (own.right, box.left) if is_left else (box.right, own.left)
-            is_ruled = any(rule.left < gap[0] - height and rule.right > gap[1] + height / 2 for rule in across)
+            bridges = sum(rule.left < gap[0] - height and rule.right > gap[1] + height / 2 for rule in across)
+            is_ruled = bridges > 0
             is_parted = not is_ruled and any(overlap_x(rule, own) > own.width / 2 for rule in across)
             in_rows = on_rows >= IN_ROWS * len(column) and on_rows >= 0.4 * len(body.rows) and on_rows > 1
             is_stub = is_left and not index and any(id(phrase) not in foreign for phrase in column)
             reach = (gap[0] if is_stub else min(own.left, gap[0]), max(own.right, gap[1]))
             if text.has_prose(Box(reach[0], box.top, reach[1], box.bottom)):
                 break
-            spans_rows = is_left and len(column) > 1 and _shares_header(own, box, text, height)
-            if not (is_stub or (is_ruled and on_rows) or ((in_rows or spans_rows) and not is_parted)):
+            # Labels that recur do not tell the rows apart, so those of their groups stand further left.
+            is_outer = index == 1 and 2 * len({phrase.text for phrase in columns[0]}) <= len(columns[0]) >= len(column)
+            spans_rows = is_left and len(column) > 1 and (is_outer or _shares_header(own, box, text, height))
+            # A label of several rows may stand on none of them.
+            is_within_rules = is_ruled and (on_rows or (is_left and bridges > 2))
+            if not (is_stub or is_within_rules or ((in_rows or spans_rows) and not is_parted)):
                 break
             box = box.union(own._replace(top=box.top, bottom=box.bottom))
     return box
+
+
+def _whole_rules(across: list[Box], values: Box, height: float) -> Sequence[Box]:
+    """Where the rules over the numbers are drawn in pieces, one for each column, so are those over the labels."""
+    levels = [round(rule.top) for rule in across if overlap_x(rule, values) > 0]
+    return Rules(across, []).joined(height).across if len(levels) >= 2 * len(set(levels)) else across
 
 
 def _shares_header(column: Box, table: Box, text: PageText, height: float) -> bool:

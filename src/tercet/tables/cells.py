@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from tercet.document import Box
 from tercet.geometry.boxes import cluster, enclose, overlap_x, transpose
@@ -23,19 +24,25 @@ MAX_DATE = 45
 """Characters."""
 _SAMPLE_SIZE = re.compile(r"\W*n ?[=-]", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[^\d]{0,6}(?:['’]000s?|\(000['’]?s?\)|000['’]?s)\W?")
+IN_THOUSANDS = re.compile(r"1 000(?: (?P<unit>\D{1,10}))?")
+"""Alone on a line of the header, it is a scale and no figure."""
 _DATE = re.compile(
     r"[0-3]?\d([/.-])[0-3]?\d\1(?:19|20)\d\d|[0-3]\d([/.])[0-3]\d\2\d\d|[1-4][A-ZÇ]['’]?(?:20)?\d\d[A-Z]?"
     r"|(?:19|20)\d\d(?:[a-zA-Z]| ?\([a-zA-Z]\)| \(?[A-Z]{0,3}[$€£¥] ?['’]?(?:000['’]?s?|[mM]|bn|million)\)?)"
-    r"|(?:0[1-9]|1[0-2])/\d\d[AEF]"
+    r"|(?:0[1-9]|1[0-2])/\d\d[AEF]|20[0-4]\d (?:[%pc¢$€£¥]|[A-Z]{3}|No\.)"
 )
 """Dates, and periods as tables shorten them in any language: 1T24, 2024r, 12/24E, 2024 £'000."""
 _IN_DIGITS = re.compile(r"\d+([/.-])\d+\1\d+")
 _DRESSED = re.compile(
     r"[*†‡]* ?(?P<before>[^\W\d]+\.? |[A-Z]{1,3}[$€£¥] ?|Rs\.?|Rp|RMB|RM|TL|[₹₩₺₽] ?)?"
     r"(?P<number>[(+−–-]?[$€£¥]?\d(?:[\d.,]*\d)?(?: \d{3})*%?\)?)"
-    r"(?P<after>[x×倍]|(?<=[.,]\d)[a-zBMK]{1,3}|(?<=[.,]\d\d)[a-zBMK]{1,3}|(?<=[.,]\d{3})[^\W\d]| [AEFPR])?"
-    r"\**(?P<aside> ?\( ?[<>±+−–-]?(?:[\d.,]+ ?%?|\[\w\])\)\**)?"
+    r"(?P<after>[x×倍¢]|(?<=\))[pc]"
+    r"|(?<=[.,]\d)[a-zBMK]{1,3}|(?<=[.,]\d\d)[a-zBMK]{1,3}|(?<=[.,]\d{3})[^\W\d]| [AEFPR])?"
+    r"\**(?P<aside> ?\( ?[<>±+−–-]?(?:[\d.,]+ ?%?|\[\w\])\)\**"
+    r"| ?[(\[][−–-]?[\d.,]+%?(?: ?[–;-] ?|, | to )[−–-]?[\d.,]+%?[)\]]| ?± ?[\d.,]+%?)?"
 )
+_RISE, _FALL = re.compile(r"^[▲↑] ?\+?(?=\d)"), re.compile(r"^[▼▽↓] ?[-−–]?(?=\d)")
+_SUFFIX_IN_BRACKETS = re.compile(r"^\(([\d.,]+)([xpc])\)$")
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d]{2})- (?=[a-zß-öø-ÿа-яё]{2})(?!(?:and|or|und|oder|en|of|to|и) )")
 _AMOUNT = r"[1-9]\d{0,2}(?:,\d{3})*(?:\.\d)?"
 _PLAIN_AMOUNT = re.compile(rf"\$?(?:{_AMOUNT}|\({_AMOUNT}\))|-?{_AMOUNT}%?")
@@ -163,6 +170,7 @@ def is_figure(text: str) -> bool:
 @per_language(4096)
 def split_figure(text: str) -> tuple[str, str] | None:
     """Returns the number and the unit of a figure that is printed with more: 5.8x, Rs. 1,540, 0.68 A, 927 (38%)."""
+    text = _SUFFIX_IN_BRACKETS.sub(r"(\1)\2", _FALL.sub("-", _RISE.sub("", text)))
     found = _DRESSED.fullmatch(text)
     if not found or not is_figure(number := found["number"]):
         return None
@@ -197,13 +205,34 @@ def is_dated(text: str) -> bool:
     return sum(map(str.isdigit, rest)) <= 2 and "%" not in rest
 
 
+def is_numbered_header(texts: Sequence[str], below: Sequence[str], *, are_named: bool) -> bool:
+    """Whether a row of numbers names its columns: as periods, by counting them, or as classes such as 10%, 25%, 50%.
+
+    `below` are the entries of the next rows, and `are_named` says that each column has a header already.
+    """
+    if not are_named and sum(map(is_dated, texts)) > max(1, sum(map(is_figure, texts))):
+        return True
+    values = [own.value for text in texts if (own := parse_quantity(text.rstrip("+")))]
+    if len(values) < max(3, len(texts) - 1) or not below:
+        return False
+    steps = {after - before for before, after in pairwise(values)}
+    is_unlike = not {*map(_shape, texts)} & {*map(_shape, below)}
+    if steps == {1} and all(text.rstrip("+").isdecimal() for text in texts[:-1]):
+        return is_unlike or len(values) > 3
+    return min(steps) > 0 and is_unlike and not are_named
+
+
+def _shape(number: str) -> str:
+    return re.sub(r"\d+", "0", number.strip("$€£¥()+-−– "))
+
+
 def is_entry(text: str) -> bool:
     """What a column of numbers holds: numbers, or a sign that there is none."""
     return is_numeric(text) or is_missing(text.lstrip("$€£¥"))
 
 
 def is_data_line(line: Sequence[Phrase]) -> bool:
-    return any(is_numeric(phrase.text) for phrase in line[1:])
+    return any(is_numeric(phrase.text) and not IN_THOUSANDS.fullmatch(phrase.text) for phrase in line[1:])
 
 
 def _joined(across: Sequence[Box], slack: float) -> list[Box]:

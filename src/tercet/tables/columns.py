@@ -45,6 +45,7 @@ def find_frame(head: list[Line], body: list[Line], rules: Rules, height: float) 
         gaps = _gaps(own_head + headings, [line for line in own_body if len(line) > 1 or ruled], height)
         # Where most edges are ruled, spaced-out words make no column.
         edges += [gap for gap in gaps if not ruled or _parts_columns(gap, own_head, own_body, len(gaps) > len(ruled))]
+    edges += [] if ruled else _edge_of_outer_labels(lines)
     edges = _without_false_columns(sorted(edges), ruled, lines, len(head), height)
     shares = [
         fmean(rules.between_columns(edge - slack, edge + slack, level_of(line)) for line in lines) for edge in edges
@@ -73,6 +74,13 @@ def line_cells(line: Line, frame: Frame, *, head: Sequence[Line] = ()) -> list[G
 def is_staggered(a: Box, b: Box) -> bool:
     """Whether two texts stand side by side, if not on one line, as headers of one line and of two do."""
     return overlap_y(a, b) > STAGGER * min(a.height, b.height) and overlap_x(a, b) < 0
+
+
+def _edge_of_outer_labels(lines: list[Line]) -> list[float]:
+    """Labels that stand between their rows share no line with them, so no gap shows where their column ends."""
+    start = min((line[0].box.left for line in lines if len(line) > 1), default=0)
+    ends = [line[0].box.right for line in lines if line[0].box.left < start]
+    return [(max(ends) + start) / 2] if len(ends) > 1 and max(ends) < start else []
 
 
 def _within(lines: list[Line], left: float, right: float) -> list[Line]:

@@ -1,6 +1,7 @@
 """Grows a table from its rows of numbers: up to the top of its header, and down to the end of its last label."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from tercet.document import Box
 from tercet.geometry.boxes import enclose, holds, overlap_x
@@ -13,9 +14,9 @@ from tercet.tables.page_text import PageText, is_caption_or_note, rows_of
 from tercet.tables.rows import OPEN_END
 
 MAX_HEADER_REACH = 24
-MAX_FIRST_GAP, MAX_HEADER_GAP = 3.2, 1.5
+MAX_FIRST_GAP, MAX_RULED_GAP, MAX_HEADER_GAP = 3.2, 4.5, 1.5
 WRAP_GAP = 0.6
-MAX_OVERHANG = 4
+MAX_OVERHANG, MAX_HEADER_WIDTH = 4, 12
 """In text heights."""
 MAX_LONE_HEADER = 60
 """Characters."""
@@ -40,6 +41,11 @@ class _Header:
     def __init__(self, body: Box, values: Box, text: PageText, rules: Rules) -> None:
         self._body, self._values, self._text, self._rules = body, values, text, rules
         self.height = min(phrase.box.height for phrase in text.between(body.top, body.bottom))
+        levels = sorted(
+            {round(phrase.box.top) for phrase in text.between(values.top, values.bottom) if holds(values, phrase.box)}
+        )
+        self._row_gap = min((lower - upper for upper, lower in pairwise(levels)), default=0)
+        """A header may stand as far above the first row as the rows are apart."""
         self.table = self._reached = body
         self.width = 0
         self._undecided = 0
@@ -52,13 +58,16 @@ class _Header:
         blank = self._reached.top - box.bottom
         rules = self._rules.between(box.center_y, self._reached.top + height / 2)
         is_underlined = any(rule.left > self._body.left + height and overlap_x(rule, box) > 0 for rule in rules)
-        if blank > (MAX_HEADER_GAP if self.width and not is_underlined else MAX_FIRST_GAP) * box.height:
+        is_ruled_off = self._rules.part_fully(box.center_y, self._reached.top + height / 2, self._body)
+        first_gap = MAX_RULED_GAP if is_ruled_off and not self.width and len(line) > 1 else MAX_FIRST_GAP
+        allowed = (MAX_HEADER_GAP if self.width and not is_underlined else first_gap) * box.height
+        if blank > max(allowed, self._row_gap * (not self.width and len(line) > 1)):
             return False
         over = [each for each in line if values.left - 1.5 * height < each.box.center_x < values.right + 3 * height]
-        is_ruled_off = self._rules.part_fully(box.center_y, self._reached.top + height / 2, self._body)
         is_capped = bool(self.width) and not self._undecided and is_ruled_off
         is_narrow = box.width < min(values.width / 2, 9 * height)
         is_wrapped = bool(self.width) and is_narrow and blank < WRAP_GAP / 2 * height
+        is_wrapped = is_wrapped or (self.table != self._body and not is_ruled_off and self._opens_header(box))
         if over and (len(line) > 1 or is_wrapped or self._is_spanner(line[0], is_underlined)):
             if is_capped and not self._is_upper_level(over, blank):
                 return False
@@ -74,6 +83,17 @@ class _Header:
             self._undecided += 1
         self._reached = self._reached.union(box)
         return True
+
+    def _opens_header(self, box: Box) -> bool:
+        """Whether a line is set as the first of the header below it: as large, close above it, and in line."""
+        if box.left < self._values.left - 3 * box.height or box.width > MAX_HEADER_WIDTH * box.height:
+            return False
+        below = (each.box for each in self._text.between(box.bottom, box.bottom + (WRAP_GAP + 0.5) * box.height))
+        return any(
+            min(abs(own.center_x - box.center_x), abs(own.right - box.right), abs(own.left - box.left)) < 1
+            for own in below
+            if abs(own.height - box.height) < 0.1 * box.height and holds(self.table, own)
+        )
 
     def _is_outside(self, line: Line, is_over_numbers: bool, blank: float) -> bool:
         if self.width:

@@ -14,6 +14,7 @@ from tercet.tables.columns import find_frame
 from tercet.tables.header_cells import head_cells
 from tercet.tables.header_lines import head_length
 from tercet.tables.rows import body_cells
+from tercet.tables.signs import with_signs_attached
 
 __all__ = ["GridCell", "Rules", "find_cells", "is_data_line", "is_figure", "is_numeric"]
 
@@ -60,7 +61,7 @@ def _find_cells(phrases: Sequence[Phrase], rules: Rules) -> list[GridCell]:
     height = text_height(phrases)
     rules = _without_underlines(rules.joined(SAME_RULE * height), phrases, height)
     worded = [part for phrase in phrases for part in without_leader(phrase)] or phrases
-    lines = [_with_marks_attached(line, rules, height) for line in lines_of(worded)]
+    lines = [_with_marks_attached(line, rules, height) for line in with_signs_attached(lines_of(worded), rules, height)]
     length = head_length(lines, rules, height)
     frame = find_frame(lines[:length], lines[length:], rules, height)
     body = body_cells(lines[length:], frame)

@@ -3,18 +3,23 @@
 import re
 
 from tercet.geometry.boxes import overlap_y
+from tercet.language.lexicon import phrase_pattern
+from tercet.language.text import fold
 from tercet.language.units import is_unit_line
-from tercet.tables.cells import Frame, GridCell, Line
+from tercet.tables.cells import IN_THOUSANDS, Frame, GridCell, Line
 from tercet.tables.columns import line_cells
-from tercet.tables.header_spans import spread_bands, widen_headers
+from tercet.tables.header_spans import part_fused, spread_bands, spread_top_unit, widen_headers
 
+_SHORT_WORD = re.compile(r"(?:^| )[a-zа-я]{1,4}$|/$")
 _BRACKETED = re.compile(r"[(（]\D+[)）]")
 
 
 def head_cells(lines: list[Line], body: list[GridCell], frame: Frame) -> list[GridCell]:
     """With rows counted from 0."""
     levels = [line_cells(line, frame, head=lines) for line in lines]
+    levels[-1:] = [part_fused(level, body, frame) for level in levels[-1:]]
     widen_headers(levels, body, frame)
+    spread_top_unit(levels, frame)
     bands = spread_bands(levels, body, frame)
     cells: list[GridCell] = []
     for cell in (cell for level in levels for cell in level):
@@ -33,7 +38,15 @@ def _wraps(upper: GridCell, lower: GridCell, frame: Frame) -> bool:
     ruled_off = frame.rules.between_rows(upper.phrases[-1].box.center_y, lower.box.center_y, lower.box.center_x)
     is_band = lower.column_span > upper.column_span and is_unit_line(lower.text)
     is_unit = upper.columns == lower.columns and upper.column_span == 1 and _BRACKETED.fullmatch(lower.text)
-    return bool(is_unit) or (set(upper.columns) <= set(lower.columns) and not ruled_off and not is_band)
+    is_apart = ruled_off or is_band or _states_scale(upper.text, lower.text)
+    return bool(is_unit) or (set(upper.columns) <= set(lower.columns) and not is_apart)
+
+
+def _states_scale(upper: str, lower: str) -> bool:
+    """Whether a line such as "1 000" or "Millions of persons" is a level of its own. After "per" it is none."""
+    word = lower[:1].isupper() and phrase_pattern("scales").match(fold(lower))
+    is_scale = IN_THOUSANDS.fullmatch(lower) or (word and len(word[0]) > 2 and len(word[0]) < len(lower))
+    return bool(is_scale) and not _SHORT_WORD.search(upper)
 
 
 def _fill_levels(cells: list[GridCell], frame: Frame) -> None:

@@ -6,7 +6,17 @@ from itertools import pairwise
 from tercet.geometry.boxes import enclose
 from tercet.geometry.phrases import Phrase
 from tercet.language.layout import is_missing
-from tercet.tables.cells import Line, Rules, is_data_line, is_dated, is_figure, is_numeric, level_of
+from tercet.tables.cells import (
+    IN_THOUSANDS,
+    Line,
+    Rules,
+    is_data_line,
+    is_dated,
+    is_figure,
+    is_numbered_header,
+    is_numeric,
+    level_of,
+)
 
 MAX_RULED_HEAD, MAX_UNRULED_HEAD = 10, 7
 """Lines."""
@@ -15,6 +25,17 @@ _GROUPED = re.compile(r"\d{1,3}(?:[ ,.]\d{3})+")
 
 def head_length(lines: list[Line], rules: Rules, height: float) -> int:
     """In lines: down to the rule under the header, or else to the first figures."""
+    length = _worded_head(lines, rules, height)
+    if not len(lines) - length > 1 or len(lines[length]) < 3:
+        return length
+    below = [phrase.text for line in lines[length + 1 : length + 4] for phrase in line[1:]]
+    texts = [phrase.text for phrase in lines[length]]
+    texts = texts if is_numeric(texts[0]) else texts[1:]
+    are_named = any(len(line) >= len(texts) - 1 for line in lines[:length])
+    return length + is_numbered_header(texts, below, are_named=are_named)
+
+
+def _worded_head(lines: list[Line], rules: Rules, height: float) -> int:
     table = enclose(phrase.box for line in lines for phrase in line)
     data = [index for index, line in enumerate(lines) if is_data_line(line) or _is_blank_row(line)]
     later = [line for line in lines[1:] if len(line) > 1]
@@ -38,6 +59,12 @@ def head_length(lines: list[Line], rules: Rules, height: float) -> int:
     amounts = [at for at, line in enumerate(lines[:length]) if at and labelled[at] and sum(map(_is_amount, line)) > 1]
     blanks = [at for at, line in enumerate(lines[:length]) if at and labelled[at] and _is_blank_row(line)]
     length = figures[0] if len(figures) > 1 else min([length, *amounts, *blanks])
+    # A heading may run on under the columns, or be centred over the labels.
+    headings = [
+        len(line) == 1 and (line[0].box.left < table.left + 2 * height or line[0].box.right < stub_end - 4 * height)
+        for line in lines
+    ]
+    labelled = [is_label or is_heading for is_label, is_heading in zip(labelled, headings, strict=True)]
     return _above_headings(lines[:length], labelled) if length in data or length + 1 in data else length
 
 
@@ -51,11 +78,11 @@ def _above_headings(head: list[Line], labelled: list[bool]) -> int:
 
 
 def _is_blank_row(line: Line) -> bool:
-    return len(line) > 2 and all(is_missing(phrase.text) for phrase in line[1:])
+    return len(line) > 1 and all(is_missing(phrase.text) for phrase in line[1:])
 
 
 def _is_amount(phrase: Phrase) -> bool:
-    return bool(_GROUPED.fullmatch(phrase.text))
+    return bool(_GROUPED.fullmatch(phrase.text)) and not IN_THOUSANDS.fullmatch(phrase.text)
 
 
 def _names_periods(line: Line) -> bool:

@@ -1,7 +1,7 @@
 """A page's text as the search for tables sees it: by lines, with the running text told from what may be cells."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -9,12 +9,13 @@ from tercet.document import Box
 from tercet.geometry.boxes import holds, overlap_x, overlap_y
 from tercet.geometry.phrases import Phrase, Text
 from tercet.language.layout import is_note, parse_caption
+from tercet.language.units import MAX_UNIT_NAME, parse_unit
 from tercet.tables.cells import Line, is_entry
 
 MIN_PASSING_LINES = 5
 MIN_PROSE_LINES = 3
 MIN_PROSE_WIDTH = 7
-MAX_PROSE_PITCH = 2.2
+MAX_PROSE_PITCH, MAX_STRETCH = 2.2, 1.5
 """In text heights."""
 FULL_LINE = 0.7
 """Of the widest line of its paragraph."""
@@ -39,7 +40,19 @@ class PageText:
 
     @cached_property
     def running(self) -> set[Phrase]:
-        return {phrase for lines in self.paragraphs for phrase in lines}
+        return {phrase for lines in self.paragraphs for phrase in (*lines, *self._stretched_words(lines))}
+
+    def _stretched_words(self, paragraph: Line) -> Iterator[Phrase]:
+        """Yields the words that the wide spaces of justified lines have cut off."""
+        margin = max(line.box.right for line in paragraph) + 1
+        for box in (line.box for line in paragraph if line.box.right < margin - 2 * line.box.height):
+            words, end = [], box.right
+            for word in sorted(self.between(box.center_y - 0.5, box.center_y + 0.5), key=lambda own: own.box.left):
+                if 0 < word.box.left - end < MAX_STRETCH * box.height and word.box.right < margin:
+                    words.append(word)
+                    end = word.box.right
+            if end > margin - box.height / 2 and not all(is_entry(word.text) for word in words):
+                yield from words
 
     @cached_property
     def paragraphs(self) -> list[Line]:
@@ -55,7 +68,7 @@ class PageText:
             elif box.width > MIN_PROSE_WIDTH * box.height:
                 active.append([phrase])
                 stacks.append(active[-1])
-        stubs = {a for a, *rest in self.lines if len(rest) > 1 and all(is_entry(phrase.text) for phrase in rest)}
+        stubs = {a for a, *rest in self.lines if len(rest) > 1 and all(map(_follows_label, rest))}
         return [own for own in stacks if _is_prose(own, labels) and len(stubs & set(own)) < max(2, len(own) / 4)]
 
     def prose_within(self, table: Box) -> set[Phrase]:
@@ -63,6 +76,8 @@ class PageText:
         lines: set[Phrase] = set()
         for paragraph in (own for own in self.paragraphs if len(own) >= MIN_PASSING_LINES):
             inside = [phrase for phrase in paragraph if holds(table, phrase.box)]
+            if not inside:
+                lines.update(self._stretched_words(paragraph))
             if len(inside) < 2 or self._labels.intersection(inside[:2]):
                 continue
             beside = self.between(inside[0].box.top, inside[-1].box.bottom)
@@ -73,7 +88,7 @@ class PageText:
 
     @cached_property
     def _labels(self) -> set[Phrase]:
-        return {a for line in self.lines for a, b in pairwise(line) if is_entry(b.text)}
+        return {a for line in self.lines for a, b in pairwise(line) if _follows_label(b)}
 
 
 def rows_of(phrases: Sequence[Text]) -> list[list[Text]]:
@@ -93,10 +108,16 @@ def is_caption_or_note(phrase: Phrase) -> bool:
     return not opening[:1].isdigit() and bool(parse_caption(opening) or is_note(opening))
 
 
+def _follows_label(phrase: Phrase) -> bool:
+    """Whether it is a number, or the unit that stands between a label and its numbers."""
+    return is_entry(phrase.text) or (len(phrase.text) <= MAX_UNIT_NAME and bool(parse_unit(phrase.text)))
+
+
 def _is_next_line(upper: Box, lower: Box) -> bool:
     height = upper.height
     is_flush = -4 * height < lower.left - upper.left < 1.5 * height or abs(lower.right - upper.right) < height / 2
-    return is_flush and abs(lower.height - height) < 0.15 * height and overlap_y(upper, lower) < height / 3
+    is_below = overlap_x(upper, lower) > -height and overlap_y(upper, lower) < height / 3
+    return is_flush and is_below and abs(lower.height - height) < 0.15 * height
 
 
 def _is_prose(stack: Line, labels: set[Phrase]) -> bool:
@@ -107,7 +128,10 @@ def _is_prose(stack: Line, labels: set[Phrase]) -> bool:
     if len(openings) > max(2, len(stack) / 5) and all(own.isupper() or own.isdigit() for own in openings):
         return False
     widths = sorted(phrase.box.width for phrase in stack)
-    full = sum(width > FULL_LINE * widths[len(widths) * 3 // 4] for width in widths)
+    usual = widths[len(widths) * 3 // 4]
+    if usual < MIN_PROSE_WIDTH * stack[0].box.height:
+        return False
+    full = sum(width > FULL_LINE * usual for width in widths)
     runs_on = sum(not phrase.text[0].isupper() and not phrase.text[0].isdigit() for phrase in stack[1:])
     has_sentences = any(mark in phrase.text + " " for phrase in stack for mark in (". ", ", ", "。", "，", "、", "، "))
     return full >= 0.6 * len(stack) and runs_on >= 0.3 * len(stack) and has_sentences

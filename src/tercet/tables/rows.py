@@ -1,6 +1,7 @@
 """A table's body: which printed lines make one row, and which cells reach over several rows."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
@@ -17,7 +18,7 @@ MAX_RUNNING_PITCH = 1.4
 MAX_WRAP_PITCH = 1.75
 BLANK_LINE = 2.1
 """In text heights, from line to line."""
-TIGHTER = 0.84
+TIGHTER, CLOSER = 0.84, 0.93
 """Of the usual distance between rows: lines this close belong to one."""
 RULED_ROWS = 0.6
 """Of the places where a row plainly begins: with a rule at so many, only rules part rows."""
@@ -62,6 +63,7 @@ def body_cells(lines: list[Line], frame: Frame) -> list[GridCell]:
                 own.append(cell)
         _part_overlaps(own, frame)
         cells += own
+    _widen_headings(cells, frame)
     _span_between_rules(cells, levels, frame)
     _span_running_text(cells, reader)
     _span_centred(cells, levels, frame)
@@ -81,22 +83,24 @@ class _Rows:
             for column in self.extents
             if not any(c.text[:1].isupper() or c.text[:1].isdigit() for c in cells if c.column == column)
         }
+        self.valued = [line for line in lines if sum(is_entry(cell.text) for cell in line.cells if cell.column) > 1]
         starts = [(upper, lower) for upper, lower in pairwise(lines) if self._plainly_begins(upper, lower)]
         ruled = sum(self._ruled_apart(upper, lower) for upper, lower in starts)
         if frame.boxed:  # Figures may stand in the middle of a label of several lines.
             ruled = max(ruled, sum(self._ruled_apart(upper, lower) for (_, upper), (_, lower) in pairwise(starts)))
+            ruled = len(starts) if self._rules_part_figures() else ruled
         rules = sum(self._ruled_apart(upper, lower) for upper, lower in pairwise(lines))
         figures = any(is_numeric(cell.text) for _, lower in starts for cell in lower.cells[1:])
-        self.by_rules = (rules > 0 and ruled >= RULED_ROWS * len(starts)) or (
-            frame.boxed and (not starts or (rules > 1 and not figures))
-        )
+        is_ruled = rules > 0 and ruled >= RULED_ROWS * len(starts) and (frame.boxed or not self._share_rules())
+        self.by_rules = is_ruled or (frame.boxed and (not starts or (rules > 1 and not figures)))
+        self.second_lines = _second_lines(lines)
         pitches = [lower.level - upper.level for upper, lower in starts]
         self.row_pitch = _pitch_of_centred_rows(lines) or (median(pitches) if pitches else 0.0)
 
     def find(self) -> list[list[_Printed]]:
         rows = [[line] for line in self.lines[:1]]
         for index, line in enumerate(self.lines[1:], 1):
-            if self._goes_on(rows[-1], line, self.lines[index + 1 : index + 2]):
+            if line.level in self.second_lines or self._goes_on(rows[-1], line, self.lines[index + 1 : index + 2]):
                 rows[-1].append(line)
             else:
                 rows.append([line])
@@ -113,6 +117,18 @@ class _Rows:
 
     def _ruled_apart(self, upper: _Printed, lower: _Printed) -> bool:
         return bool(self.frame.rules.between(upper.level, lower.level))
+
+    def _rules_part_figures(self) -> bool:
+        """Whether each line of figures has a ruled row to itself, and the other lines hold only labels."""
+        valued = self.valued
+        first = min((cell.column for line in valued for cell in line.cells[1:] if is_entry(cell.text)), default=0)
+        are_labels = all(line in valued or line.cells[-1].column < first for line in self.lines)
+        return len(valued) > 1 and are_labels and all(self._ruled_apart(*pair) for pair in pairwise(valued))
+
+    def _share_rules(self) -> bool:
+        """Whether most labelled lines of figures have no rule between them."""
+        labelled = [line for line in self.valued if line.cells[0].column == 0]
+        return 2 * sum(not self._ruled_apart(*pair) for pair in pairwise(labelled)) > len(labelled)
 
     def _plainly_begins(self, upper: _Printed, lower: _Printed) -> bool:
         """A line with several cells, none of which goes on from the line above."""
@@ -151,9 +167,20 @@ class _Rows:
         fresh = [(upper, cell) for upper, cell in stacked if not self._reads_on(upper, cell)]
         figures = sum(is_entry(upper.text) and is_entry(cell.text) for upper, cell in fresh)
         labelled = line.cells[0].column == 0
+        # Brackets make an aside only right under its figure, and without a label of its own. Else they are a minus.
+        is_named = labelled and pairs[0] in fresh and line.cells[0].text[:1].isupper()
+        figures += sum(
+            is_entry(upper.text) and is_entry(cell.text) and (upper, cell) not in fresh
+            for upper, cell in stacked
+            if is_named or (labelled and cell.box.center_y - upper.box.center_y > BLANK_LINE * height)
+        )
         if self.by_rules:
             after_blank = pitch > BLANK_LINE * height and labelled and len(line.cells) > 1 and bool(fresh)
-            return not after_blank and (not figures or (figures == 1 and len(fresh) == 1 and len(row[0].cells) > 1))
+            starts_anew = labelled and bool(fresh) and line.cells[0].text[:1].isupper()
+            is_heading = starts_anew and not self.frame.boxed and pitch > MAX_WRAP_PITCH * height
+            return not (after_blank or is_heading) and (
+                not figures or (figures == 1 and len(fresh) == 1 and len(row[0].cells) > 1)
+            )
         detached = any(cell.box.center_y - upper.box.center_y > BLANK_LINE * height for upper, cell in fresh)
         all_new = labelled and len(fresh) > max(2, self.frame.width / 2) and pitch < STAGGERED * height
         if figures or all_new or (detached and pitch >= STAGGERED * height):
@@ -164,6 +191,11 @@ class _Rows:
         if pitch > MAX_WRAP_PITCH * height:
             return False
         if pitch < TIGHTER * self.row_pitch and len(fresh) < max(3, self.frame.width):
+            return True
+        # A label that fills its line goes on in a line that is set closer than the rows are, however it begins.
+        is_closer = pitch < CLOSER * self.row_pitch and labelled and stacked == pairs[:1]
+        opens_next = len(line.cells) == 1 and any(own.level - line.level < CLOSER * self.row_pitch for own in following)
+        if is_closer and not (opens_next and len(row[-1].cells) > 1) and self._is_full(*stacked[0]):
             return True
         if any(is_entry(cell.text) for upper, cell in pairs if not upper):
             # The figures stand on the last line of their label.
@@ -182,6 +214,13 @@ class _Rows:
         step = self.frame.height / 3
         heads_group = any(line.cells[0].box.left > lower.box.left - step for line in following)
         return lower.box.left > upper.box.left + step and self._is_full(upper, lower) and not heads_group
+
+
+def _second_lines(lines: list[_Printed]) -> set[float]:
+    """Returns the levels of the labels' translations, where one follows each line of figures, the last included."""
+    firsts, seconds = lines[::2], lines[1::2]
+    alternate = all(len(line.cells) > 1 for line in firsts) and all(line.cells[-1].column == 0 for line in seconds)
+    return {line.level for line in seconds} if alternate and len(firsts) == len(seconds) > 2 else set()
 
 
 def _pitch_of_centred_rows(lines: list[_Printed]) -> float:
@@ -211,6 +250,16 @@ def _part_overlaps(row: list[GridCell], frame: Frame) -> None:
         before.column_span = max(1, min(before.column_span, after.column - before.column))
     if len(row) == 1 and row[0].column_span > 1 and not frame.boxed:
         row[0].cover(range(min(row[0].column, 1), frame.width))
+
+
+def _widen_headings(cells: list[GridCell], frame: Frame) -> None:
+    """A word that has a row to itself, in a middle column of numbers, is a heading over all of them."""
+    counts = Counter(cell.row for cell in cells)
+    for cell in cells:
+        if counts[cell.row] == 1 == cell.column_span and 1 < cell.column < frame.width - 1 and not is_entry(cell.text):
+            others = [other for other in cells if other.column == cell.column and counts[other.row] > 1]
+            if counts[cell.row + 1] > 2 and all(is_entry(other.text) for other in others):
+                cell.cover(range(1, frame.width))
 
 
 def _span_between_rules(cells: list[GridCell], levels: list[float], frame: Frame) -> None:
@@ -279,7 +328,11 @@ def _span_centred(cells: list[GridCell], levels: list[float], frame: Frame) -> N
             else:
                 break
         else:
-            for cell, rows in plan if first >= len(levels) - 1 else ():
+            # Labels that stand on the first of their rows are in the middle of others by chance.
+            on_rows = all(abs(cell.box.center_y - levels[cell.row]) < frame.height / 4 for cell, _ in plan)
+            is_by_chance = bool(own) and own[0].row == 0 and on_rows and (len(plan) < 2 or first < len(levels))
+            is_by_chance = is_by_chance and not (plan and plan[0][0] is own[0])
+            for cell, rows in plan if first >= len(levels) - 1 and not is_by_chance else ():
                 _stretch(cell, rows, cells)
 
 

@@ -19,7 +19,7 @@ from tercet.readers.pdf.layout.analysis import body_typeface, drafts_of, page_el
 from tercet.readers.pdf.layout.elements import Visual
 from tercet.readers.pdf.layout.furniture import remove_furniture
 from tercet.readers.pdf.layout.headings import Bookmark
-from tercet.readers.pdf.layout.table_parts import is_part_of_table
+from tercet.readers.pdf.layout.table_parts import is_part_of_table, without_table_head
 from tercet.workers import shared
 
 SAMPLED_PAGES, SAMPLE_LENGTH = 6, 700
@@ -104,6 +104,7 @@ def _take_figures(page: Page) -> list[Visual]:
     figures = find_figures(page)
     rest, rules = _runs_outside(figures, page), page.drawings.rules
     figures = [own for own in figures if not (own.draft.panels and is_part_of_table(own.runs, own.box, rest, rules))]
+    figures = [without_table_head(figure, rest) for figure in figures]
     page.runs = _runs_outside(figures, page)
     page.drop_rules_within([figure.box for figure in figures])
     return [Visual(page, figure.box, figure.draft) for figure in figures]

@@ -1,11 +1,13 @@
 """Which rows of a table are part of which: by indentation, by 其中 and `#`, and by their sums."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise, takewhile
 
 from tercet.language.layout import is_group_heading, is_total, split_part_marker
+from tercet.language.periods import parse_period
 from tercet.language.text import fold
 
 SUM_SLACK = 0.003
@@ -16,6 +18,7 @@ MAX_TOTAL_WORD, MIN_WRAPPED = 10, 24
 """Characters."""
 HANG_SLACK = 2
 """In narrow spaces."""
+_YEAR = re.compile(r"\d{4}")
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,9 @@ def find_parents(rows: Sequence[Row]) -> dict[int, int]:
     parents = {}
     open_rows: list[tuple[float, Row]] = []
     for at, (depth, row) in enumerate(zip(_depths(rows), rows, strict=True)):
-        while open_rows and open_rows[-1][0] >= depth:
+        # A sum without a label ends a list, if the next row is no longer indented.
+        ends_list = at and row.index > rows[at - 1].index + 1 and row.indent < rows[at - 1].indent
+        while open_rows and (open_rows[-1][0] >= depth or (ends_list and open_rows[-1][1].indent >= row.indent)):
             open_rows.pop()
         if open_rows:
             parents[row.index] = open_rows[-1][1].index
@@ -48,7 +53,41 @@ def find_parents(rows: Sequence[Row]) -> dict[int, int]:
             del open_rows[heading:]
         elif not closes or any(after.indent > row.indent or after.is_marked for after in rows[at + 1 : at + 2]):
             open_rows.append((depth, row))
-    return parents | _wholes_of_rates(rows, parents) | _first_lines(rows, parents)
+    parents = _years_of_months(rows) | parents
+    return parents | _wholes_of_rates(rows, parents) | _first_lines(rows, parents) | _outer_headings(rows, parents)
+
+
+def _years_of_months(rows: Sequence[Row]) -> dict[int, int]:
+    """A series prints its year only with its first month or quarter: "2023 Nov", "Dec", "2024 Jan"."""
+    parents, dated, month = {}, None, 0
+    for row in rows:
+        period = parse_period(row.label) if dated or _YEAR.search(row.label) else None
+        if period and period.month and period.year:
+            dated, month = row, period.month
+        elif period and period.month and period.month > month and dated:
+            parents[row.index], month = dated.index, period.month
+        else:
+            dated = None
+    return parents
+
+
+def _outer_headings(rows: Sequence[Row], parents: dict[int, int]) -> dict[int, int]:
+    """Of two headings in a row, such as "Assets" and "Current:", the first is over the second and its siblings."""
+    outer = {
+        first.index
+        for before, first, second, third in zip([None, *rows], rows, rows[1:], rows[2:], strict=False)
+        if first.is_heading and second.is_heading and not third.is_heading and not (before and before.is_heading)
+        if second.index not in parents and first.index not in parents
+    }
+    found, above, is_next = {}, None, False
+    for row in (row for row in rows if row.is_heading and row.index not in parents):
+        if row.index in outer:
+            above, is_next = row, True
+        elif above and (is_next or (not row.label.isupper() and (above.label.isupper() or len(outer) > 1))):
+            found[row.index], is_next = above.index, False
+        else:
+            above = None
+    return found
 
 
 def _wholes_of_rates(rows: Sequence[Row], parents: dict[int, int]) -> dict[int, int]:

@@ -4,11 +4,20 @@ import re
 from collections.abc import Mapping
 
 from tercet.document import Quantity, Table
-from tercet.language.layout import is_missing
+from tercet.language.layout import is_missing, is_note
 from tercet.language.lexicon import phrase_pattern
 from tercet.language.numbers import CURRENCY_SIGNS, decimals, with_unit
 from tercet.language.text import fold
-from tercet.language.units import CURRENCIES, PERCENT, is_unit_line, parse_unit, scale_of, split_unit, stated_unit
+from tercet.language.units import (
+    CURRENCIES,
+    MAX_UNIT_NAME,
+    PERCENT,
+    is_unit_line,
+    parse_unit,
+    scale_of,
+    split_unit,
+    stated_unit,
+)
 
 Position = tuple[int, int]
 MAX_PERCENT = MAX_PRICE = 1000
@@ -20,6 +29,10 @@ _ASIDE = re.compile(
     r"|(?<!\w)(?!PER)(?:[kmM]?[A-Z]{1,4}[$€]?|R[ps]\.?|KShs?)(?:m|[ ]?['’]000s?| \w{1,8})?$"
     r"|(?<![\d.])[千百万萬亿億]+[美港日]?[元円]$|^[x×] .*000$"
 )
+_THOUSANDS_IN_DIGITS = re.compile(r"(?:(?:^|\(|\bin )1 000|\bin 1\.000|(?<=[€o])/000)(?: (?P<unit>[^\d)]{1,10}))?\)?$")
+_PER = re.compile(r"[^\W\d][a-zа-я]{1,3} [^\W\d]")
+"""A short word before a scale, as in "per million", makes it a rate's."""
+_DITTO = re.compile(r'["〃„“”»″]|do\.|ditto')
 _RATIO = re.compile(r"[(（](?:x|倍|times)[)）]|^(?:[A-Z]{1,2}/[A-ZÖ]{1,6}|RO[AE]|ROIC|ROCE|PE[RG]?|PBR?)(?![\w/])")
 
 
@@ -56,12 +69,16 @@ def with_units(
     is_priced = any(quantity.unit in tuple(CURRENCY_SIGNS) for quantity in quantities.values())
     is_borrowed = not general and (is_priced or _currency(page_unit) not in ("", "$")) and _fit_scale(quantities)
     general = page_unit if is_borrowed else general
+    references = {at for at in range(table.width) for label in table.column_path(at)[-1:] if is_note(f"{label}:")}
     rows: dict[int, tuple[str, bool]] = {}
     done = {}
     for cell in table.cells:
         if cell.row in bands and (unit := unit_in((cell.text,))) + columns[cell.column]:
             columns[cell.column : cell.column + cell.column_span] = [unit] * cell.column_span
         if not (quantity := quantities.get((cell.row, cell.column))):
+            continue
+        if cell.column in references:
+            done[cell.row, cell.column] = quantity
             continue
         if cell.row not in rows:
             rows[cell.row] = _row_unit(table, cell.row, general)
@@ -95,6 +112,18 @@ def _aside(label: str) -> str:
     return next((unit for aside in _ASIDE.findall(label) if _is_scaled(unit := stated_unit(aside))), "")
 
 
+def _scale_of_header(label: str) -> str:
+    """The unit of a column whose header opens with a scale, "Millions of persons", or is no more than one: "₹ Cr"."""
+    if digits := _THOUSANDS_IN_DIGITS.search(label):
+        scale = stated_unit("(000)")
+        return unit if parse_unit(unit := f"{scale} {digits['unit'] or ''}".strip()) else scale
+    if not _is_scaled(unit := stated_unit(label)):
+        return ""
+    opening = phrase_pattern("scales").match(fold(label))
+    is_short = len(label) <= MAX_UNIT_NAME and is_unit_line(label) and not _PER.match(label)
+    return unit if (opening and len(opening[0]) > 2) or is_short else ""
+
+
 def _is_scaled(unit: str) -> bool:
     return bool(unit) and scale_of(unit) > 1
 
@@ -115,7 +144,7 @@ def _currency(unit: str) -> str:
 
 def _column_unit(table: Table, column: int, quantities: Mapping[Position, Quantity]) -> str:
     path = table.column_path(column)
-    unit = unit_in(path)
+    unit = unit_in(path) or next(filter(None, map(_scale_of_header, reversed(path))), "")
     if not unit_in(path[-1:]) and any(map(_says_percent, path[-2:])):
         return "%"
     if unit and not _is_scaled(unit):
@@ -125,12 +154,15 @@ def _column_unit(table: Table, column: int, quantities: Mapping[Position, Quanti
     signs = {quantity.unit for quantity in own}
     is_percent = bool(own) and own[0].unit == "%" and signs <= {"%", ""}
     is_percent = is_percent and all(abs(quantity.value) < MAX_PERCENT for quantity in own)
-    return "%" if is_percent and not any(unit_in(table.row_path(row)) for row in range(table.height)) else unit
+    body = range(table.header_rows, table.height)
+    return "%" if is_percent and not any(unit_in(table.row_path(row)) for row in body) else unit
 
 
 def _row_unit(table: Table, row: int, general: str) -> tuple[str, bool]:
     """The row's own unit, and whether the row is exempt from a scale that is stated for all."""
-    own = table.grid[row][table.unit_column] if table.unit_column else None
+    column = table.unit_column
+    stated = (table.grid[at][column] for at in range(row, -1, -1)) if column else ()
+    own = next((cell for cell in stated if not (cell and _DITTO.fullmatch(cell.text))), None)
     if own and not is_missing(own.text):
         return own.text, False
     path = table.row_path(row)

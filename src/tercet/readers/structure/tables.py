@@ -19,7 +19,7 @@ from tercet.readers.drafts import CellDraft, TableDraft
 from tercet.readers.structure.row_hierarchy import Row, find_parents
 from tercet.readers.structure.table_checks import with_doubts
 from tercet.readers.structure.table_units import table_unit, unit_in, with_units
-from tercet.tables.cells import is_dated, split_figure
+from tercet.tables.cells import IN_THOUSANDS, is_dated, is_numbered_header, split_figure
 from tercet.tables.grid import is_figure, is_numeric
 
 MAX_HEADER_ROWS = 6
@@ -34,7 +34,7 @@ LONG_NOTE = 25
 """Characters. A shorter lone cell in the last row may be a row without values."""
 _SCALE_LETTERS = {"K": "thousand", "M": "million", "B": "billion"}
 _GROUPED = re.compile(r"\d[ ,.]\d{3}")
-_RANK = re.compile(r"\d{1,3}\.?")
+_RANK = re.compile(r"\d{1,3}\.?|\(\d{1,3}\)")
 _CODE = re.compile(r"0\d+")
 
 
@@ -168,10 +168,12 @@ def _is_entry(cell: CellDraft) -> bool:
 
 def _header_rows(rows: list[list[CellDraft]], marked: int | None) -> int:
     def holds_data(row: list[CellDraft]) -> bool:
-        beside = [cell for cell in row if cell.column > 0]
+        beside = [cell for cell in row if cell.column > 0 and not IN_THOUSANDS.fullmatch(cell.text)]
         return any(map(_is_value, beside)) or (bool(beside) and all(is_missing(cell.text) for cell in beside))
 
     first = next((index for index, row in enumerate(rows) if holds_data(row)), None)
+    if first is not None and first <= MAX_HEADER_ROWS and _is_numbered_header(rows, first):
+        return first + 1
     if first == 0:
         corner = rows[0][0]
         has_amounts = sum(bool(_GROUPED.search(cell.text)) for cell in rows[0][1:]) > 1
@@ -201,10 +203,18 @@ def _header_rows(rows: list[list[CellDraft]], marked: int | None) -> int:
     return body
 
 
+def _is_numbered_header(rows: list[list[CellDraft]], at: int) -> bool:
+    own = [cell for cell in rows[at] if cell.column]
+    named = {cell.column for row in rows[:at] for cell in row if cell.column_span == 1}
+    below = [cell.text for row in rows[at + 1 : at + 4] for cell in row if cell.column]
+    are_named = 2 * sum(cell.column in named for cell in own) > len(own)
+    return bool(below) and is_numbered_header([cell.text for cell in own], below, are_named=are_named)
+
+
 def _is_section(row: list[CellDraft]) -> bool:
     """Whether the row is a heading that stands amid the columns: "Baseline scenario", "(In percent of GDP)"."""
     cell, *others = row
-    is_worded = sum(map(str.isalpha, cell.text)) > 3 and not is_numeric(cell.text) and not is_missing(cell.text)
+    is_worded = sum(map(str.isalpha, cell.text)) > 2 and not is_numeric(cell.text) and not is_missing(cell.text)
     is_plain_unit = parse_unit(cell.text) or phrase_pattern("layout", "plain_number").fullmatch(fold(cell.text))
     is_wide = cell.column_span > 1 or len(cell.text) > LONG_NOTE / 2
     return not others and cell.column > 0 and is_worded and is_wide and not is_plain_unit
@@ -274,10 +284,11 @@ def _spread_over_blanks(rows: list[list[CellDraft]], header_rows: int, header_co
     }
     texts = {(cell.row, cell.column): cell.text for cell in cells if cell.column < header_columns}
     unmerged = all(cell.column_span == 1 for cell in cells if cell.row < header_rows)
-    if unmerged:
+    values = max(cell.column + cell.column_span for cell in cells) - header_columns
+    if all(cell.column_span in (1, values) for cell in cells if cell.row < header_rows):
         _spread_over_periods(rows[:header_rows], header_columns)
-        if _spread_leftwards(rows[:header_rows], header_columns):
-            taken |= {(0, column) for column in range(header_columns, rows[0][-1].column + rows[0][-1].column_span)}
+    if unmerged and _spread_leftwards(rows[:header_rows], header_columns):
+        taken |= {(0, column) for column in range(header_columns, rows[0][-1].column + rows[0][-1].column_span)}
     for cell in cells:
         if unmerged and cell.row < header_rows - 1 and cell.column >= header_columns and cell.column_span == 1:
             while (cell.row, end := cell.column + cell.column_span) not in taken and (cell.row + 1, end) in taken:

@@ -11,7 +11,7 @@ from tercet.language.units import stated_unit
 from tercet.readers.drafts import CellDraft, TableDraft
 from tercet.readers.pdf.layout.elements import Element, TextBlock, Visual
 from tercet.readers.pdf.layout.paragraphs import SAME_SIZE, begins_in_lower_case, opens_item
-from tercet.tables.cells import is_dated, is_numeric
+from tercet.tables.cells import IN_THOUSANDS, is_dated, is_numeric
 
 LOOK_BACK = 12
 """Elements. So many footnotes, figures and sidebars may stand between the parts of a paragraph."""
@@ -192,7 +192,8 @@ def _in_columns_of(table: Visual, part: Visual) -> list[CellDraft] | None:
 
 def _header(cells: Sequence[CellDraft]) -> list[CellDraft]:
     """The rows above the first number that have words over the columns."""
-    numbers = (cell.row for cell in cells if cell.column and is_numeric(cell.text) and not is_dated(cell.text))
+    figures = (cell for cell in cells if cell.column and is_numeric(cell.text) and not is_dated(cell.text))
+    numbers = (cell.row for cell in figures if not IN_THOUSANDS.fullmatch(cell.text))
     first = next(numbers, 1)
     worded = [cell.row for cell in cells if cell.column and cell.row < min(first, MAX_HEADER_ROWS)]
     return [cell for cell in cells if cell.row <= max(worded)] if len(worded) > 1 or first == 1 == len(worded) else []

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from tercet.language.lexicon import phrase_pattern
 from tercet.language.text import fold
-from tercet.language.units import MAX_UNIT_LINE, is_unit_line, scale_of, stated_unit
+from tercet.language.units import MAX_UNIT_LINE, is_unit_line, scale_of, split_unit, stated_unit
 from tercet.readers.drafts import TableDraft
 from tercet.readers.pdf.layout.elements import Element, TextBlock
 
@@ -23,7 +23,7 @@ def share_scales(elements: Sequence[Element], furniture: Mapping[int, list[str]]
     for element in elements:
         if element.page is not page:
             page = element.page
-            unit = next(filter(None, map(_scale_in, furniture.get(page.number, ()))), "")
+            unit = next(filter(None, map(_scale_in_head, furniture.get(page.number, ()))), "")
         if isinstance(element, TextBlock):
             unit = _scale_in(element.text) or unit
         elif isinstance(element.draft, TableDraft):
@@ -57,6 +57,15 @@ def _section_scales(elements: Sequence[Element]) -> dict[Element, str]:
 
 
 def _scale_in(line: str, longest: int = MAX_UNIT_LINE) -> str:
-    """The unit in a short line's closing brackets, if it has a scale."""
-    aside = _CLOSING_ASIDE.search(line) if len(line) < longest else None
-    return unit if aside and scale_of(unit := stated_unit(aside[0])) > 1 else ""
+    """The scale in a short line's closing brackets, or in a line such as "All amounts in millions unless stated"."""
+    if len(line) >= longest:
+        return ""
+    aside = _CLOSING_ASIDE.search(line)
+    is_general = not aside and not any(map(str.isdigit, line)) and phrase_pattern("layout", "except").search(fold(line))
+    unit = stated_unit(aside[0] if aside else line) if aside or is_general else ""
+    return unit if scale_of(unit) > 1 else ""
+
+
+def _scale_in_head(line: str) -> str:
+    """A running head may also state it without brackets: "Amounts in EUR million"."""
+    return _scale_in(line) or (unit if scale_of(unit := split_unit(line)[1]) > 1 else "")

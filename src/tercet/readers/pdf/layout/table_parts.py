@@ -1,12 +1,14 @@
-"""Tells when what was taken for a drawn chart is some rows of a shaded table."""
+"""Tells when what was taken for a drawn chart, or for its foot, is some rows of a table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from tercet.document import Box
-from tercet.geometry.boxes import enclose, holds, overlap_y
+from tercet.geometry.boxes import enclose, holds, overlap_x, overlap_y
 from tercet.readers.pdf.content.page import Run
-from tercet.tables.cells import Rules, is_numeric
+from tercet.readers.pdf.figures.figure import Figure
+from tercet.tables.cells import Rules, is_figure, is_numeric
 from tercet.tables.page_text import rows_of
 
 MIN_CELLS = 12
@@ -20,6 +22,35 @@ def is_part_of_table(inside: Sequence[Run], box: Box, outside: Sequence[Run], ru
     """`inside` is the figure's text, and `outside` the page's text that is in no figure."""
     own, others = ([run for run in runs if not run.angle and is_numeric(run.text)] for runs in (inside, outside))
     return _go_on_outside(own, box, others) or _fill_lattice(own, box, Rules.of(rules))
+
+
+def without_table_head(figure: Figure, outside: Sequence[Run]) -> Figure:
+    """Returns the figure without the lines at its foot that open a table below it."""
+    if not (head := _head_of_table_below(figure.runs, figure.box, outside)):
+        return figure
+    box = figure.box._replace(bottom=min(run.box.top for run in head) - 1)
+    return replace(figure, box=box, runs=[run for run in figure.runs if run not in head])
+
+
+def _head_of_table_below(inside: Sequence[Run], box: Box, outside: Sequence[Run]) -> list[Run]:
+    """Returns the figure's last lines, if they stand in the columns of a table of numbers that goes on below it."""
+    level = sorted((run for run in inside if not run.angle), key=lambda run: run.box.center_y)
+    if not level:
+        return []
+    bottom, size = level[-1].box.bottom, level[-1].size
+    below = [run for run in outside if 0 < run.box.center_y - bottom < 8 * size and overlap_x(run.box, box) > 0]
+    rows = rows_of(sorted(below, key=lambda run: run.box.center_y))
+    numbers = [own for row in rows if len(own := [run.box for run in row[1:] if is_figure(run.text)]) > 1]
+    if len(numbers) < 2 or rows[0][0].box.top - bottom > 1.5 * size:
+        return []
+    columns, top, taken = max(numbers, key=len), rows[0][0].box.top, list[Run]()
+    for line in reversed(rows_of(level)):
+        over = [run for run in line if run.box.right > columns[0].left - size]
+        are_in_columns = all(any(overlap_x(run.box, column) > 0 for column in columns) for run in over)
+        if not (1 < len(over) <= len(columns) and are_in_columns) or top - line[0].box.bottom > 1.5 * size:
+            break
+        top, taken = line[0].box.top, taken + line
+    return taken
 
 
 def _fill_lattice(numbers: Sequence[Run], box: Box, rules: Rules) -> bool:

@@ -9,14 +9,17 @@ from itertools import pairwise
 
 from tercet.document import Box
 from tercet.geometry.boxes import cluster, enclose, gap, holds, overlap_x, overlap_y, pad
+from tercet.geometry.notation import quantity_of
 from tercet.geometry.phrases import lines_of
+from tercet.language.numbers import decimals
+from tercet.language.periods import find_periods
 from tercet.language.units import parse_unit
 from tercet.readers.drafts import TableDraft
 from tercet.readers.pdf.content.drawings import PAPER, Fill
 from tercet.readers.pdf.content.page import Page, Run
 from tercet.readers.pdf.layout.elements import BULLET, ITEM_NUMBER, Visual
 from tercet.readers.structure.paragraphs import cell_drafts
-from tercet.tables.cells import FULL_RULE, GridCell, Rules, is_dated, is_entry, is_numeric
+from tercet.tables.cells import FULL_RULE, GridCell, Rules, is_dated, is_entry, is_figure, is_numeric
 from tercet.tables.grid import find_cells, without_leader
 from tercet.tables.page_text import PageText
 from tercet.tables.regions import find_table_boxes, linked_groups
@@ -118,9 +121,12 @@ def _parted_at_columns(runs: list[Run]) -> list[Run]:
         if " " in run.text and run.lefts and not is_numeric(run.text):
             opens, closes = _is_at(run.box.left, lefts), _is_at(run.box.right, rights)
             for space in (found.start() for found in re.finditer(" ", run.text)):
-                is_number = is_numeric(run.text[space + 1 :]) and " " not in run.text[space + 1 :]
+                before, after = run.text[start:space], run.text[space + 1 :]
+                if after[:1].islower() or after.endswith(",") or (before[:1] == "(" and ")" not in before):
+                    continue
+                is_number = is_numeric(after) and " " not in after
                 begins_cell = _is_at(run.lefts[space + 1], lefts) and (opens or is_number)
-                ends_in_number = is_number and not is_dated(run.text) and run.text[-1] != ","
+                ends_in_number = is_number and not is_dated(run.text)
                 if begins_cell or (closes and (ends_in_number or _is_at(run.rights[space - 1], rights))):
                     parted.append(run.part(start, space))
                     start = space + 1
@@ -213,7 +219,7 @@ def _heads(row: list[GridCell], figures: list[GridCell]) -> bool:
         return False
     dated = sum(map(is_dated, texts))
     if all(map(_is_bold, row)) and not all(map(_is_bold, figures)):
-        return bool(dated) or len(set(texts)) > 1
+        return bool(dated) or len(set(texts)) > max(1, len(texts) / 2.5)
     return (dated > 1 and len(set(texts)) > 1) or len(set(texts)) == len(texts) > 2
 
 
@@ -234,14 +240,19 @@ def _repeat_begins(cells: list[GridCell]) -> float | None:
 
     def holds_labels(column: int) -> bool:
         own = bodies.get(column, [])
-        return len(own) > 1 and 2 * sum(is_entry(cell.text) or len(cell.text) < 2 for cell in own) < len(own)
+        entries = sum((is_entry(cell.text) and not is_dated(cell.text)) or len(cell.text) < 2 for cell in own)
+        return len(own) > 1 and 2 * entries < len(own)
 
     for column in sorted(bodies):
         if column > 1 and holds_labels(column) and holds_labels(0) and not holds_labels(column - 1):
             same = [heads.get(at) == heads.get(column + at) for at in range(column) if heads.get(at)]
             left = min(cell.box.left for cell in bodies[column]) - 0.5
             is_bare = first_row > 0 and not {0, column} & heads.keys() and {1, column + 1} <= heads.keys()
-            if column + 1 in bodies and (_titles(cells, left) or is_bare or (same and all(same[1:] or same))):
+            labelled = {row for cell in bodies[0] for row in range(cell.row, cell.row + cell.row_span)}
+            # Two lists without headers have rows of their own.
+            are_lists = not heads and sum(cell.row not in labelled for cell in bodies[column]) > 1
+            is_repeat = is_bare or are_lists or (same and all(same[1:] or same))
+            if column + 1 in bodies and (_titles(cells, left) or is_repeat):
                 return left
     return None
 
@@ -276,6 +287,23 @@ def _is_contents(cells: list[GridCell], page_count: int) -> bool:
     return rising >= 0.85 * (len(pages) - 1) and max(pages) <= 2 * page_count + 10 and len(set(pages)) > 1
 
 
+def _move_labels_first(cells: list[GridCell]) -> None:
+    """Some statements set the quarters' amounts to the left of the labels, and the years' to the right."""
+    first_row = min((cell.row for cell in cells if _is_datum(cell)), default=0)
+    body = [cell for cell in cells if cell.row >= first_row and cell.column_span == 1]
+    worded = Counter(cell.column for cell in body if not is_entry(cell.text) and not is_dated(cell.text))
+    labels, count = (worded.most_common(1) or [(0, 0)])[0]
+    amounts = [cell for cell in body if cell.column < labels and is_figure(cell.text) and len(cell.text) > 2]
+    if not labels or count < 3 or len(amounts) < 0.5 * labels * count or worded.total() > 1.3 * count:
+        return
+    has_periods = any(find_periods(cell.text) for cell in cells if cell.row < first_row and cell.column == 0)
+    if has_periods and not any(cell.column < labels < cell.columns.stop for cell in cells):
+        for cell in cells:
+            cell.column = 0 if cell.column == labels else cell.column + (cell.column < labels)
+            cell.indent = 0
+        cells.sort(key=lambda cell: (cell.row, cell.column))
+
+
 def _indent_under_bold(cells: list[GridCell]) -> None:
     """Where the same plain labels recur after each bold one, they are its parts even without an indent."""
     labels = [cell for cell in cells if cell.column == 0 and cell.row]
@@ -284,6 +312,27 @@ def _indent_under_bold(cells: list[GridCell]) -> None:
     if len(firsts) and bold[0] and max(firsts.values()) > max(1, firsts.total() / 2):
         for cell, is_bold in zip(labels, bold, strict=True):
             cell.indent += 0 if is_bold else 0.5
+
+
+def _indent_parts(cells: list[GridCell]) -> None:
+    """Plain rows that add up to the bold one above them are its parts, even without an indent."""
+    labels = [cell for cell in cells if cell.column == 0]
+    bold = [at for at, cell in enumerate(labels) if _is_bold(cell)]
+    for first, stop in pairwise([*bold, len(labels)]):
+        whole, *parts = labels[first:stop]
+        if len(parts) > 1 and all(cell.indent == whole.indent for cell in parts) and _add_up(whole, parts, cells):
+            for cell in parts:
+                cell.indent += 0.5
+
+
+def _add_up(whole: GridCell, parts: list[GridCell], cells: list[GridCell]) -> bool:
+    """Whether, in the first column of figures, the rows of these labels make the whole's but for rounding."""
+    total = next((cell for cell in cells if cell.row == whole.row and _is_datum(cell)), None)
+    if not total or not (expected := quantity_of(total.text)) or len(expected.text) < 3:
+        return False
+    terms = (cell for cell in cells if cell.column == total.column and whole.row < cell.row <= parts[-1].row)
+    values = [quantity.value for cell in terms if (quantity := quantity_of(cell.text))]
+    return len(values) > 1 and abs(sum(values) - expected.value) < 0.6 * len(values) / 10 ** decimals(expected)
 
 
 def _raise_bold_heading(cells: list[GridCell]) -> None:
@@ -296,7 +345,9 @@ def _raise_bold_heading(cells: list[GridCell]) -> None:
 
 
 def _table(page: Page, cells: list[GridCell]) -> Visual:
+    _move_labels_first(cells)
     _indent_under_bold(cells)
+    _indent_parts(cells)
     _raise_bold_heading(cells)
     columns: dict[int, list[Box]] = {}
     for cell in cells:
