@@ -169,9 +169,11 @@ class _Rows:
         labelled = line.cells[0].column == 0
         # Brackets make an aside only right under its figure, and without a label of its own. Else they are a minus.
         is_named = labelled and pairs[0] in fresh and line.cells[0].text[:1].isupper()
+        is_named = is_named and pitch >= CLOSER * self.row_pitch
         figures += sum(
             is_entry(upper.text) and is_entry(cell.text) and (upper, cell) not in fresh
             for upper, cell in stacked
+            if ("%" in upper.text) == ("%" in cell.text)
             if is_named or (labelled and cell.box.center_y - upper.box.center_y > BLANK_LINE * height)
         )
         if self.by_rules:

@@ -122,7 +122,7 @@ def _parted_at_columns(runs: list[Run]) -> list[Run]:
             opens, closes = _is_at(run.box.left, lefts), _is_at(run.box.right, rights)
             for space in (found.start() for found in re.finditer(" ", run.text)):
                 before, after = run.text[start:space], run.text[space + 1 :]
-                if after[:1].islower() or after.endswith(",") or (before[:1] == "(" and ")" not in before):
+                if after.endswith(",") or (before[:1] == "(" and ")" not in before):
                     continue
                 is_number = is_numeric(after) and " " not in after
                 begins_cell = _is_at(run.lefts[space + 1], lefts) and (opens or is_number)
