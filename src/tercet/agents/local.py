@@ -30,10 +30,11 @@ from tercet.reasoning.follow_ups import completed
 from tercet.reasoning.formulas.operands import LIKELY
 from tercet.reasoning.linking.links import Links
 from tercet.reasoning.multiple_choice import choose
-from tercet.reasoning.outcomes import Scored
+from tercet.reasoning.outcomes import Outcome, Scored
 from tercet.reasoning.reasoner import Reasoner
 from tercet.reasoning.records.mentioned_rows import LongLists
 from tercet.reasoning.retrieval.places import Mask
+from tercet.reasoning.retrieval.reading import Sought
 
 ALLOCATOR_TEMPERATURE = 2.0
 """The allocator sees labels and periods but no programs, so it is made less sure than the experts."""
@@ -49,7 +50,7 @@ class LocalEngine:
     """Answers questions about some documents."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
-        self._documents = documents
+        self.documents = self._documents = documents
         self.reasoner = Reasoner(documents, optional_embedder(), optional_reader)
         self._long_lists = LongLists(documents, optional_embedder(), self.reasoner.languages)
 
@@ -87,6 +88,13 @@ class LocalEngine:
         """Returns the whole question that a follow-up stands for, or None if it is no follow-up."""
         with reasoning, in_language(*self.reasoner.languages):
             return completed(question, previous, self.focused_on(question, previous).reasoner)
+
+    def candidates(self, question: str, sought: Sought) -> tuple[Links, list[Outcome]] | None:
+        """Returns the linked facts and all the answers that they give, or None if the documents state no fact."""
+        digests = (document.sha256 for document in self.documents)
+        with reasoning, derived_from(digests), in_language(*self.reasoner.languages):
+            links = self.reasoner.link(question, sought=sought)
+            return (links, self.reasoner.outcomes(links, self.reasoner.all_candidates(links))) if links else None
 
     def _search(self, request: Request, options: Sequence[str]) -> Answer:
         """Looks where the question says. Pages are often numbered otherwise in print, so it may look further."""

@@ -27,7 +27,14 @@ from tercet.reasoning.ratios import load_ratios
 from tercet.reasoning.records.search import merged, search_records
 from tercet.reasoning.retrieval.passages import Passage
 from tercet.reasoning.retrieval.places import Mask, Places
-from tercet.reasoning.retrieval.reading import PASSAGES_READ, PASSAGES_READ_IF_UNSURE, Reading, read_passages
+from tercet.reasoning.retrieval.reading import (
+    PASSAGES_READ,
+    PASSAGES_READ_IF_UNSURE,
+    SOUGHT_READ,
+    Reading,
+    Sought,
+    read_passages,
+)
 from tercet.reasoning.retrieval.retriever import SHORTLIST, Retriever
 from tercet.reasoning.retrieval.stored import retriever_of
 from tercet.reasoning.retrieval.terms import terms_of
@@ -79,27 +86,35 @@ class Reasoner:
         return self.places.of(where) if where != Where() else None
 
     @on_one_thread()
-    def link(self, text: str, within: Mask | None = None, only: Operator | None = None) -> Links | None:
+    def link(
+        self, text: str, within: Mask | None = None, only: Operator | None = None, sought: Sought | None = None
+    ) -> Links | None:
         """Links the question to the facts of the blocks that are likely to answer it. None if there are no facts.
 
-        `within` limits the passages, and `only` the operator.
+        `within` limits the passages, and `only` the operator. The best passages that are `sought` are read and linked
+        too, however far behind they are.
         """
         language = detect_language(text, self.languages[0])
         if needs_reader(self._documents):
             text = in_documents_words(text, self.languages, self.retriever.prints)
-        return self.link_as_worded(text, language, within, only)
+        return self.link_as_worded(text, language, within, only, sought)
 
     @on_one_thread()
     def link_as_worded(
-        self, text: str, language: str, within: Mask | None = None, only: Operator | None = None
+        self,
+        text: str,
+        language: str,
+        within: Mask | None = None,
+        only: Operator | None = None,
+        sought: Sought | None = None,
     ) -> Links | None:
         """As `link`, but it puts no shorthand into the documents' words."""
         question = parse_in(text, language)
         if within is None and not needs_reader(self._documents):
             return self._link_all(question, None, only)
-        reading = self._read(question, within)
+        reading = self._read(question, within, sought)
         is_short = within is None and self._block_count <= FEW_BLOCKS
-        if is_short or (matcher := self._of_blocks(self._likely(question, reading, within))) is None:
+        if is_short or (matcher := self._of_blocks(self._likely(question, reading, within, sought))) is None:
             return self._link_all(question, reading, only) if within is None else None
         mentioned = self.retriever.mentions(question)
         return Links(question, matcher.index, matcher, self._linker, self._classifier, reading, mentioned, only)
@@ -177,20 +192,24 @@ class Reasoner:
             return None
         return Links(question, matcher.index, matcher, self._linker, self._classifier, reading, only=only)
 
-    def _read(self, question: Question, within: Mask | None) -> Reading | None:
+    def _read(self, question: Question, within: Mask | None, sought: Sought | None) -> Reading | None:
         if not (reader := self._reader()):
             return None
         retrieved = self.retriever.best(question, SHORTLIST, within=within)
-        return read_passages(reader, question.text, retrieved, [Operator.VALUE, Operator.SPAN])
+        return read_passages(reader, question.text, retrieved, [Operator.VALUE, Operator.SPAN], sought)
 
-    def _likely(self, question: Question, reading: Reading | None, within: Mask | None) -> tuple[Place, ...]:
+    def _likely(
+        self, question: Question, reading: Reading | None, within: Mask | None, sought: Sought | None
+    ) -> tuple[Place, ...]:
         if reading:
             passages = [read.passage for read in reading.reads if read.score > reading.reads[0].score - FAR_BEHIND]
         else:
             passages = self.retriever.best(question, PASSAGES_READ_IF_UNSURE, within=within)
         numbers = {id(document): number for number, document in enumerate(self._documents)}
         places = dict.fromkeys((numbers[id(passage.document)], passage.block.id) for passage in passages)
-        return tuple(sorted(list(places)[: BLOCKS_LINKED * (1 if reading else 3)]))
+        further = [read.passage for read in reading.reads if sought(read.passage)] if reading and sought else []
+        wanted = {(numbers[id(passage.document)], passage.block.id) for passage in further[:SOUGHT_READ]}
+        return tuple(sorted(wanted.union(list(places)[: BLOCKS_LINKED * (1 if reading else 3)])))
 
 
 def needs_reader(documents: Sequence[Document]) -> bool:

@@ -42,7 +42,7 @@ def conflicting_with(links: Links, outcome: Outcome) -> list[Fact]:
 def other_growth(links: Links, outcome: Outcome) -> Numeric | None:
     """For a printed rate, the one that the levels give, and the other way round; if the two differ."""
     best, fact = outcome.best, outcome.best.program.leaves()[0]
-    if best.operator == Operator.GROWTH and _is_year_before(best.program.leaves()[-1], fact):
+    if best.operator == Operator.GROWTH and is_year_before(best.program.leaves()[-1], fact):
         rates = (Select(other) for other in _namesakes(links, fact, "growth") if other.period == fact.period)
         own = Arithmetic("growth", (Select(fact), Select(best.program.leaves()[-1])))
         other = next(rates, None)
@@ -50,9 +50,7 @@ def other_growth(links: Links, outcome: Outcome) -> Numeric | None:
     if _looked_up(outcome) and fact.role == "growth" and fact.baseline != "month":
         levels = list(_namesakes(links, fact, "level", anywhere=True))
         for later in (level for level in levels if level.period == fact.period):
-            for earlier in (
-                level for level in levels if level.origin == later.origin and _is_year_before(level, later)
-            ):
+            for earlier in (level for level in levels if level.origin == later.origin and is_year_before(level, later)):
                 with suppress(IllTyped):
                     rate = Arithmetic("growth", (Select(later), Select(earlier)))
                     return rate if abs(rate.amount - fact.amount) > OTHER_BASIS else None
@@ -113,6 +111,6 @@ def _within(fact: Fact, other: Fact) -> bool:
     )
 
 
-def _is_year_before(earlier: Fact, later: Fact) -> bool:
+def is_year_before(earlier: Fact, later: Fact) -> bool:
     period = later.period
     return bool(period and period.year and earlier.period == period.model_copy(update={"year": period.year - 1}))

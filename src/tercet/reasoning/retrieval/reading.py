@@ -1,9 +1,10 @@
 """What the reader made of the retrieved passages, as scores for facts, operators and spans."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from tercet.models.reader.network import Reader, Scores
 from tercet.reasoning.networks import log_softmax
 from tercet.reasoning.retrieval.passages import Passage
 
-PASSAGES_READ, PASSAGES_READ_IF_UNSURE, SIBLINGS_READ = 14, 32, 7
+PASSAGES_READ, PASSAGES_READ_IF_UNSURE, SIBLINGS_READ, SOUGHT_READ = 14, 32, 7, 4
 SURE_PASSAGE, SURE_LOOKUP = 2.5, 0.8
 """Log odds, and a chance."""
 MAX_SPAN = 40
@@ -24,6 +25,9 @@ MAX_SPAN = 40
 SPANS_A_PASSAGE = 3
 MIN_SPAN_CHANCE = 0.02
 _EDGE = " ,.;:，。；：、“”\"'「」"
+
+Sought = Callable[[Passage], bool]
+"""Tells the passages that must be read whatever their rank, such as those that print a claimed figure."""
 
 
 class SpanGuess(NamedTuple):
@@ -103,7 +107,9 @@ class Reading:
         return scores
 
 
-def read_passages(reader: Reader, question: str, retrieved: Sequence[Passage], lookups: list[int]) -> Reading | None:
+def read_passages(
+    reader: Reader, question: str, retrieved: Sequence[Passage], lookups: list[int], sought: Sought | None = None
+) -> Reading | None:
     """Reads the first of the retrieved passages, and more if none is sure to answer.
 
     Then, unless one figure or span is sure to be all that is needed, it reads more of the likeliest block: operands and
@@ -122,6 +128,9 @@ def read_passages(reader: Reader, question: str, retrieved: Sequence[Passage], l
     reading = read(range(len(retrieved))[:PASSAGES_READ])
     if reading.reads[0].score < SURE_PASSAGE:
         reading = read(range(len(retrieved))[PASSAGES_READ:PASSAGES_READ_IF_UNSURE])
+    if sought:
+        wanted = islice((at for at, passage in enumerate(retrieved) if sought(passage)), SOUGHT_READ)
+        reading = read([at for at in wanted if at not in reads])
     best = reading.reads[0]
     if best.score >= SURE_PASSAGE and np.exp(reading.operators[lookups]).sum() >= SURE_LOOKUP:
         return reading
