@@ -8,11 +8,24 @@ from tercet.errors import ReadError, TercetError, UsageError
 
 if TYPE_CHECKING:
     from tercet.agents.answer.model import Answer, Evidence
-    from tercet.api import ask, read
+    from tercet.api import ask, check, read
     from tercet.document import Document
+    from tercet.factcheck.model import CheckedClaim
     from tercet.library.library import Library
 
-__all__ = ["Answer", "Document", "Evidence", "Library", "ReadError", "TercetError", "UsageError", "ask", "read"]
+__all__ = [
+    "Answer",
+    "CheckedClaim",
+    "Document",
+    "Evidence",
+    "Library",
+    "ReadError",
+    "TercetError",
+    "UsageError",
+    "ask",
+    "check",
+    "read",
+]
 
 # ONNX Runtime reports its use to Microsoft unless this is set before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -21,9 +34,11 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 _HOMES = {
     "Answer": "agents.answer.model",
     "Evidence": "agents.answer.model",
+    "CheckedClaim": "factcheck.model",
     "Document": "document",
     "Library": "library.library",
     "ask": "api",
+    "check": "api",
     "read": "api",
 }
 

@@ -1,8 +1,8 @@
-"""`tercet.read` and `tercet.ask`."""
+"""`tercet.read`, `tercet.ask` and `tercet.check`."""
 
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from tercet.agents.answer.model import Answer, Exchange
 from tercet.agents.answer.withholding import withhold_if_unsure
@@ -11,6 +11,9 @@ from tercet.errors import UsageError
 from tercet.models.llm import load_settings
 from tercet.runtime.engines import check_engine, engine_for
 from tercet.runtime.read_cache import read_document
+
+if TYPE_CHECKING:
+    from tercet.factcheck.model import CheckedClaim
 
 Source = str | os.PathLike[str] | Document
 
@@ -40,7 +43,22 @@ def ask(question: str, *sources: Source, previous: str | None = None, **settings
     return withhold_if_unsure(engine_for(_documents(sources), chosen).answer(question, before), chosen.min_confidence)
 
 
+def check(draft: Source | TextIO, *sources: Source, **settings: Any) -> "list[CheckedClaim]":
+    """Check each sentence of a draft that has a figure against one or more documents.
+
+    The draft is a path, a URL, the result of `read`, or text in a stream such as `io.StringIO`. The sources, settings
+    and errors are those of `ask`, but a model's failure raises `TercetError`.
+    """
+    from tercet.factcheck.draft.claims import claims_in, read_draft
+    from tercet.factcheck.judges import check_claims, of_documents
+
+    chosen = load_settings(**settings)
+    check_engine(chosen)
+    document = read_draft(draft)
+    return list(check_claims(claims_in(document), of_documents(document, _documents(sources)), chosen))
+
+
 def _documents(sources: Sequence[Source]) -> list[Document]:
     if not sources:
-        raise UsageError("no document was given; name a file or a URL after the question")
+        raise UsageError("no document was given; name a file or a URL after the question or the draft")
     return [source if isinstance(source, Document) else read(source) for source in sources]

@@ -51,6 +51,7 @@ SPAN = Limit("TERCET_MAX_SPAN", 100_000, "one merged cell covers more than {} ce
 NESTING = Limit("TERCET_MAX_NESTING", 512, "its markup is nested more than {} deep", "save it as PDF")
 REDIRECTS = Limit("TERCET_MAX_REDIRECTS", 20, "the server redirected more than {} times", "save the page in a browser")
 CONVERSION = Limit("TERCET_MAX_CONVERSION_SECONDS", 180, "LibreOffice took more than {} seconds", "convert it yourself")
+FIGURES = Limit("TERCET_MAX_FIGURES", 2000, "the draft has more than {} figures", "split it", error=UsageError)
 QUESTION = Limit(
     "TERCET_MAX_QUESTION", 1000, "the question has more than {} characters", "shorten it", error=UsageError
 )

@@ -12,12 +12,13 @@ NOT_IN_THE_APP = (
     "__init__.py", "agents/answer/display.py", "api.py", "bench/", "cli/", "document/display.py", "extras.py",
     "library/compare/files.py", "library/compare/plot.py", "library/folders.py", "library/storage/integrity.py",
     "runtime/batch.py", "runtime/engines.py", "runtime/questions_file.py", "server/mcp_tools.py", "workers/",
+    "factcheck/model.py",
     # The server's start, and warnings on its console
     "models/embedder/", "models/llm/ollama.py", "models/llm/settings.py", "models/reader/", "server/app.py",
     "server/listening.py", "server/options.py",
     # What is said to a model
     "agents/llm/grounded/briefing.py", "agents/llm/grounded/replies.py", "agents/llm/prompting.py", "agents/tools/",
-    "library/corpus.py", "models/llm/clients.py", "models/llm/tool_calls.py",
+    "factcheck/judges.py", "library/corpus.py", "models/llm/clients.py", "models/llm/tool_calls.py",
     # The wording of calculations, and lists of words
     "language/", "programs/", "reasoning/records/",
 )  # fmt: skip

@@ -52,13 +52,18 @@ def test_the_official_client_reads_asks_searches_and_gets_data(library, bulletin
                 return result.content[0].text if result.is_error else result.structured_content
 
             tools = {tool.name for tool in (await client.list_tools()).tools}
-            assert tools == {"read", "ask", "compare", "list_documents", *SHARED_TOOLS}
+            assert tools == {"read", "ask", "check", "compare", "list_documents", *SHARED_TOOLS}
             read = await call("read", source="bulletin.md")
             assert [each["id"] for each in read["visuals"]] == ["table1", "img1"] and "Ferry traffic" in read["text"]
             answer = await call("ask", question="Which partner took the most exports?")
             assert (answer["answer"], answer["evidence"][0]["id"]) == ("Chile", "table1.r2c1")
             unsure = await call("ask", question="Which partner took the most exports?", min_confidence=1)
             assert (unsure["status"], unsure["answer"], unsure["guess"]) == ("unanswerable", None, "Chile")
+            (root / "draft.txt").write_text("Exports to Chile were 27.1 billion yuan.")
+            for given in ({"draft": "Exports to Chile were 27.1 billion yuan."}, {"path": "draft.txt"}):
+                assert (await call("check", **given))["claims"][0]["found"] == "21.7 billion yuan"
+            (root / "draft.txt").unlink()
+            assert "--root" in await call("check", path=str(outside))
             assert (await call("search", query="ferry"))["result"][0]["entry"] == read["entry"]
             data = await call("get_data", document=read["entry"]["id"], block="img1")
             assert data["rows"][1:] == [["2021", 42], ["2022", 58], ["2023", 91], ["2024", 67]]

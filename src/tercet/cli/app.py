@@ -11,6 +11,7 @@ import typer
 from tercet import storage
 from tercet.cli.commands import build, evaluate, library, serve
 from tercet.cli.commands.ask import ask
+from tercet.cli.commands.check import check
 from tercet.cli.commands.doctor import doctor
 from tercet.cli.options.model import engine_options
 from tercet.cli.options.sources import read_with_pdf, read_with_warnings
@@ -62,6 +63,7 @@ def options(
 
 
 app.command()(ask)
+app.command()(check)
 
 
 @app.command()

@@ -30,6 +30,11 @@ def to_bundle(document: Document, stem: str) -> bytes:
     return buffer.getvalue()
 
 
+def with_tables(document: Document) -> str:
+    """Writes the text with its tables in place, and without its charts and pictures."""
+    return to_markdown(document, lambda block: [_pipe_table(_table_rows(block))] if isinstance(block, Table) else [])
+
+
 def _table_rows(table: Table) -> list[list[str]]:
     def text(cell: Cell | None, column: int) -> str:
         """A value that spans columns is written once, so that it cannot be added up twice."""

@@ -6,21 +6,24 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
-from tercet import cache, storage
+from tercet import cache, progress, storage
 from tercet.agents.answer.model import Answer, Exchange
 from tercet.agents.answer.withholding import withhold_if_unsure
 from tercet.agents.local import checked
 from tercet.collector import collecting_rarely
 from tercet.document import Document
 from tercet.errors import TercetError, UsageError
+from tercet.factcheck.draft.claims import Claim, claims_in, read_draft
+from tercet.factcheck.model import CheckedClaim
 from tercet.library.add import Adder, Listener, complete_vectors, is_current, put_corrections
 from tercet.library.ask import Asker
 from tercet.library.compare import indicators
 from tercet.library.compare.table import compare
 from tercet.library.corpus import LibraryCorpus
 from tercet.library.corrections.placement import StoredCorrection, placed, with_correction, without_correction
+from tercet.library.drafts import DraftChecker
 from tercet.library.history import History
 from tercet.library.records import Addition, Comparison, Correction, Entry, Hit, Indicator, NotInLibrary
 from tercet.library.search import passages
@@ -158,6 +161,25 @@ class Library:
             log.warning("another version of tercet read the documents; `tercet reread` reads them with this one")
         answer = withhold_if_unsure(answer, settings.min_confidence)
         return answer.model_copy(update={"seconds": round(time.perf_counter() - started, 4)})
+
+    def check_draft(
+        self, draft: str | os.PathLike[str] | Document | TextIO, documents: Sequence[str] = (), **options: Any
+    ) -> list[CheckedClaim]:
+        """Checks a draft's figures against these documents; by default, all. The rest is as in `tercet.check`."""
+        document = read_draft(draft)
+        return list(self.check_claims(document, claims_in(document), documents, load_settings(**options)))
+
+    def check_claims(
+        self, draft: Document, claims: Sequence[Claim], documents: Sequence[str], settings: Settings
+    ) -> Iterator[CheckedClaim]:
+        """Yields each of these claims of a draft as soon as it is checked."""
+        check_engine(settings)
+        if not len(self):
+            raise UsageError("the library is empty; add the reports that the draft rests on")
+        for claim in progress.track("Checking", claims):
+            with self._searching() as tables:
+                checked = DraftChecker(tables, self._shelf, _chosen(tables, documents), draft).check(claim, settings)
+            yield checked
 
     @contextmanager
     def corpus(self) -> Iterator[LibraryCorpus]:

@@ -22,7 +22,7 @@ from tercet.server.middleware.limits import AT_ONCE, Limits
 from tercet.server.middleware.security import Guard
 from tercet.server.options import Options
 from tercet.server.reading.queue import Readings
-from tercet.server.routes import adding, asking, comparing, documents, files, questions, session
+from tercet.server.routes import adding, asking, comparing, documents, drafts, files, questions, session
 from tercet.server.routes.context import Parts
 from tercet.server.suggestions import Suggester
 
@@ -65,7 +65,7 @@ def create_api(library: Library, settings: Settings, options: Options) -> FastAP
         exception_handlers=dict.fromkeys((TercetError, RequestValidationError, Exception), explain),
     )
     app.state.parts = Parts(library, settings, options, readings, Suggester(library))
-    for module in (asking, comparing, questions, adding, documents, files, session):
+    for module in (asking, comparing, questions, adding, documents, drafts, files, session):
         app.include_router(
             module.router,
             prefix="/api/v1",

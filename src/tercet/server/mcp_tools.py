@@ -19,17 +19,19 @@ from tercet.agents.tools.toolbox import Pages, Region, Toolbox
 from tercet.document import Chart, Table, Value
 from tercet.errors import ReadError, UsageError, describe
 from tercet.export.markdown import to_markdown
+from tercet.factcheck.draft.claims import read_draft, read_text
 from tercet.library.library import Library
 from tercet.library.records import Comparison, Entry, Hit, NotInLibrary
 from tercet.models.llm import Settings
 from tercet.readers.fetch.source import is_url
 from tercet.readers.fetch.url_policy import Reach, within
 from tercet.server.options import Options
-from tercet.server.views import Data, Listing, block_with_data, data_of, listing_of
+from tercet.server.views import Checked, Data, Listing, block_with_data, checked_part, data_of, listing_of
 
 TEXT_AT_ONCE = 8000
 """Characters."""
 ROWS_AT_ONCE = 200
+CLAIMS_AT_ONCE = 20
 MIN_EXCERPT = 400
 """Tokens for each document that a search finds."""
 INSTRUCTIONS = (
@@ -103,6 +105,25 @@ class Tools:
         settings = self._settings.with_min_confidence(min_confidence)
         answer = self._library.ask(question, documents, previous=previous, settings=settings)
         return answer.model_copy(update={"explanation": None})
+
+    def check(
+        self,
+        draft: Annotated[str, Field(description="The draft's text, plain or Markdown.")] = "",
+        path: Annotated[str, Field(description="Or the path of its file, which is not added to the library.")] = "",
+        documents: Names = (),
+        offset: Offset = 0,
+    ) -> Checked:
+        """Check a draft's figures against the library, 20 sentences at a time. Each sentence with a figure is
+        `supported`, `contradicted` (`found` is the report's figure) or `not_found`, with its evidence."""
+        if bool(draft) == bool(path):
+            raise UsageError("give either the draft's text or its path")
+        file = self._file(path) if path else None
+        if path and not file:
+            raise UsageError(
+                f"“{path}” is no file that may be read; give the text, or ask the user for `--root FOLDER`"
+            )
+        document = read_draft(file) if file else read_text(draft)
+        return checked_part(self._library, document, documents, self._settings, offset, CLAIMS_AT_ONCE)
 
     def outline(self, document: OptionalName = "", pages: Pages = "", offset: Offset = 0) -> str:
         """List a document's headings, tables and figures by page."""
@@ -206,7 +227,7 @@ def create_mcp_server(tools: Tools) -> MCPServer[None]:
     for writing in (tools.read, tools.identify):
         server.add_tool(_explained(writing), annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True))
     reading = ToolAnnotations(read_only_hint=True)
-    for tool in (tools.ask, tools.search, tools.get_data, tools.compare, tools.list_documents):
+    for tool in (tools.ask, tools.check, tools.search, tools.get_data, tools.compare, tools.list_documents):
         server.add_tool(_explained(tool), annotations=reading)
     for plain in (tools.outline, tools.read_pages, tools.view):
         server.add_tool(_explained(plain), annotations=reading, structured_output=False)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -10,8 +11,11 @@ from tercet.document import Block, Chart, Document, Image, Quantity, Table, Valu
 from tercet.errors import ReadError
 from tercet.export.caveats import caveats_of
 from tercet.export.grids import grid_of, to_csv
+from tercet.factcheck.draft.claims import claims_in
+from tercet.factcheck.model import CheckedClaim
 from tercet.library.library import Library
 from tercet.library.records import Entry, NotInLibrary
+from tercet.models.llm import Settings
 from tercet.server.pdf_pages import Size, page_sizes
 
 RIGHT_TO_LEFT = ("ar", "fa", "ur", "he")
@@ -92,3 +96,20 @@ def to_tsv(block: Table | Chart) -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer, csv.excel_tab).writerows(csv.reader(io.StringIO(to_csv(block).decode("utf-8-sig"))))
     return buffer.getvalue().encode()
+
+
+class Checked(Value):
+    claims: list[CheckedClaim]
+    total: int
+    """How many claims the whole draft has."""
+    next_offset: int | None
+
+
+def checked_part(
+    library: Library, draft: Document, documents: Sequence[str], settings: Settings, offset: int, limit: int | None
+) -> Checked:
+    """Checks `limit` of a draft's claims from `offset` on, or all the rest."""
+    claims = claims_in(draft)
+    end = offset + (limit or len(claims))
+    checked = list(library.check_claims(draft, claims[offset:end], documents, settings))
+    return Checked(claims=checked, total=len(claims), next_offset=end if end < len(claims) else None)

@@ -15,16 +15,22 @@ from tercet.cli.output.console import without_control_codes
 from tercet.models.llm import Usage
 
 if TYPE_CHECKING:
+    from tercet.factcheck.model import CheckedClaim
     from tercet.library.records import Hit
 
 EVIDENCE_SHOWN = 3
 MIN_ALLOCATION = 0.01
 MAX_CONTEXT = 240
 PIPED_WIDTH = 10_000
+VERDICT_STYLES = {"supported": "bold green", "contradicted": "bold red", "not_found": "bold yellow"}
 
 
 def show_answer(answer: Answer, explain: bool) -> None:
     _show((*_answer(answer), *(_explanation(answer.explanation) if explain and answer.explanation else ())))
+
+
+def show_claim(claim: "CheckedClaim") -> None:
+    _show(_claim(claim))
 
 
 def show_hits(hits: Iterable["Hit"]) -> None:
@@ -84,6 +90,19 @@ def _answer(answer: Answer) -> Iterator[RenderableType]:
         yield from _passages(answer.passages)
     if answer.usage:
         yield _line(f"{answer.engine} engine: {cost_of(answer.usage)}", "dim", 2)
+
+
+def _claim(claim: "CheckedClaim") -> Iterator[RenderableType]:
+    verdict = claim.verdict.replace("_", " ").capitalize(), VERDICT_STYLES[claim.verdict]
+    yield Text.assemble(verdict, ": ", without_control_codes(claim.claim))
+    for figure in claim.figures:
+        said = figure.reason or f"the report has {figure.found} (confidence {figure.confidence:.0%})"
+        yield _line(f"{figure.figure}: {said}", VERDICT_STYLES[figure.verdict].removeprefix("bold "), 2)
+        if figure.calculation:
+            yield _line(f"= {figure.calculation}", indent=2)
+        yield from (_line(f"Note: {caveat}", "yellow", 2) for caveat in figure.caveats)
+    yield from _citations(claim.evidence)
+    yield Text()
 
 
 def _citations(cited: Sequence[Evidence]) -> Iterator[RenderableType]:

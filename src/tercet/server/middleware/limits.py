@@ -18,7 +18,7 @@ AT_ONCE: dict[Lane, int] = {"upload": 16, "question": 32, "other": 64}
 MAX_JSON = 64 * 1024
 """Bytes. An upload gets as many again for its form's own headers."""
 STALLED_SECONDS = 60
-_QUESTIONS = ("/ask", "/search", "/suggestions", "/comparison", "/outline")
+_QUESTIONS = ("/ask", "/check", "/search", "/suggestions", "/comparison", "/outline")
 
 
 class Limits:
@@ -50,7 +50,7 @@ class Limits:
 
 
 def _lane(scope: Scope) -> Lane:
-    if scope["method"] == "POST" and scope["path"].endswith("/readings"):
+    if scope["method"] == "POST" and scope["path"].endswith(("/readings", "/drafts")):
         return "upload"
     return "question" if scope["path"].endswith(_QUESTIONS) else "other"
 

@@ -7,6 +7,7 @@ import { startCompare } from "./compare/screen.js";
 import { openForm, toast } from "./dialogs.js";
 import { byId, el, fill, icon } from "./dom.js";
 import { restoreExchange, startHistory } from "./history.js";
+import { startDrafts } from "./drafts/screen.js";
 import { startKeys } from "./keys.js";
 import { loadEntries, openDocument } from "./library.js";
 import { startPreferences } from "./preferences.js";
@@ -65,5 +66,5 @@ async function enter() {
 addEventListener("unhandledrejection", (event) => toast(event.reason.message));
 addEventListener("hashchange", () => named().has("token") && enter());
 // The order is that of drawing: a pane must be on show before the viewer scrolls in it.
-for (const start of [startFrame, startShelf, startReadings, startReadingList, startAdding, startViewer, startAsking, startHistory, startCompare, startKeys, startPreferences]) start();
+for (const start of [startFrame, startShelf, startReadings, startReadingList, startAdding, startViewer, startAsking, startHistory, startCompare, startDrafts, startKeys, startPreferences]) start();
 enter();

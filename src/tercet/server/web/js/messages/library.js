@@ -30,6 +30,14 @@ export const LIBRARY = {
   "that question is no longer kept": "该问题已不在记录中",
   "ask it again": "请重新提问",
 
+  // Checking a draft
+  "the draft has more than {n} figures": "文稿中的数字超过 {n} 个",
+  "add the reports that the draft rests on": "请先添加文稿所依据的报告",
+  "the draft could not be read in time": "未能及时读完文稿",
+  "the draft is empty": "文稿是空的",
+  "give its text": "请输入其文字",
+  "paste its text": "请粘贴其文字",
+
   // Comparing
   "More than {n} documents may have “{indicator}”": "可能含有“{indicator}”的文档超过 {n} 份",
   "name a subject, or choose documents.": "请指明主体，或选定文档。",
