@@ -44,6 +44,7 @@ CLAIMS = [
     ("Fuel cost $90,350 in 2024.", "contradicted", "90350"),
     ("Die Flotte hat 38 Schiffe.", "supported", "38"),
     ("The staff turnover rate was 4.3% in 2019.", "not_found", ""),
+    ("In 2024 the zoo kept 347 owls.", "not_found", ""),
     ("The cafeterias sold 5,200 sandwiches.", "not_found", ""),
 ]
 

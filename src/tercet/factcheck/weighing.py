@@ -22,7 +22,8 @@ from tercet.language.text import fold
 from tercet.programs.arithmetic import Arithmetic, CompoundGrowth, IndexGrowth, Magnitude, Numeric, Rescale, Select
 from tercet.programs.results import Number
 from tercet.reasoning.checks.corroboration import is_year_before
-from tercet.reasoning.linking.links import Links
+from tercet.reasoning.checks.mismatches import TELLING
+from tercet.reasoning.linking.links import MATCHED, Links
 from tercet.reasoning.outcomes import Outcome
 from tercet.reasoning.ranking.calibration import CEILING
 
@@ -88,9 +89,9 @@ class Weighing:
         if match and chance >= SUPPORTED_FROM:
             if match.agreement is Agreement.OPEN_SCALE:
                 return self._not_found("no_scale", match)
-            is_there = self._absent < SURELY_ABSENT and not self._names_a_stranger()
+            is_there = self._absent < SURELY_ABSENT and not self._is_about_something_else()
             return self._cited("supported", match, chance) if is_there else self._not_found("unsure", match)
-        if self._absent >= LIKELY_ABSENT or self._names_a_stranger():
+        if self._absent >= LIKELY_ABSENT or self._is_about_something_else():
             return self._not_found("absent")
         if agreeing := next((each for each in computed if each.agreement is Agreement.SAME), None):
             return self._cited("supported", agreeing, SUPPORTED_FROM + (1 - SUPPORTED_FROM) * agreeing.score)
@@ -194,8 +195,13 @@ class Weighing:
         own, asked = (embedder.embed([text])[0] for text in (said[:MAX_LABELS], self._links.question.text))
         return float(own @ asked)
 
+    def _is_about_something_else(self) -> bool:
+        """Tells whether reports in the claim's own language have none of its words, or lack one of its names."""
+        links = self._links
+        found = [own for word, own in zip(links.question.words, links.reachable, strict=True) if word.weight > TELLING]
+        return not links.is_foreign and (max(found, default=1) < MATCHED or self._names_a_stranger())
+
     def _names_a_stranger(self) -> bool:
-        """Tells whether the claim has a name that a report in its own language never prints."""
         links, text = self._links, self._links.question.text
         known = fold(" ".join(f"{each.source} {each.title}" for each in self._documents))
         names = (
@@ -204,7 +210,7 @@ class Weighing:
             if word.weight and text[word.start].isupper() and (word.is_name or text[word.end :][:1] in ("'", "’"))
         )
         is_lacking = any(reached < UNMENTIONED and word.text not in known for word, reached in names)
-        return is_lacking and links.index.is_report and not links.is_foreign
+        return is_lacking and links.index.is_report
 
     def _is_of_another_period(self, at: int) -> bool:
         named = [span.period for span in self._links.question.moments if span.period.year]
