@@ -96,7 +96,7 @@ def test_the_command_prints_the_contract_and_tells_by_its_status(cli, run, repor
 def test_a_library_chooses_the_report_and_leaves_the_draft_out(report, tmp_path):
     other, draft = tmp_path / "mill.md", tmp_path / "draft.md"
     other.write_text("# Report of Birch Mill, 2024\n\nThe mill ground 9,400 tonnes of wheat.")
-    draft.write_text("The fleet has 83 vessels.\n\nThe mill ground 9,400 tonnes of wheat.")
+    draft.write_text("The fleet of Alder Ferries has 83 vessels.\n\nThe mill ground 9,400 tonnes of wheat.")
     library = tercet.Library(tmp_path / "library")
     entries = [each.entry.id for each in library.add(report, other, draft, workers=1)]
     checked = library.check_draft(draft)
