@@ -48,7 +48,7 @@ function summaryRow() {
 }
 
 const heading = (text, label, onclick, key) => el("div.row", {}, text, iconButton("close", t(label), onclick, key));
-const nameOf = ({ name }) => el("bdi.grow.clip", { title: name }, name);
+const nameOf = ({ name }) => el("bdi.grow.clip", { title: name }, name.split("/").pop() || name);
 
 function failureRow(reading) {
   const make = () => el("li.failed", {}, heading(nameOf(reading), "dismiss", () => drop([reading]), reading.key), el("p", { role: "alert" }, failureOf(reading)));
