@@ -10,10 +10,10 @@ from typing import NamedTuple, get_args
 from tercet.agents.answer.model import Answer
 from tercet.agents.local import reasoning
 from tercet.bench.questions import PlainWording, QuestionWriter
-from tercet.document import Document, Value
+from tercet.document import Chart, Document, Table, Value
 from tercet.facts.excerpts import excerpted
 from tercet.facts.fact import Fact, Modality
-from tercet.facts.from_document import facts_of
+from tercet.facts.from_document import BlockFacts
 from tercet.facts.index import FactIndex
 from tercet.language.definitions.files import language
 from tercet.language.lexicon import in_language
@@ -84,12 +84,23 @@ class Suggester:
         return found
 
 
+def _first_facts(document: Document) -> list[Fact]:
+    """Makes only the facts that are needed, since the user's own questions wait meanwhile."""
+    blocks = BlockFacts(document)
+    found: dict[Modality, list[Fact]] = {modality: [] for modality in get_args(Modality)}
+    for block_id, setting in blocks.settings.items():
+        block = setting.block
+        modality: Modality = "table" if isinstance(block, Table) else "chart" if isinstance(block, Chart) else "text"
+        if len(found[modality]) < MAX_FACTS:
+            for fact in blocks.of(block_id):
+                found[fact.origin.modality].append(fact)
+    return [fact for facts in found.values() for fact in facts[:MAX_FACTS]]
+
+
 def _drafts(document: Document) -> list[Draft]:
     code = language(document.language).code
     with reasoning, in_language(document.language):
-        whole = facts_of(excerpted(document))
-        facts = [f for kind in get_args(Modality) for f in [f for f in whole if f.origin.modality == kind][:MAX_FACTS]]
-        if not facts:
+        if not (facts := _first_facts(excerpted(document))):
             return []
         written = QuestionWriter(PlainWording(FactIndex(facts), code, Random(0), document)).write(DRAFTED)
         return [
