@@ -101,13 +101,27 @@ def test_on_a_phone_a_failure_stays_in_sight(page, api):
 
 
 def test_stopping_says_so_and_a_restart_during_a_reading_loses_nothing(page, library, serving, names):
-    rows = page.locator(".readings li:has(.meter)")
+    rows, held = page.locator(".readings li:has(.meter)"), []
+
+    def hold_one_upload(route):
+        if route.request.method == "POST" and not held:
+            held.append(route)
+        else:
+            route.continue_()
+
     with held_up(library), serving(library) as first:
         page.goto(first.home)
         drop(page, ["stopped.txt", note(1)])
         expect(rows).to_contain_text("Reading")
         page.get_by_role("button", name="Stop reading").click()
         expect(page.get_by_role("status")).to_have_text("Stopped. stopped.txt was not added.")
+        page.route("**/api/v1/readings", hold_one_upload)
+        drop(page, ["sent.txt", note(3)], ["unsent.txt", note(4)])
+        expect(rows.first).to_contain_text("Uploading")
+        page.get_by_role("button", name="Stop all").click()
+        expect(page.get_by_role("status")).to_have_text("Stopped. 2 files were not added.")
+        with page.expect_response(lambda response: response.request.method == "DELETE"):
+            held[0].continue_()
         drop(page, ["depot.txt", note(2)])
         expect(rows).to_contain_text("Reading")
     expect(rows).to_contain_text("The server does not answer. This goes on when it is back.")

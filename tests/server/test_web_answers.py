@@ -46,7 +46,7 @@ def test_an_answer_an_unsure_reply_and_an_absence_look_unlike(page, api, start, 
     page.goto(start(settings=Settings().with_min_confidence(1)).home)
     expect(ask(page, "How much did ferry traffic fall?")).to_have_text("Not sure")
     assert len({*looks, look_of(page)}) == 3
-    assert "Not sure\n" in copied(page) and "Only a guess: 3.4% (" in copied(page)
+    assert "Not sure (bulletin.md)\n" in copied(page) and "Only a guess: 3.4% (" in copied(page)
     page.get_by_role("button", name="中文").click()
     expect(page.locator(".guess")).to_contain_text("仅为猜测：3.4%")
 

@@ -30,10 +30,17 @@ export function caveatsOf({ status, engine, confidence, caveats = [] }) {
 }
 
 /** Gives [label, value] for each of several values, with the digits as they were printed. */
-export function seriesOf({ series, answer }) {
+export function seriesOf({ series, answer, approximate }) {
   const printed = series && answer.split(" | ");
-  return series?.map(({ label, value, unit }, at) => [label, printed.length === series.length ? printed[at] : `${value} ${unit ?? ""}`.trim()]);
+  const textOf = ({ value, unit }, at) => (printed.length === series.length ? printed[at] : `${value} ${unit ?? ""}`.trim());
+  return series?.map((each, at) => [each.label, marked(textOf(each, at), { approximate })]);
 }
+
+/** A series of plain values would only be repeated by its calculation. */
+export const calculationOf = ({ calculation, series, answer }) => !(series && calculation === answer.replaceAll(" | ", ", ")) && calculation;
+
+export const namesOf = ({ answer, documents }) =>
+  documents.length > 0 || answer.status === "answered" ? answer.documents?.map(({ name }) => name).join(", ") : t("wholeLibrary");
 
 export const placeOf = (evidence) => [evidence.document, evidence.page && t("page", evidence.page), evidence.title];
 

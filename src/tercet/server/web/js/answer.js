@@ -1,7 +1,7 @@
 // One answer: what it is, how sure, how it was worked out, and what it rests on.
 
 import { agents } from "./agents.js";
-import { caveatsOf, dateOf, headlineOf, marked, outcomeOf, placeOf, quoteOf, reasonOf, remarkOn, seriesOf } from "./answer-words.js";
+import { calculationOf, caveatsOf, dateOf, headlineOf, marked, outcomeOf, placeOf, quoteOf, reasonOf, remarkOn, seriesOf } from "./answer-words.js";
 import { copy } from "./dialogs.js";
 import { dotted, el, icon, iconButton, meter, notice } from "./dom.js";
 import { askAgain } from "./exchanges.js";
@@ -14,6 +14,7 @@ const [GOOD, FAIR] = [0.8, 0.5];
 const EVIDENCE_SHOWN = 3;
 const LONG_ANSWER = 22;
 const SIGNS = { unsure: "unsure", absent: "absent", failed: "note" };
+const LONG_NUMBER = /(?<![\d.])(\d{5,})/;
 const TERM = /([-\d.%\u0590-\u08ff\u200c]+(?: [-\d.%\u0590-\u08ff\u200c]+)*)/;
 
 export function answerCard(exchange) {
@@ -23,7 +24,7 @@ export function answerCard(exchange) {
     "article.answer",
     { tabindex: -1, "data-key": "answer", "data-outcome": answer && outcomeOf(answer), "aria-busy": String(!answer) },
     el("div.row", {}, el("h2.grow.question", { dir: "auto" }, question), copier),
-    answer ? body(exchange) : meter(),
+    answer ? body(exchange) : [meter(), exchange.isSlow && el("p.soft.asked", {}, t("slowAnswer"))],
   );
 }
 
@@ -43,7 +44,7 @@ function body(exchange) {
     top,
     outcome === "unsure" ? guess(answer) : trust(answer),
     outcome !== "answered" && documents.length > 0 && state.total > 1 && el("div.choices", {}, again([icon("search"), t("askAll", state.total)], [])),
-    answer.calculation && !answer.series && el("p.calculation", { dir: "ltr", title: t("calculation") }, "= ", isolated(answer.calculation)),
+    calculationOf(answer) && el("p.calculation", { dir: "ltr", title: t("calculation") }, "= ", isolated(answer.calculation)),
     caveatsOf(answer).map(notice),
     answer.evidence.length > 0 && part(answer.guess == null ? "evidence" : "guessEvidence", evidenceList(exchange)),
     outcome !== "answered" && answer.passages.length > 0 && part("passages", passageList(answer.passages)),
@@ -58,11 +59,15 @@ function body(exchange) {
 function headline(exchange) {
   const [text, outcome] = [headlineOf(exchange), outcomeOf(exchange.answer)];
   const isLong = text.length > LONG_ANSWER || outcome !== "answered";
-  return el("p.headline", { class: `${outcome} ${isLong ? "long" : ""}`, dir: "auto" }, SIGNS[outcome] && icon(SIGNS[outcome]), text);
+  return el("p.headline", { class: `${outcome} ${isLong ? "long" : ""}`, dir: "auto" }, SIGNS[outcome] && icon(SIGNS[outcome]), exchange.answer.value == null ? text : grouped(text));
 }
 
+/** Sets the thousands of a long number apart by a gap. A comma or a dot would be a decimal mark to many readers. */
+const grouped = (text) =>
+  text.split(LONG_NUMBER).map((piece, at) => (at % 2 ? piece.split(/(?=(?:\d{3})+$)/).map((digits) => el("span.digits", {}, digits)) : piece));
+
 function seriesTable(answer) {
-  const row = ([label, value]) => el("tr", {}, el("th", { scope: "row", dir: "auto" }, label), el("td", {}, el("bdi", {}, marked(value, answer))));
+  const row = ([label, value]) => el("tr", {}, el("th", { scope: "row", dir: "auto" }, label), el("td", {}, el("bdi", {}, grouped(value))));
   return el("table.series.headline.answered", {}, el("tbody", {}, seriesOf(answer).map(row)));
 }
 

@@ -6,6 +6,8 @@ import { announce } from "./dialogs.js";
 import { openDocument, showEvidence } from "./library.js";
 import { set, state } from "./state.js";
 
+const SLOW_MILLISECONDS = 5000;
+
 export const chosenDocuments = () => (state.scope === "one" && state.view ? [state.view.entry.id] : []);
 
 /** For a follow-up such as "and in 2023?", the question that it stands for. */
@@ -16,7 +18,9 @@ export async function ask(question, documents = chosenDocuments(), before = null
   const exchange = { question, documents };
   set({ exchange, spotlight: null });
   exchange.answered = settle(exchange, before);
+  const timer = setTimeout(() => state.exchange === exchange && set({ exchange: Object.assign(exchange, { isSlow: true }) }), SLOW_MILLISECONDS);
   await exchange.answered;
+  clearTimeout(timer);
   set({ kept: exchange.id });
   if (state.exchange === exchange) await show(exchange);
 }

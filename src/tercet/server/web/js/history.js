@@ -1,6 +1,6 @@
 // The questions that the library keeps: their list, clearing it, and exporting some as a note.
 
-import { headlineOf, outcomeOf } from "./answer-words.js";
+import { headlineOf, namesOf, outcomeOf } from "./answer-words.js";
 import { call, get, path } from "./api.js";
 import { copy, openDialog, openForm, toast } from "./dialogs.js";
 import { byId, dotted, el, icon, iconButton, refill } from "./dom.js";
@@ -73,14 +73,12 @@ function row(exchange) {
 }
 
 function summary(exchange) {
-  const { answer, documents, is_outdated: isOutdated } = exchange;
-  const isCited = documents.length > 0 || answer.status === "answered";
-  const names = isCited ? answer.documents.map(({ name }) => name).join(", ") : t("wholeLibrary");
+  const { answer, is_outdated: isOutdated } = exchange;
   return el(
     "span.grow",
     {},
     el("span", { dir: "auto" }, wholeQuestion(exchange)),
-    el("span.soft.clip", { class: outcomeOf(answer) }, dotted(isOutdated ? t("outdated") : headlineOf(exchange), names)),
+    el("span.soft.clip", { class: outcomeOf(answer) }, dotted(isOutdated ? t("outdated") : headlineOf(exchange), namesOf(exchange))),
   );
 }
 

@@ -1,6 +1,6 @@
 // Answers as text to take away, with their confidence, caveats and sources: plain for the clipboard, or a note in Markdown.
 
-import { caveatsOf, dateOf, headlineOf, marked, outcomeOf, placeOf, quoteOf, reasonOf, remarkOn, seriesOf } from "./answer-words.js";
+import { calculationOf, caveatsOf, dateOf, headlineOf, marked, namesOf, outcomeOf, placeOf, quoteOf, reasonOf, remarkOn, seriesOf } from "./answer-words.js";
 import { wholeQuestion } from "./exchanges.js";
 import { percent, t } from "./words.js";
 
@@ -36,9 +36,9 @@ function partsOf(exchange) {
   const all = [...new Set((evidence.length ? evidence : passages).map(source))];
   return {
     question: wholeQuestion(exchange),
-    headline: headlineOf(exchange),
+    headline: answer.status === "unanswerable" && namesOf(exchange) ? `${headlineOf(exchange)} (${namesOf(exchange)})` : headlineOf(exchange),
     series: seriesOf(answer),
-    lines: [reasonOf(answer), trust(answer), answer.calculation && t("labelled", t("calculation"), answer.calculation)].filter(Boolean),
+    lines: [reasonOf(answer), trust(answer), calculationOf(answer) && t("labelled", t("calculation"), answer.calculation)].filter(Boolean),
     caveats: caveatsOf(answer).map((caveat) => t("labelled", t("caveat"), caveat)),
     sourcesTitle: t("labelled", t(evidence.length ? (answer.guess == null ? "evidence" : "guessEvidence") : "passages"), "").trim(),
     sources: all.length > MAX_SOURCES ? [...all.slice(0, MAX_SOURCES), t("moreSources", all.length - MAX_SOURCES)] : all,

@@ -3,6 +3,7 @@
 import { path } from "./api.js";
 import { el } from "./dom.js";
 import { titleOf, valuesOf } from "./values.js";
+import { t } from "./words.js";
 
 const TINY = 0.04; // Of the picture's width: a value would hide such a mark, so it is set below it.
 
@@ -31,5 +32,5 @@ export function pictureOf(view, block, overlay = false) {
     .filter((value) => value.box)
     .map((value) => box(overlay ? value.box : withLabel(value), size, { "data-id": value.id, class: `${value.tone} as-${value.shape ?? "cell"}` }, tag(value)));
   const axes = (overlay ? (block.axes ?? []) : []).filter((axis) => axis.image_box).map((axis) => box(axis.image_box, size, { class: "axis" }));
-  return picture(path`documents/${view.entry.id}/images/${name}?version=${view.entry.added}`, size, titleOf(block) || block.id, axes, boxes);
+  return picture(path`documents/${view.entry.id}/images/${name}?version=${view.entry.added}`, size, titleOf(block) || t("untitled", block.type === "table" ? "table" : "chart"), axes, boxes);
 }

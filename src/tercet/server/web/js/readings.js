@@ -106,6 +106,14 @@ function fail(reading, reason) {
 const cancel = (reading) =>
   call("DELETE", path`readings/${reading.id}`).catch((error) => (error.status === 404 || !error.status ? reading : Promise.reject(error)));
 
+/** For a file that was stopped while it was on its way. The user was told that it was not added. */
+async function cancelLate(reading) {
+  const end = await cancel(reading);
+  if (end.status !== "done") return;
+  toast(t("stoppedTooLate", end.name));
+  await shelve([end]);
+}
+
 async function sendAll() {
   if (isSending) return;
   isSending = true;
@@ -133,7 +141,7 @@ async function send(reading) {
   // To `fetch`, a file that was moved or changed since it was chosen looks like a server that does not answer.
   if (!(await areReadable(files))) return fail(reading, () => t("unreadableFile"));
   const { name: _, ...sent } = await (url ? call("POST", path`readings/url`, { url }) : call("POST", path`readings`, formOf(reading.source)));
-  if (!isListed(reading)) return stop([Object.assign(reading, sent)]);
+  if (!isListed(reading)) return cancelLate(sent);
   // Polling alone reports an end, however soon it comes.
   Object.assign(reading, sent, { status: "waiting" });
   set({ away: null });

@@ -186,6 +186,7 @@ export const ENGLISH = {
   askedOn: (date) => `Asked ${date}`,
   askAgain: "Ask again",
   askAll: (count) => `Ask all ${count} documents`,
+  slowAnswer: "Still working. The first question takes longest, as it prepares the document and may fetch a model.",
   notKept: "This answer could not be kept in the library.",
   notHere: "Not in this document",
   notInLibrary: "Not in the library",

@@ -188,6 +188,7 @@ export const CHINESE = {
   askedOn: (date) => `提问于 ${date}`,
   askAgain: "重新提问",
   askAll: (count) => `改问全部 ${count} 份文档`,
+  slowAnswer: "仍在查找。第一个问题最慢，因为要先准备文档，还可能要获取模型。",
   notKept: "这个答案未能保存到文档库。",
   notHere: "本文档中没有答案",
   notInLibrary: "文档库中没有答案",
