@@ -70,6 +70,7 @@ export const MODELS = {
   "check it against page {n}.": "请对照第 {n} 页核实。",
   "the program gives {figure}, not {figure2}": "程序得出 {figure}，而不是 {figure2}",
   "the number {figure} is in none of the cited facts, and no program gives it": "数字 {figure} 不在所引的依据中，也不是算出来的",
+  "the date {date} is in none of the cited facts": "日期 {date} 不在所引的依据中",
   "no fact is cited": "没有引用任何依据",
   "Unverified: {message}.": "未经核实：{message}。",
   "Unverified: {cause}.": ["未经核实：模型的引用或计算没有通过核对。", "Unverified: what the model cited or calculated did not pass the check."],
