@@ -205,7 +205,7 @@ def is_dated(text: str) -> bool:
     return sum(map(str.isdigit, rest)) <= 2 and "%" not in rest
 
 
-def is_numbered_header(texts: Sequence[str], below: Sequence[str], *, are_named: bool) -> bool:
+def is_numbered_header(label: str, texts: Sequence[str], below: Sequence[str], *, are_named: bool) -> bool:
     """Whether a row of numbers names its columns: as periods, by counting them, or as classes such as 10%, 25%, 50%.
 
     `below` are the entries of the next rows, and `are_named` says that each column has a header already.
@@ -217,9 +217,8 @@ def is_numbered_header(texts: Sequence[str], below: Sequence[str], *, are_named:
         return False
     steps = {after - before for before, after in pairwise(values)}
     is_unlike = not {*map(_shape, texts)} & {*map(_shape, below)}
-    if steps == {1} and all(text.rstrip("+").isdecimal() for text in texts[:-1]):
-        return is_unlike or len(values) > 3
-    return min(steps) > 0 and is_unlike and not are_named
+    counts_columns = steps == {1} and texts[0].isdecimal() and sum(map(str.isalpha, label)) < 2
+    return is_unlike and (counts_columns or (min(steps) > 0 and not are_named))
 
 
 def _shape(number: str) -> str:

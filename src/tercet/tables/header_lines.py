@@ -30,9 +30,9 @@ def head_length(lines: list[Line], rules: Rules, height: float) -> int:
         return length
     below = [phrase.text for line in lines[length + 1 : length + 4] for phrase in line[1:]]
     texts = [phrase.text for phrase in lines[length]]
-    texts = texts if is_numeric(texts[0]) else texts[1:]
+    label = "" if is_numeric(texts[0]) else texts.pop(0)
     are_named = any(len(line) >= len(texts) - 1 for line in lines[:length])
-    return length + is_numbered_header(texts, below, are_named=are_named)
+    return length + is_numbered_header(label, texts, below, are_named=are_named)
 
 
 def _worded_head(lines: list[Line], rules: Rules, height: float) -> int:

@@ -67,6 +67,12 @@ def test_numbers_as_headers(printed, names):
     assert column_paths(table) == [(name,) for name in names]
 
 
+def test_a_labelled_row_that_happens_to_count_is_no_header(printed):
+    rows = [["Plants", "1", "2", "3"], *figures(3)]
+    (table,) = printed(html_table(rows, header("", "2022", "2023", "2024"), WIDE)).tables
+    assert values(table)["Plants", "2024"] == 3
+
+
 def test_the_first_line_of_one_header_spans_no_others(printed):
     head = header("", "Euro", "Singapore<br>Dollar", "Yen")
     (table,) = printed(html_table(figures(3), head, WIDE + "; table-layout: fixed")).tables

@@ -208,7 +208,8 @@ def _is_numbered_header(rows: list[list[CellDraft]], at: int) -> bool:
     named = {cell.column for row in rows[:at] for cell in row if cell.column_span == 1}
     below = [cell.text for row in rows[at + 1 : at + 4] for cell in row if cell.column]
     are_named = 2 * sum(cell.column in named for cell in own) > len(own)
-    return bool(below) and is_numbered_header([cell.text for cell in own], below, are_named=are_named)
+    label = "" if rows[at][0].column else rows[at][0].text
+    return bool(below) and is_numbered_header(label, [cell.text for cell in own], below, are_named=are_named)
 
 
 def _is_section(row: list[CellDraft]) -> bool:
