@@ -185,6 +185,23 @@ def test_on_a_phone_the_place_outlasts_the_tabs_and_no_data_button_covers_the_pa
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
+def test_a_table_opens_beside_its_print_and_a_correction_leaves_the_viewer_there(opened):
+    page, dialog = opened, opened.get_by_role("dialog")
+    expect(ask(page, "How much will milling wheat rise?")).to_be_visible()
+    page.locator(".evidence .item").first.click()
+    go_to(page, 6)
+    page.get_by_role("button", name="Open the data of Table 1").click()
+    expect(dialog.locator(".cutting .status")).to_have_count(0)
+    cell, whole = (dialog.locator(f".cutting {part}").bounding_box() for part in ("[data-id='table1.r2c1']", "img"))
+    assert [400 * (cell[side] - whole[side]) / whole["width"] for side in "xy"] == pytest.approx([200, 278], abs=1.5)
+    dialog.locator(".cutting [data-id='table1.r2c1']").click()
+    page.keyboard.type("540")
+    with page.expect_response("**/ask"):
+        dialog.get_by_role("button", name="Close").click()
+    expect(page.locator("#paper .focus")).to_have_count(1)
+    expect(page.get_by_label("Go to page")).to_have_value("6")
+
+
 def test_a_page_says_that_it_is_loading_or_has_failed_and_can_be_tried_again(opened):
     page, held = opened, []
     with page.expect_request("**/pages/5?*"):
@@ -204,6 +221,13 @@ def test_the_words_of_a_page_without_text_are_those_that_were_read(yearbook, rea
     canvas.save()
     words = page_words(blank.getvalue(), 1, read(yearbook, "yearbook.pdf"))
     assert "".join(word.text for word in words) == "Soil\nThis chapter is about soil in the valley.\n"
+
+
+def test_zoom_enlarges_a_picture_beyond_the_pane(page, api, filled):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{api.home}#document={filled.partition('/')[2]}&block=img1&zoom=200")
+    expect(page.locator(".sheet img")).to_be_in_viewport()
+    assert page.locator(".sheet img").bounding_box()["width"] > PHONE["width"]
 
 
 def test_the_markdown_download_has_its_tables_and_images(page, api, filled):

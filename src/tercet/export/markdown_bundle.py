@@ -1,12 +1,15 @@
 """Writes a ZIP file for people to read: Markdown with its tables in place, and the images that it links to."""
 
 import io
+import re
 import zipfile
 
 from tercet.document import Cell, Chart, Document, Mark, Picture, Table
 from tercet.export.caveats import corrections_of
 from tercet.export.grids import LEVEL_JOINT
 from tercet.export.markdown import SUFFIXES, inline, to_markdown
+
+_NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|]')
 
 
 def to_bundle(document: Document, stem: str) -> bytes:
@@ -23,7 +26,7 @@ def to_bundle(document: Document, stem: str) -> bytes:
 
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as bundle:
-        bundle.writestr(f"{stem}.md", to_markdown(document, in_place))
+        bundle.writestr(f"{_NOT_IN_NAMES.sub('_', stem)}.md", to_markdown(document, in_place))
         for block in document.blocks:
             if block.id in paths:
                 bundle.writestr(paths[block.id], document.images[block.id].data)

@@ -44,9 +44,9 @@ export function startAsking() {
   watch(["exchange", "language"], drawSuggestions);
 }
 
-/** No answer that rests on the old value may stay on show. */
+/** No answer that rests on the old value may stay on show. The viewer stays with what was corrected. */
 function askAfterCorrection() {
-  if (state.exchange) ask(wholeQuestion(state.exchange), state.exchange.documents);
+  if (state.exchange) ask(wholeQuestion(state.exchange), state.exchange.documents, null, true);
 }
 
 async function suggest() {

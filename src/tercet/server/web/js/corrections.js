@@ -6,6 +6,8 @@ import { dotted, el, icon } from "./dom.js";
 import { latestOnly, set, state } from "./state.js";
 import { t } from "./words.js";
 
+const OF_VALUE = /\.[rs]\d+c\d/; // The id of a cell or a mark, whose labels are its headers.
+
 const fetchView = latestOnly((id) => get(path`documents/${id}`));
 const unsaved = new Set();
 
@@ -44,7 +46,7 @@ export function correctionList(corrections, undo) {
       "li.row",
       {},
       el("span.tag", { class: isInUse && "edited" }, icon("pencil"), t(!isInUse ? "notInUse" : was ? "corrected" : "added")),
-      el("span.grow", {}, el("span", { dir: "ltr" }, was && [el("bdi", {}, was), " → "], el("bdi", {}, text)), el("span.soft.clip", {}, dotted(...labels))),
+      el("span.grow", {}, el("span", { dir: "ltr" }, was && [el("bdi", {}, was), " → "], el("bdi", {}, text)), OF_VALUE.test(id) && el("span.soft.clip", {}, dotted(...labels))),
       el("button.small", { onclick: () => undo(id) }, t("undo")),
     );
   return el("ul.corrections", {}, corrections.map(row));

@@ -13,8 +13,8 @@ export const chosenDocuments = () => (state.scope === "one" && state.view ? [sta
 /** For a follow-up such as "and in 2023?", the question that it stands for. */
 export const wholeQuestion = ({ question, answer }) => answer?.understood_as ?? question;
 
-/** `before` is the exchange that a follow-up would lean on. */
-export async function ask(question, documents = chosenDocuments(), before = null) {
+/** `before` is the exchange that a follow-up would lean on. With `stays`, the viewer does not move to the evidence. */
+export async function ask(question, documents = chosenDocuments(), before = null, stays = false) {
   const exchange = { question, documents };
   set({ exchange, spotlight: null });
   exchange.answered = settle(exchange, before);
@@ -22,7 +22,7 @@ export async function ask(question, documents = chosenDocuments(), before = null
   await exchange.answered;
   clearTimeout(timer);
   set({ kept: exchange.id });
-  if (state.exchange === exchange) await show(exchange);
+  if (state.exchange === exchange) await show(exchange, stays);
 }
 
 /** Asks an exchange's question again, and makes these documents the scope of the next one too. */
@@ -61,10 +61,13 @@ async function settle(exchange, before) {
   exchange.id = exchange.answer.kept;
 }
 
-async function show(exchange) {
+async function show(exchange, stays = false) {
   set({ exchange });
   announce(headlineOf(exchange));
-  if (exchange.answer.evidence?.length) await showEvidence(exchange.answer.evidence);
+  const { evidence } = exchange.answer;
+  if (!evidence?.length) return;
+  if (stays) set({ spotlight: { evidence, focus: evidence[0], stays } });
+  else await showEvidence(evidence);
 }
 
 const openOwn = ([id]) => id && id !== state.view?.entry.id && openDocument(id);

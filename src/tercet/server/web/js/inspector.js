@@ -6,7 +6,7 @@ import { copy, openDialog, openForm, toast } from "./dialogs.js";
 import { el, fill, icon, withData } from "./dom.js";
 import { makeEditable } from "./editing.js";
 import { grid, rowCountOf } from "./grids.js";
-import { pictureOf } from "./pictures.js";
+import { cuttingsOf, pictureOf } from "./pictures.js";
 import { plotOf } from "./plot.js";
 import { state, watch } from "./state.js";
 import { correctedIn, labelsOf, titleOf, valuesOf } from "./values.js";
@@ -35,7 +35,9 @@ export function inspect(blockId, valueId) {
   const { id } = view.entry;
   const current = () => view.blocks.find((block) => block.id === blockId);
   const file = (format) => path`documents/${id}/data/${blockId}?format=${format}`;
-  const [figure, list, problem] = [el("div"), el("div"), el("p.problem", { role: "alert" })];
+  const hasImage = Boolean(view.images[blockId.split("-")[0]]);
+  const cuttings = hasImage || current().type !== "table" ? [] : cuttingsOf(view, current());
+  const [figure, list, problem] = [el("div", { class: cuttings.length > 0 && "cuttings" }, cuttings), el("div"), el("p.problem", { role: "alert" })];
   const overlay = el("input", { type: "checkbox", checked: "" });
   const data = grid(current(), view.direction, { hasTitle: true, onDrawn: () => editor.refresh() });
   const textOf = (target) => [...labelsOf(current()), ...valuesOf(current())].find((value) => value.id === target)?.text ?? "";
@@ -79,7 +81,8 @@ export function inspect(blockId, valueId) {
     editor.refresh();
     data.inert = list.inert = false;
     dialog.querySelector("h2 bdi").textContent = dialog.ariaLabel = titleOf(block) || t("expert", block.type);
-    fill(figure, image ? [image, legend(valuesOf(block), overlay)] : block.type === "chart" && plotOf(block));
+    if (image) fill(figure, image, legend(valuesOf(block), overlay));
+    else if (block.type === "chart") fill(figure, plotOf(block));
     fill(list, corrections.length > 0 && [el("h3.eyebrow", {}, t("corrections")), correctionList(corrections, undo)]);
     if (focusNext && !data.querySelector("input:focus")) focus(focusNext);
     focusNext = null;
@@ -94,12 +97,14 @@ export function inspect(blockId, valueId) {
   const point = (event) => {
     const target = (event.target.closest("[data-id]") ?? document.activeElement.closest("[data-id]"))?.dataset.id;
     for (const node of figure.querySelectorAll(".box")) node.classList.toggle("pointed", Boolean(target) && node.dataset.id === target);
+    // A long table's print keeps up with the cell in focus.
+    const pointed = event.type === "focusin" && figure.querySelector(".cutting .pointed");
+    if (pointed) figure.scrollTop += pointed.getBoundingClientRect().top - figure.getBoundingClientRect().top - figure.clientHeight / 2;
   };
   figure.addEventListener("click", (event) => select(event.target.dataset.id)?.click());
 
-  const hasImage = Boolean(view.images[blockId.split("-")[0]]);
   const help = el("div.row.adding", {}, el("p.footnote.grow", {}, t("correctHelp")), el("button.small", { onclick: addRow }, icon("plus"), t("addRow")));
-  const views = el("div.views", { onfocusin: point, onmouseover: point }, (hasImage || current().type === "chart") && figure, el("div", {}, data, problem, help, list));
+  const views = el("div.views", { onfocusin: point, onmouseover: point }, (hasImage || cuttings.length > 0 || current().type === "chart") && figure, el("div", {}, data, problem, help, list));
   const link = (format, text) => downloadLink(file(format), text, editor.finish);
   const dialog = openDialog("", views, [
     el("button", { onclick: async () => (await editor.finish()) && copy(await get(file("tsv"))) }, icon("copy"), t("copy")),

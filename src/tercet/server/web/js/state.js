@@ -16,7 +16,7 @@ export const state = {
   search: { matches: [], at: 0 }, // Of the text that is looked for in it.
   scope: "one",
   exchange: null, // The question on show, with its answer.
-  spotlight: null, // The evidence to mark, and the piece of it to scroll to: { evidence, focus }.
+  spotlight: null, // The evidence to mark, and the piece of it to scroll to: { evidence, focus }. With `stays`, nothing scrolls.
   pane: "document",
 };
 

@@ -42,8 +42,7 @@ function update(changes) {
   if (changed("zoom")) drawZoom();
   // The matches are those of the view before, until the search has run again.
   if (view && changed("view", "language", "asRead", "spotlight", "search")) drawMarks(view, spotlight, changed("view") ? NO_SEARCH : state.search);
-  // An answer that is asked again after a correction must not pull the document away from what is being corrected.
-  const jumps = changes.spotlight && spotlight.focus?.entry === drawnId && !document.querySelector(".inspector");
+  const jumps = changes.spotlight && spotlight.focus?.entry === drawnId && !spotlight.stays;
   const startsFinding = changes.search?.scrolls && follow(".current");
   if (jumps || isOther || changes.spotlight === null) follow(jumps ? ".focus" : null);
   const isSeen = paper.clientWidth > 0 || !view;
@@ -62,6 +61,7 @@ function draw(isOther) {
 function drawZoom() {
   const middle = (paper.scrollLeft + paper.clientWidth / 2) / paper.scrollWidth;
   paper.style.setProperty("--zoom", state.zoom);
+  paper.classList.toggle("enlarged", state.zoom > 1);
   paper.scrollLeft = middle * paper.scrollWidth - paper.clientWidth / 2;
 }
 

@@ -2,7 +2,7 @@
 
 import { get, path } from "../api.js";
 import { byId, el, fill, icon, meter } from "../dom.js";
-import { box } from "../pictures.js";
+import { box, pageUrl } from "../pictures.js";
 import { dataButton, hasData } from "../sheet.js";
 import { t } from "../words.js";
 import { framesOf, locationsOf } from "./locating.js";
@@ -68,7 +68,7 @@ async function load(page, pixels) {
   const { entry, number } = page;
   page.pixels = pixels;
   if (!page.image.src) drawStatus(page, "loading");
-  const image = el("img", { draggable: "false", src: path`documents/${entry.id}/pages/${number}?size=${pixels}&version=${entry.added}` });
+  const image = el("img", { draggable: "false", src: pageUrl(entry, number, pixels) });
   const loading = new Promise((onload, onerror) => Object.assign(image, { onload, onerror }));
   const [picture] = await Promise.allSettled([loading, page.words ?? loadWords(page)]);
   if (picture.status === "fulfilled") page.image.replaceWith((page.image = image));

@@ -65,8 +65,11 @@ export function asPage(view, place) {
 export function asBlock(view, place) {
   if (!place.page) return place;
   const top = place.down * view.pages[place.page - 1]?.height;
-  const isAhead = ({ page, box }) => page > place.page || (page === place.page && (!box || box[3] > top));
-  const block = view.blocks.find((each) => locationsOf(each).some(isAhead));
+  const isOnPage = ({ page, box }) => page === place.page && (!box || box[3] > top);
+  const isAhead = (location) => isOnPage(location) || location.page > place.page;
+  // A paragraph may begin before this page and go on after it.
+  const first = (fits) => view.blocks.find((each) => locationsOf(each).some(fits));
+  const block = first(isOnPage) ?? first(isAhead);
   if (!block) return { block: view.blocks.at(-1)?.id, down: 0 };
   const locations = locationsOf(block);
   return { block: block.id, down: locations.findIndex(isAhead) / locations.length };
