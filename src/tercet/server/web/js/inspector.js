@@ -80,7 +80,7 @@ export function inspect(blockId, valueId) {
     data.show(block);
     editor.refresh();
     data.inert = list.inert = false;
-    dialog.querySelector("h2 bdi").textContent = dialog.ariaLabel = titleOf(block) || t("expert", block.type);
+    dialog.querySelector("h2 bdi").textContent = dialog.ariaLabel = titleOf(block) || t("untitled", block.type);
     if (image) fill(figure, image, legend(valuesOf(block), overlay));
     else if (block.type === "chart") fill(figure, plotOf(block));
     fill(list, corrections.length > 0 && [el("h3.eyebrow", {}, t("corrections")), correctionList(corrections, undo)]);

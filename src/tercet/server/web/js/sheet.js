@@ -43,7 +43,7 @@ function figureOf(view, block) {
 }
 
 export function dataButton(block) {
-  const label = t("openDataOf", titleOf(block) || t("expert", block.type));
+  const label = t("openDataOf", titleOf(block) || t("untitled", block.type));
   return el(
     "button.small",
     { title: label, "aria-label": label, "data-key": block.id, onclick: () => inspect(block.id) },
