@@ -152,4 +152,4 @@ def test_dark_chinese_right_to_left_and_narrow(page, api, library):
     page.goto(f"{api.home}docs")
     page.get_by_text("/api/v1/ask").click()
     page.get_by_role("link", name="Question").click()
-    expect(page.get_by_text("Ids or names in the library")).to_be_visible()
+    expect(page.locator("#Question").get_by_text("Ids or names in the library")).to_be_visible()
