@@ -1,9 +1,10 @@
 """How adding and asking fare as a library grows.
 
-    python benchmarks/library_scale.py [--documents 10000] [--questions 200] [--keep FOLDER]
+    python benchmarks/library_scale.py [--documents 10000] [--questions 200] [--copies 1] [--keep FOLDER]
 
 The documents are invented bulletins: ten years for each of many towns, with prose and a table. They are added a
 thousand at a time in one process. The questions each name a town and a year, and are asked in a new process.
+With `--copies 20`, a twentieth of them are read, and each is stored 20 times. That fills the index in a minute.
 """
 
 import argparse
@@ -20,6 +21,8 @@ from random import Random
 import numpy as np
 
 import tercet
+from tercet.library import add
+from tercet.library.storage.database import Store
 
 STEP = 1000
 YEARS = range(2014, 2024)
@@ -82,16 +85,42 @@ def fill(folder: Path, documents: int) -> None:
     print(f"adding: peak {peak_megabytes():.0f} MB")
 
 
-def ask(folder: Path, count: int) -> None:
+def fill_with_copies(folder: Path, documents: int, copies: int) -> None:
+    """It writes past `Library.add`, which would refuse a copy."""
+    store = Store(folder / "library")
+    for number in range(len(tercet.Library(folder / "library")) // copies, documents // copies):
+        reading = add.read(add.Source(f"{number}.md", bulletin(number).encode()))
+        with store.writing() as tables:
+            for name in (f"{number}-{copy}.md" for copy in range(copies)):
+                add._put(tables, reading.entry.model_copy(update={"id": name, "name": name}), reading)
+
+
+def search(folder: Path, count: int, copies: int) -> None:
+    library, chance = tercet.Library(folder / "library"), Random(2)
+    documents = len(library) // copies
+    library.search(question(chance, documents)[0])
+    for limit in (1, 10):
+        times, found = [], 0
+        for text, value in (question(chance, documents) for _ in range(count)):
+            started = time.process_time()
+            hits = library.search(text, limit)
+            times.append(1000 * (time.process_time() - started))
+            found += any(str(value) in each.text + each.context for hit in hits[:1] for each in hit.passages)
+        median, tail = np.percentile(times, [50, 99])
+        print(f"searching for {limit}: median {median:.0f} ms of CPU, 99th percentile {tail:.0f} ms, ", end="")
+        print(f"the first document's passages hold the figure for {found} of {count}")
+
+
+def ask(folder: Path, count: int, copies: int) -> None:
     library, chance, times, right = tercet.Library(folder / "library"), Random(1), [], 0
-    documents = len(library)
+    documents = len(library) // copies
     library.ask(question(chance, documents)[0])
     for text, value in (question(chance, documents) for _ in range(count)):
-        started = time.perf_counter()
+        started = time.process_time()
         right += library.ask(text, min_confidence=0).value == value
-        times.append(1000 * (time.perf_counter() - started))
+        times.append(1000 * (time.process_time() - started))
     median, tail = np.percentile(times, [50, 99])
-    print(f"{documents} documents: median {median:.0f} ms, 99th percentile {tail:.0f} ms, ", end="")
+    print(f"asking {len(library)} documents: median {median:.0f} ms of CPU, 99th percentile {tail:.0f} ms, ", end="")
     print(f"{right} of {count} right, peak {peak_megabytes():.0f} MB")
 
 
@@ -99,11 +128,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--documents", type=int, default=10_000)
     parser.add_argument("--questions", type=int, default=200)
+    parser.add_argument("--copies", type=int, default=1, help="how often each document is stored")
     parser.add_argument("--keep", type=Path, help="build the library here, or go on with the one that is here")
     parser.add_argument("--step", choices=("fill", "ask"), help=argparse.SUPPRESS)
     given = parser.parse_args()
-    if given.step:
-        return fill(given.keep, given.documents) if given.step == "fill" else ask(given.keep, given.questions)
+    if given.step == "fill" and given.copies > 1:
+        return fill_with_copies(given.keep, given.documents, given.copies)
+    if given.step == "fill":
+        return fill(given.keep, given.documents)
+    if given.step == "ask":
+        search(given.keep, given.questions, given.copies)
+        return ask(given.keep, given.questions, given.copies)
     with tempfile.TemporaryDirectory() as scratch:
         for step in ("fill", "ask"):
             command = [sys.executable, *sys.argv, "--step", step, "--keep", given.keep or scratch]

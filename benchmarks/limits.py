@@ -1,6 +1,6 @@
 """How fast a file past a limit is refused, and how reading grows with pages and rows.
 
-    python benchmarks/limits.py [refusals] [growth] [--only TEXT]
+    python -m benchmarks.limits [refusals] [growth] [--only TEXT]
 
 Each file is made in a temporary folder and read by `tercet extract` in a process of its own, with an empty cache.
 It needs the `dev` extra and a POSIX system, and takes about three minutes.
@@ -10,8 +10,6 @@ import argparse
 import io
 import os
 import struct
-import subprocess
-import sys
 import tempfile
 import time
 import zipfile
@@ -21,6 +19,7 @@ from pathlib import Path
 import openpyxl
 from reportlab.pdfgen.canvas import Canvas
 
+from benchmarks.interfaces import TERCET, whole_process
 from tercet import limits
 
 HEADER = ["Site", "Region", "Staff", "Sales", "Margin"]
@@ -103,7 +102,7 @@ REFUSALS = {
     "unpacked DOCX": lambda: archive("word/document.xml", bytes(limits.MEGABYTE), limits.UNPACKED.default + 1),
     "PDF pages": lambda: blank_pdf(limits.PAGES.default + 1),
     "pixels": lambda: png(13_000),
-    "CSV cells": lambda: b"Site 1,Region 2,31,204.5,1.5\n" * (CELLS // 4),
+    "CSV cells": lambda: b"Site 1,Region 2,31,204.5,1.5\n" * (limits.LIST_CELLS.default // 4),
     "HTML cells": lambda: b"<html><table>" + b"<tr><td>Site 1</td><td>204.5</td></tr>" * (CELLS // 2 + 1),
     "Markdown cells": lambda: b"|a|b|\n|-|-|\n" + b"|Site 1|204.5|\n" * (CELLS // 2 + 1),
     "XLSX cells": lambda: archive(SHEET, b'<row><c r="A1"><v>204.5</v></c></row>' * 1000, CELLS // 1000 + 1),
@@ -124,20 +123,10 @@ def measure(name, data):
     """Prints wall seconds, CPU seconds and peak megabytes of one `extract`, and its error."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "file").write_bytes(data)
-        # A child's peak starts at that of the process that forks it, so a small one stands between.
-        between = (
-            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL);"
-            "used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
-        )
-        command = [sys.executable, "-c", between, sys.executable, "-m", "tercet", "extract", "file"]
         start = time.perf_counter()
-        done = subprocess.run(
-            command, cwd=folder, env=os.environ | {"TERCET_HOME": folder}, capture_output=True, text=True
-        )
-    cpu, peak = map(float, done.stdout.split())
-    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+        cost, done = whole_process(*TERCET, "extract", "file", cwd=folder, env=os.environ | {"TERCET_HOME": folder})
     error = next((line.rpartition(" ")[2] for line in done.stderr.splitlines() if line.startswith("error")), "")
-    print(f"{name:32}{time.perf_counter() - start:7.1f} s{cpu:7.1f} CPU s{megabytes:7.0f} MB  {error}", flush=True)
+    print(f"{name:32}{time.perf_counter() - start:7.1f} s{cost}  {error}", flush=True)
 
 
 def main():
