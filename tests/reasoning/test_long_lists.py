@@ -88,6 +88,7 @@ def test_a_long_list_in_a_library_is_asked_searched_and_calculated_with(lists, t
     assert library.document("orders.csv").blocks == lists["orders"].blocks
     assert library.ask("What is the total amount in Chico?").value == total(lambda _, city: city == "Chico")
     assert library.search("Irvine")[0].passages[0].anchor == "line 1779"
+    assert library.search("A12345")[0].passages[0].anchor == "line 2347"
     with library.corpus() as corpus:
         toolbox = Toolbox(corpus)
         toolbox.citations.sees_all = True

@@ -30,7 +30,7 @@ from tercet.language.periods import find_periods, without_periods
 from tercet.language.text import fold
 from tercet.library.profiles.places import letters_of, place_key, place_terms
 from tercet.library.profiles.subjects import SubjectKind, company_names, forms_of, has_legal_form, kind_of, short_name
-from tercet.library.profiles.terms import NO_PERIOD, NO_PLACE, Kind, period_terms, term, terms_of
+from tercet.library.profiles.terms import NO_PERIOD, NO_PLACE, Kind, period_terms, plain_terms, term, terms_of
 from tercet.models.embedder.encoder import Embedder
 from tercet.models.embedder.spec import WIDTH
 from tercet.readers.identity.front_matter import FrontMatter
@@ -43,6 +43,8 @@ VECTOR_SCALE = 127
 """Vectors are stored as signed bytes."""
 MAX_TITLE = 160
 MAX_OPENING_CELLS = 2000
+MAX_ANALYSED = 1000
+"""Texts of one column. Those of a longer one are sampled, and the rest are indexed only as they are written."""
 OPENING = 3
 """Blocks from the start, whose headings say what a report is about."""
 
@@ -193,6 +195,8 @@ def _terms(document: Document, profile: Profile, facts: Sequence[Fact]) -> Itera
     yield term(Kind.LANGUAGE, document.language)
     for text in texts:
         yield from terms_of(text, Kind.WORD)
+    for column in (column for table in document.tables if table.height >= MAX_ANALYSED for column in table.columns):
+        yield from plain_terms(column.words())
     for subject in profile.subjects:
         yield from terms_of(subject.title, Kind.TITLE)
     yield from identity_terms(profile)
@@ -211,7 +215,8 @@ def _texts(document: Document) -> Iterator[str]:
         if isinstance(block, Heading | Paragraph | Picture):
             yield block.text
         elif isinstance(block, Table):
-            yield from (text for column in block.columns for text in column.words())
+            for words in (list(column.words()) for column in block.columns):
+                yield from words[:: len(words) // MAX_ANALYSED + 1]
         elif isinstance(block, Chart):
             yield from (block.category_title, *block.categories, *(axis.title for axis in block.axes))
             yield from (series.name for series in block.series)

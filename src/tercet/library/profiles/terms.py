@@ -4,16 +4,17 @@ The terms are stored, so a change here needs a migration that indexes the docume
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
 from tercet.document import Period
 from tercet.language.periods import find_periods
-from tercet.language.text import THAI, UNSPACED, fold, is_unspaced, unaccented
+from tercet.language.text import SPACED_WORD, THAI, UNSPACED, fold, is_unspaced, unaccented
 from tercet.language.words import Word, words_of
 
 _RUN = re.compile(f"[{UNSPACED}]+")
 _THAI = re.compile(f"[{THAI}]")
+_CODE, _WORD_OR_NUMBER = re.compile(r"[a-z0-9]+"), re.compile(rf"{SPACED_WORD}|\d+")
 _PARTING = re.compile(r"[\s\x00-/:-@\[-`{-\x7f\ud800-\udfff]")
 """What SQLite's tokenizer would cut a term at."""
 
@@ -62,6 +63,14 @@ def terms_of(text: str, kind: Kind) -> set[str]:
     """A segmenter may cut a question and a document differently, so unspaced text is also kept in short pieces."""
     pieces = (piece for run in _RUN.findall(fold(text)) for piece in _pieces(run))
     return {term(kind, form) for form in (*pieces, *(form for word in words_of(text) for form in _forms(word)))}
+
+
+def plain_terms(texts: Iterable[str]) -> set[str]:
+    """Returns the terms of names and codes as they are written, without the roots and concepts that take time."""
+    folded = "\n".join(map(fold, texts))
+    pieces = (piece for run in _RUN.findall(folded) for piece in _pieces(run))
+    words = {*_CODE.findall(folded), *_WORD_OR_NUMBER.findall(folded)}
+    return {term(Kind.WORD, form) for form in (*pieces, *map(unaccented, words))}
 
 
 def label_terms(text: str) -> set[str]:
