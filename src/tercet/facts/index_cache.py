@@ -12,6 +12,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from tercet import cache
+from tercet.collector import collecting_rarely
 from tercet.document import Document
 from tercet.document.columns import CellColumns
 from tercet.document.values import Value
@@ -55,7 +56,7 @@ class IndexKind(Generic[Index]):
         blocks = (block for document in documents for block in document.blocks)
         outside = [*(document.source for document in documents), *documents, *blocks, *columns, tool]
         entry = _entry(documents, f"{self.root.__name__} {variant} {tool is None}")
-        with cache.derived_from(document.sha256 for document in documents):
+        with collecting_rarely(), cache.derived_from(document.sha256 for document in documents):
             if (stored := self._load(entry, outside)) is not None:
                 return stored
             index = build()
