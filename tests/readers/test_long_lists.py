@@ -51,6 +51,12 @@ PLAIN = {
     "a column of units": lambda _: ["Good,Unit,Sold", *(f"G{at},{('kg', 'kWh')[at % 2]},{at}" for at in range(COUNT))],
 }  # fmt: skip
 NESTED = {
+    "ditto marks for units": lambda _: changed(
+        ["Good,Unit,Sold", *(f"G{at},do.,{at}" for at in range(COUNT))],
+        line1="A,kg,1",
+        line602="B,kWh,2",
+        line604="C,kg,3",
+    ),
     "a second table": lambda chance: changed(orders(chance), line500="", line501="Depot,Town,Staff"),
     "a part of a row": lambda chance: changed(orders(chance), line503="of which online,Chico,3"),
     "headings": lambda chance: changed(orders(chance), line303="Spring sales:,,", line707="Autumn sales:,,"),

@@ -8,6 +8,7 @@ from functools import cache
 from tercet import progress
 from tercet.document import Period
 from tercet.errors import ReadError, UsageError
+from tercet.facts.excerpts import excerpted
 from tercet.facts.from_document import facts_of
 from tercet.language.lexicon import in_language
 from tercet.language.periods import parse_period
@@ -25,7 +26,7 @@ def put_identity(tables: Tables, number: int, stated: Stated) -> Entry:
     """Works out the entry's subjects and periods anew, and puts them in its record and in the index."""
     entry = tables.entry(number)
     document = tables.document(number).model_copy(update={"source": entry.name})
-    profile = profile_of(document, stated, cache(lambda: facts_of(document)))
+    profile = profile_of(document, stated, cache(lambda: facts_of(excerpted(document))))
     terms = {each for each in tables.terms(number) if not each.startswith(OF_IDENTITY)}
     with in_language(document.language):
         terms.update(identity_terms(profile))

@@ -18,7 +18,7 @@ from tercet.language.dates import infer_day_first
 from tercet.language.layout import split_part_marker
 from tercet.language.text import masked_digits, tidy
 from tercet.readers.drafts import CellDraft, ListDraft, TableDraft, leading_space
-from tercet.readers.structure.table_units import bears_on_unit
+from tercet.readers.structure.table_units import DITTO, bears_on_unit
 from tercet.readers.structure.tables import build_table, quantity_in
 
 FIRST_ROWS, SPREAD_ROWS, LAST_ROWS = 60, 120, 10
@@ -87,6 +87,8 @@ def _from_sample(rows: _Rows, decimal_mark: str) -> Table | None:
     """None if the sample shows that the rows are no plain list, as where some are parts of others."""
     chosen = set(_from_all_over(rows))
     first = build_table(rows.draft_of(sorted(chosen)), decimal_mark)
+    if first.unit_column and any(map(DITTO.fullmatch, set(rows.columns[first.unit_column]))):
+        return None
     labels = _unit_labels(rows, first)
     columns = [
         _Column(texts, labels, decimal_mark if at >= first.header_columns else None)

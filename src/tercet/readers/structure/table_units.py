@@ -32,7 +32,7 @@ _ASIDE = re.compile(
 _THOUSANDS_IN_DIGITS = re.compile(r"(?:(?:^|\(|\bin )1 000|\bin 1\.000|(?<=[€o])/000)(?: (?P<unit>[^\d)]{1,10}))?\)?$")
 _PER = re.compile(r"[^\W\d][a-zа-я]{1,3} [^\W\d]")
 """A short word before a scale, as in "per million", makes it a rate's."""
-_DITTO = re.compile(r'["〃„“”»″]|do\.|ditto')
+DITTO = re.compile(r'["〃„“”»″]|do\.|ditto')
 _RATIO = re.compile(r"[(（](?:x|倍|times)[)）]|^(?:[A-Z]{1,2}/[A-ZÖ]{1,6}|RO[AE]|ROIC|ROCE|PE[RG]?|PBR?)(?![\w/])")
 
 
@@ -162,7 +162,7 @@ def _row_unit(table: Table, row: int, general: str) -> tuple[str, bool]:
     """The row's own unit, and whether the row is exempt from a scale that is stated for all."""
     column = table.unit_column
     stated = (table.grid[at][column] for at in range(row, -1, -1)) if column else ()
-    own = next((cell for cell in stated if not (cell and _DITTO.fullmatch(cell.text))), None)
+    own = next((cell for cell in stated if not (cell and DITTO.fullmatch(cell.text))), None)
     if own and not is_missing(own.text):
         return own.text, False
     path = table.row_path(row)
