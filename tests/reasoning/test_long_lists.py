@@ -48,7 +48,6 @@ def lists(tmp_path_factory):
         ("orders", "Which order has the highest amount?", "A11777"),
         ("orders", "What is the amount of order A12345?", ORDERS[2345][3]),
         ("orders", "Which order came from Irvine?", "A11777"),
-        ("orders", "What is the amount of order A99999?", None),
         ("panel", "What were the exports of Fenby in 2001?", exports("Fenby", 2001)),
         ("panel", "In which year were the exports of Holton highest?", max(YEARS, key=lambda y: exports("Holton", y))),
         ("panel", "Which town had the lowest exports in 1999?", min(TOWNS, key=lambda town: exports(town, 1999))),
@@ -61,6 +60,11 @@ def lists(tmp_path_factory):
 )
 def test_the_answer_is_that_of_all_rows(lists, name, question, expected):
     assert tercet.ask(question, lists[name]).answer == (expected and str(expected))
+
+
+def test_a_row_that_the_list_lacks_is_not_answered_from_the_examples(lists):
+    answer = tercet.ask("What is the amount of order A99999?", lists["orders"], min_confidence=0.5)
+    assert answer.status == "unanswerable" and answer.guess not in [str(row[3]) for row in ORDERS[:12]]
 
 
 def test_a_follow_up_finds_its_rows(lists):

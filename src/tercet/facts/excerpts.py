@@ -29,6 +29,8 @@ class TableExcerpt(Table, arbitrary_types_allowed=True, defer_build=True):
 
     rows: tuple[int, ...]
     records: Records
+    examples: frozenset[int]
+    """Those of the rows that nobody asked for."""
 
     @property
     def body_rows(self) -> Sequence[int]:
@@ -56,14 +58,16 @@ def long_records(table: Table) -> Records | None:
 
 def excerpt_of(records: Records, wanted: Iterable[int] = ()) -> TableExcerpt:
     """Returns the rows that show what the list holds, with the `wanted` records."""
-    rows = {records.rows[at] for at in (*_typical(records), *wanted)}
-    return with_rows(records, rows.union(records.total_rows[-FIRST_ROWS:]))
+    rows = {records.rows[at] for at in wanted}.union(records.total_rows[-FIRST_ROWS:])
+    return with_rows(records, rows, frozenset(records.rows[at] for at in _typical(records)) - rows)
 
 
-def with_rows(records: Records, rows: Iterable[int]) -> TableExcerpt:
-    """Returns an excerpt that has just these rows of the table."""
+def with_rows(records: Records, rows: Iterable[int], examples: frozenset[int] = frozenset()) -> TableExcerpt:
+    """Returns an excerpt that has just these rows of the table, and these examples."""
     fields = {name: getattr(records.table, name) for name in Table.model_fields}
-    return TableExcerpt.model_construct(**fields, rows=tuple(sorted(rows)), records=records)
+    return TableExcerpt.model_construct(
+        **fields, rows=tuple(sorted({*rows, *examples})), records=records, examples=examples
+    )
 
 
 def excerpted(document: Document, excerpt: Callable[[Table], Table | None] | None = None) -> Document:

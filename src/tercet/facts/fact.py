@@ -118,6 +118,8 @@ class Fact:
     memberships: tuple[Membership, ...] = ()
     partial_families: frozenset[FamilyKind] = frozenset()
     """In the excerpt of a long list: the kinds of family that have members in the rows left out."""
+    is_example: bool = False
+    """In such an excerpt: whether its row only shows what the list is like, and the question does not mention it."""
     place: tuple[int, int] | None = None
     """Row and column, or category and series."""
     blanks: tuple[tuple[str, str], ...] = ()

@@ -169,6 +169,7 @@ class _Panel:
             whole=f"{table.id}.r{whole_row}c{column}" if whole_row not in (None, row.index) else "",
             memberships=tuple(self._memberships(row, path, heading)) if row.index >= table.header_rows else (),
             partial_families=table.partial_families(row.index) if isinstance(table, TableExcerpt) else frozenset(),
+            is_example=isinstance(table, TableExcerpt) and row.index in table.examples,
             place=(row.index, column),
             blanks=self._blanks,
             is_header=is_header,

@@ -24,7 +24,7 @@ from tercet.reasoning.outcomes import Outcome, Scored
 from tercet.reasoning.ranking.calibration import Contest, weighed
 from tercet.reasoning.ranking.ranker import null_odds, rank
 from tercet.reasoning.ratios import load_ratios
-from tercet.reasoning.records.search import merged, search_records
+from tercet.reasoning.records.search import merged, search_records, without_examples
 from tercet.reasoning.retrieval.passages import Passage
 from tercet.reasoning.retrieval.places import Mask, Places
 from tercet.reasoning.retrieval.reading import (
@@ -152,7 +152,7 @@ class Reasoner:
         allowed = links.index.of_modality(modality)
         ranked = rank(self._ranker, links, search(links, allowed))
         if links.only is not None:
-            return ranked
+            return without_examples(ranked)
         wrong_types = set(ruled_out(links.question))
         found = [
             own._replace(
@@ -164,7 +164,7 @@ class Reasoner:
             )
             for own in search_records(links, allowed)
         ]
-        return merged(links, found, ranked, null_odds(self._ranker, links)) if found else ranked
+        return without_examples(merged(links, found, ranked, null_odds(self._ranker, links)) if found else ranked)
 
     @on_one_thread()
     def contest(self, links: Links, scored: Sequence[Scored]) -> Contest:

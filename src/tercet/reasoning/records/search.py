@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tercet.facts.fact import Origin
 from tercet.facts.record_tables import Records
 from tercet.programs.arithmetic import IllTyped, Numeric
+from tercet.programs.rows import Where
 from tercet.reasoning.linking.links import MATCHED, Links
 from tercet.reasoning.networks import load_network
 from tercet.reasoning.outcomes import Scored
@@ -86,6 +87,18 @@ def merged(links: Links, found: Sequence[Found], ranked: Sequence[Scored], unfou
             for each, is_own in zip(scored, of_table, strict=True)
         ]
     return [each for each in scored if each.score > -np.inf]
+
+
+def without_examples(scored: Sequence[Scored]) -> list[Scored]:
+    """Drops what the other searches made of an excerpt's examples.
+
+    Where a question names no row of a long list, one of those few would otherwise seem likely.
+    """
+    return [
+        each
+        for each in scored
+        if isinstance(program := each.candidate.program, Where) or not any(leaf.is_example for leaf in program.leaves())
+    ]
 
 
 def mentions_of(links: Links, records: Records) -> Mentions:
