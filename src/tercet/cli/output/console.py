@@ -106,13 +106,20 @@ class _PlainProgress:
         self._teller.join()
 
     def _tell(self) -> None:
+        last_line, repeat_at = "", 0.0
         while not self._stopped.wait(TICK_SECONDS):
-            now, tasks = time.monotonic(), self._tasks.copy()
-            if tasks and now >= _wait.next_line:
-                counted = [f"{task}: {done / total:.0%}" for task, (done, total) in tasks.items() if total > 1]
+            now, line = time.monotonic(), self._line()
+            if line and now >= _wait.next_line and (line != last_line or now >= repeat_at):
                 with suppress(OSError):
-                    note(", ".join(counted) or f"{[*tasks][-1]}...")
+                    note(line)
+                last_line, repeat_at = line, now + REPEAT_SECONDS
                 _wait.next_line = now + min(max(QUIET_SECONDS, (now - _wait.start) / 10), REPEAT_SECONDS)
+
+    def _line(self) -> str:
+        """The tasks that count their steps, or else the one that began last."""
+        tasks = self._tasks.copy()
+        counted = [f"{task}: {done / total:.0%}" for task, (done, total) in tasks.items() if total > 1]
+        return ", ".join(counted or [f"{task}..." for task in tasks][-1:])
 
 
 class _WarningHandler(logging.Handler):
