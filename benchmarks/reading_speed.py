@@ -29,7 +29,12 @@ for path in sys.argv[1:]:
     started, pages = time.process_time(), len(pypdfium2.PdfDocument(path))
     tables = read(path)
     each = 1000 * (time.process_time() - started) / pages
-    print(f"{{pathlib.Path(path).name}}: {{pages}} pages, {{tables}} tables, {{each:.1f}} ms a page", flush=True)
+    started = time.process_time()
+    for page in pypdfium2.PdfDocument(path):
+        page.get_textpage().get_text_range()
+    bare = 1000 * (time.process_time() - started) / pages
+    print(f"{{pathlib.Path(path).name}}: {{pages}} pages, {{tables}} tables, {{each:.1f}} ms a page", end="")
+    print(f"; PDFium's text alone takes {{bare:.1f}}", flush=True)
 """
 TERCET = """
 from tercet.collector import collecting_rarely
