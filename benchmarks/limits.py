@@ -114,8 +114,8 @@ GROWTH = {
     "PDF report, pages": ((20, 200), lambda pages: pdf(pages, 12)),
     "PDF of one table, pages": ((20, 200), lambda pages: pdf(pages, 0)),
     "CSV, rows": ((5000, 50_000), lambda rows: lined(rows, "", ",", "")),
-    "XLSX, rows": ((5000, 50_000), xlsx),
-    "HTML, rows": ((5000, 50_000), lambda rows: b"<html><table>" + lined(rows, "<tr><td>", "<td>", "")),
+    "XLSX, rows": ((2000, 20_000), xlsx),
+    "HTML, rows": ((2000, 20_000), lambda rows: b"<html><table>" + lined(rows, "<tr><td>", "<td>", "")),
 }
 
 
