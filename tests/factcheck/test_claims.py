@@ -22,7 +22,7 @@ def test_the_figures_of_a_sentence(row):
 
 @pytest.mark.parametrize(
     ("written", "admitted", "refused"),
-    [("4.3%", 4.34, 4.36), ("20%", 20.4, 21), ("about 20%", 19, 23), ("1,500", 1480, 1440), ("over 100", 104, 99)],
+    [("4.3%", 4.34, 4.36), ("20%", 20.4, 21), ("about 20%", 19, 23), ("1,500", 1480, 1440), ("over 40", 47, 39)],
 )
 def test_a_figure_allows_for_its_own_rounding(written, admitted, refused):
     (figure,) = claims_in(read_text(f"The score was {written}."))[0].figures

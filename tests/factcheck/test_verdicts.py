@@ -78,6 +78,15 @@ def test_a_sentence_takes_its_period_from_its_heading_and_a_row_is_a_claim(repor
     ]
 
 
+@pytest.mark.parametrize(
+    ("note", "verdict", "cause"), [("Values are in millions.", "supported", None), ("", "not_found", "no_scale")]
+)
+def test_digits_alone_support_no_scale(read, note, verdict, cause):
+    table = read(f"| Crop | Sales |\n|---|---|\n| Oats | 41.5 |\n| Rye | 17.2 |\n\nNote: Unaudited. {note}", "crops.md")
+    (checked,) = check("Sales of oats were $41.5 million.", table)
+    assert (checked.verdict, checked.figures[0].cause) == (verdict, cause)
+
+
 def test_the_command_prints_the_contract_and_tells_by_its_status(cli, run, report, tmp_path):
     (tmp_path / "draft.html").write_text("<p>A good year. The fleet has <b>38</b> vessels.</p>")
     (row,) = map(json.loads, cli("check", "draft.html", report, "--json").out.splitlines())

@@ -68,6 +68,21 @@ def number_of(fact: Fact, documents: Sequence[Document]) -> Number:
     return replace(number, unit=f"{number.unit} {unit}".strip(), scale=scale_of(unit)) if unit else number
 
 
+def rescaled(fact: Fact, number: Number, documents: Sequence[Document]) -> list[Number]:
+    """Returns an unscaled cell or mark in each scale that its caption, notes, headers or page name."""
+    document = next(each for each in documents if each.source == fact.origin.document)
+    at = next(at for at, block in enumerate(document.blocks) if block.id == fact.origin.block)
+    above = [each for each in document.blocks[max(0, at - BLOCKS_ABOVE) : at] if isinstance(each, Heading | Paragraph)]
+    texts = [fact.origin.title, *fact.origin.notes, *(label.text for label in fact.labels), *(b.text for b in above)]
+    with in_language(document.language):
+        scales = {scale_of(unit): unit for text in texts if (unit := stated_unit(text))}
+    return [
+        replace(number, unit=unit if number.unit in unit else f"{number.unit} {unit}", scale=scale)
+        for scale, unit in scales.items()
+        if scale > 1
+    ]
+
+
 def is_comparable(figure: Figure, number: Number, fact: Fact | None = None) -> bool:
     """A rate is no amount, and dollars are no euros. A cell without a unit may be anything; prose prints its units."""
     kind = kind_of(number)

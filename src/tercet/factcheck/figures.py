@@ -18,8 +18,8 @@ KEPT_DIGITS = 2
 """The fewest digits that plain rounding leaves: 1,500 may be 1,480, but 20 is not 23."""
 ROUGHLY = 0.06
 """"About 40" may be off by this share of itself, but by no more than one in its last digit other than 0."""
-BOUND_REACH = 0.15
-""""More than 100" is taken to mean at most so much more."""
+BOUND_REACH, MAX_BOUND_REACH = 0.15, 0.5
+""""More than 100" may be less than the truth by the first share of itself, and a round one by up to the second."""
 _DIGITS = re.compile(r"\d+(?:[.,' ]\d+)*")
 
 
@@ -54,24 +54,33 @@ class Figure:
 
     @property
     def size(self) -> float:
-        return abs(self.quantity.value) * self.quantity.scale / (100 if self.kind == BASIS_POINTS else 1)
+        return abs(self.quantity.value) * self._factor
 
     @property
     def slack(self) -> float:
         """Returns how far the true size may lie from this one by rounding."""
-        places, value = decimals(self.quantity), abs(self.quantity.value)
-        digits = f"{value:.0f}"
-        zeros = 0 if places or not value else len(digits) - len(digits.rstrip("0"))
-        slack = 10.0 ** (max(0, min(zeros, len(digits) - KEPT_DIGITS)) - places) / 2
-        if self.hedge == "roughly":
-            slack = max(slack, min(ROUGHLY * value, 10.0 ** (zeros - places)))
-        return slack * self.quantity.scale / (100 if self.kind == BASIS_POINTS else 1)
+        places, whole = decimals(self.quantity), f"{abs(self.quantity.value):.0f}"
+        finest = 10.0 ** (-places if places else max(0, len(whole) - KEPT_DIGITS)) * self._factor
+        plain = min(self._step, finest) / 2
+        return max(plain, min(ROUGHLY * self.size, self._step)) if self.hedge == "roughly" else plain
+
+    @property
+    def _factor(self) -> float:
+        return self.quantity.scale / (100 if self.kind == BASIS_POINTS else 1)
+
+    @property
+    def _step(self) -> float:
+        """Returns what one more in its last decimal, or else in its last digit other than 0, would add."""
+        places, whole = decimals(self.quantity), f"{abs(self.quantity.value):.0f}"
+        zeros = len(whole) - len(whole.rstrip("0") or "0")
+        return 10.0 ** (-places if places else zeros) * self._factor
 
     def admits(self, size: float, bound: float = 0.0) -> bool:
         """Tells whether a size, known to within `bound`, may be stated as this figure."""
         gap = size - self.size
         if self.hedge in ("more", "less"):
-            return -bound <= (gap if self.hedge == "more" else -gap) <= BOUND_REACH * self.size + bound
+            reach = max(BOUND_REACH * self.size, min(self._step, MAX_BOUND_REACH * self.size))
+            return -bound <= (gap if self.hedge == "more" else -gap) <= reach + bound
         return abs(gap) <= self.slack + bound + FLOAT_NOISE * size
 
     def may_be_in(self, text: str) -> bool:

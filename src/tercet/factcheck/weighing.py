@@ -6,14 +6,22 @@ the question nearly as well is strong evidence for that fact.
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tercet.agents.answer.citing import ANY_FORM, cited_answer
 from tercet.agents.answer.model import Evidence
 from tercet.document import Document
-from tercet.factcheck.agreement import Agreement, agreement, is_comparable, is_of_another_period, number_of
+from tercet.factcheck.agreement import (
+    MIN_COPIED,
+    Agreement,
+    agreement,
+    is_comparable,
+    is_of_another_period,
+    number_of,
+    rescaled,
+)
 from tercet.factcheck.figures import Figure
 from tercet.factcheck.model import Cause, CheckedFigure, Verdict
 from tercet.facts.fact import PATH
@@ -79,7 +87,8 @@ class Weighing:
         """Gives the verdict. `taken` is the evidence that supports the claim's other figures."""
         with in_language(*self._links.index.languages, self._links.question.language):
             printed = [each for each in self._printed() if not self._is_spoken_for(each, taken)]
-            self._match = next((each for each in printed if each.agreement.may_hold), None)
+            matches = [each for each in printed if each.agreement.may_hold]
+            self._match = self._with_scale(matches[0], matches) if matches else None
             self._rivals = [each for each in printed if not each.agreement.may_hold]
             return self._decide()
 
@@ -120,6 +129,18 @@ class Weighing:
                 score = links.scores[at] - PER_DECADE * np.clip(decades - FAR_OFF, 0, MAX_DECADES)
                 found.append(Finding(Select(fact), number, agrees, float(score), at))
         return sorted(found, key=lambda each: -each.score)
+
+    def _with_scale(self, match: Finding, matches: Sequence[Finding]) -> Finding:
+        """Settles an open scale by one that is named around the table, or by the same amount in full elsewhere."""
+        if match.agreement is not Agreement.OPEN_SCALE:
+            return match
+        fact = self._links.index.facts[match.fact]
+        in_full = [each for each in matches if each.agreement is Agreement.SAME and self._figure.digits >= MIN_COPIED]
+        scaled = [replace(match.number, unit=each.number.unit, scale=each.number.scale) for each in in_full]
+        for number in (*rescaled(fact, match.number, self._documents), *scaled):
+            if agreement(self._figure, number, fact) is Agreement.SAME:
+                return replace(match, number=number, agreement=Agreement.SAME)
+        return match
 
     def _went_the_other_way(self, at: int) -> bool:
         """Tells whether a yearly value "rose to" the figure, though its series had more the year before."""

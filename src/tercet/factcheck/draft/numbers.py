@@ -21,7 +21,7 @@ OTHER_CURRENCIES = ("Rp", "RM", "TL", "KSh", "Tk")
 """Signs that are written before a number in any language, though only one language's file lists them."""
 CLAUSE_END = re.compile(CLAUSE_COMMA + r"|[；;،؛()（）]|,(?!\d)| [–—-] ")
 _PER = re.compile(r"(?:\b(?:per|pro|por|par|pour|je|na|на|cada)|每|/) ?$")
-_LETTERS_BEFORE = re.compile(r"\b([A-Za-z]{2,3})\.?( ?)(?=\d)")
+_LETTERS_BEFORE = re.compile(r"\b([A-Z]{1,2}\$|[A-Za-z]{2,3})\.? ?(?=\d)")
 _LETTERS_AFTER = re.compile(r"(?<=\d)(?:[pcxmt]|(?!st|nd|rd|th|er|re|de|te|[ap]m|FY)[A-Za-z]{2,3})\b")
 
 
@@ -67,7 +67,8 @@ def _mentioned(text: str, decimal_mark: str) -> list[QuantitySpan]:
 
 def _is_currency(letters: str) -> bool:
     unit = parse_unit(letters)
-    return letters in OTHER_CURRENCIES or bool(unit and unit.kind in CURRENCIES and letters[0].isupper())
+    is_sign = letters in OTHER_CURRENCIES or letters.endswith("$")
+    return is_sign or bool(unit and unit.kind in CURRENCIES and letters[0].isupper())
 
 
 def _with_letters(span: QuantitySpan, currency: re.Match[str] | None, suffix: re.Match[str] | None) -> QuantitySpan:

@@ -11,7 +11,7 @@ from tercet.language.lexicon import in_force, listed_pattern, phrase_pattern, se
 from tercet.language.numbers import QuantitySpan, decimals
 from tercet.language.periods import find_periods
 from tercet.language.text import fold, is_unspaced, tidy
-from tercet.language.units import CURRENCIES, PERCENT
+from tercet.language.units import CURRENCIES, PERCENT, parse_unit
 from tercet.language.words import Cue, cues_of, is_stop_word, words_of
 
 Span = tuple[int, int]
@@ -41,7 +41,7 @@ class Sentence:
         if not quantity.unit or (quantity.scale == 1 and quantity.value < ends[-1].quantity.value):
             # "Between 4 and 6 million" has its unit once.
             quantity = quantity.model_copy(update=ends[-1].quantity.model_dump(include={"unit", "scale"}))
-        kind = unit_kind(quantity)
+        kind = unit_kind(quantity) if parse_unit(quantity.unit) else ""
         direction, is_move, course = self._direction(ends[0].start, ends[-1].end, kind)
         return Figure(
             text=self._text[number.start : number.end],
