@@ -30,13 +30,15 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="list the claims that get another verdict")
     given = parser.parse_args()
     rows = [json.loads(line) for line in given.claims.read_text("utf-8").splitlines() if line.strip()]
-    verdicts, kinds, right = Counter(), Counter(), Counter()
+    verdicts, kinds, right, causes = Counter(), Counter(), Counter(), Counter()
     for name, own in groupby(sorted(rows, key=lambda row: row["document"]), key=lambda row: row["document"]):
         report = report_of(given.reports, Path(name).name)
         for row in own:
             checked = tercet.check(io.StringIO(row["claim"]), report)
             verdict = min((each.verdict for each in checked), key=WORST_FIRST.index, default="unchecked")
             verdicts[row["verdict"], verdict] += 1
+            if (row["verdict"], verdict) == ("supported", "not_found"):
+                causes.update({figure.cause for each in checked for figure in each.figures} - {None})
             kinds[row["kind"]] += 1
             right[row["kind"]] += verdict == row["verdict"]
             if given.misses and verdict != row["verdict"]:
@@ -45,6 +47,7 @@ def main() -> None:
     for label in WORST_FIRST:
         counts = (f"{verdicts[label, verdict]} {verdict}" for verdict in (*WORST_FIRST, "unchecked"))
         print(f"labelled {label}: {', '.join(counts)}")
+    print("why true claims were not found:", ", ".join(f"{cause} {count}" for cause, count in causes.most_common()))
     print("right by kind:", ", ".join(f"{kind} {right[kind]}/{count}" for kind, count in sorted(kinds.items())))
 
 
