@@ -52,7 +52,7 @@ def test_the_official_client_reads_asks_searches_and_gets_data(library, bulletin
                 return result.content[0].text if result.is_error else result.structured_content
 
             tools = {tool.name for tool in (await client.list_tools()).tools}
-            assert tools == {"read", "ask", "check", "compare", "list_documents", *SHARED_TOOLS}
+            assert tools == {"read", "ask", "check", "compare", "identify", "list_documents", *SHARED_TOOLS}
             read = await call("read", source="bulletin.md")
             assert [each["id"] for each in read["visuals"]] == ["table1", "img1"] and "Ferry traffic" in read["text"]
             answer = await call("ask", question="Which partner took the most exports?")
