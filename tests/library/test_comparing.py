@@ -79,3 +79,39 @@ def test_a_correction_or_a_new_subject_shows_in_the_next_comparison(library):
     assert library.compare("exports of Calderwick").columns[0].figures[-1].value == 251.3
     library.correct("calderwick-2023.md", "table1.r2c1", "260")
     assert library.compare("exports of Calderwick").columns[0].figures[-1].value == 260
+
+
+STATEMENT = """# {name} Annual Report 2023
+
+{prose}
+
+## Consolidated Statements of Operations
+
+| $ in thousands | 2023 | 2022 |
+|---|---|---|
+| Revenue | 91,200 | 80,450 |
+| Cost of revenue | 60,100 | 55,020 |
+| Operating income | 4,310 | 2,960 |
+{rows}
+"""
+
+
+def test_a_line_item_is_found_under_the_statements_own_name_for_it(tmp_path):
+    library = tercet.Library(tmp_path)
+    rows = {
+        "Ashby Inc": "| Net loss | (1,715) | (1,798) |",
+        "Brill Inc": "| Net earnings including noncontrolling interests | 5,079 | 4,059 |\n"
+        "| Net earnings attributable to Brill | 5,007 | 4,002 |",
+    }
+    for name, own in rows.items():
+        library.add_bytes(f"{name}.md", STATEMENT.format(name=name, prose="We sell rope.", rows=own).encode())
+    assert [column.figures[-1].value for column in library.compare("net income").columns] == [-1715, 5007]
+
+
+def test_an_amount_without_its_scale_and_an_unfinished_year_are_not_sure(tmp_path):
+    library = tercet.Library(tmp_path)
+    table = "| $ in millions | 2023 | 2024 |\n|---|---|---|\n| Backlog | 244 | 501 |\n| Orders | 31 | 48 |"
+    text = f"# Ashby Inc Results, Q3 2024\n\nNet income was $5,007.\n\nWe spent $3.1 billion on rope.\n\n{table}"
+    library.add_bytes("a.md", text.encode())
+    compared = library.compare("net income", "backlog")
+    assert not compared.columns and {each.figure.value for each in compared.candidates} == {5007, 244, 501}

@@ -60,9 +60,9 @@ def _without_own_name(query: Query, own: Sequence[Place], opened: Opened) -> Ans
             return as_worded
         return max(as_worded, engine.answer(shorter), key=chance_of)
     answer = engine.answer(shorter)
-    # A figure that is not there is no likelier to be found by a name that stands on every page.
-    may_need_name = answer.value is None and chance_of(answer) < LIKELY and not query.periods
-    return max(answer, engine.answer(text), key=chance_of) if may_need_name else answer
+    # A year's figure that is not there is no likelier to be found by a name that stands on every page.
+    is_absent = answer.status != "answered" and bool(query.periods)
+    return answer if is_absent or chance_of(answer) >= LIKELY else max(answer, engine.answer(text), key=chance_of)
 
 
 def _subjects_of(opened: Opened) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tercet import progress
-from tercet.agents.answer.doubts import doubts_on, lowered
+from tercet.agents.answer.doubts import Doubt, doubts_on, lowered
 from tercet.agents.answer.model import Evidence
 from tercet.document import Period, Quantity
 from tercet.facts.fact import Fact
@@ -14,6 +14,7 @@ from tercet.language.numbers import decimals
 from tercet.language.periods import without_periods
 from tercet.library.compare.corrected_figures import correction_of
 from tercet.library.compare.lookup import look_up
+from tercet.library.compare.periods import months_in
 from tercet.library.compare.series import Match
 from tercet.library.profiles.profile import Subject, end_of
 from tercet.library.profiles.subjects import has_legal_form
@@ -26,6 +27,9 @@ from tercet.reasoning.formulas.operands import LIKELY
 MAX_DOCUMENTS = 200
 MIN_WORDS, MIN_MEANING = 0.5, 0.5
 """An entry with less of the indicator's words and of its meaning is not opened."""
+NO_SCALE = Doubt("may be in thousands or millions, as no scale was found for it", 0.4)
+YEAR_SO_FAR = Doubt("may be only part of the year, which had not ended", 0.4)
+"""For the years of a table or chart that has its report's own, unfinished year."""
 
 
 @dataclass(frozen=True)
@@ -128,6 +132,10 @@ def _whole_names(subjects: set[Subject]) -> dict[str, str]:
 
 def _points(match: Match, opened: Opened, subject: Subject) -> Iterator[Point]:
     is_likely = match.chance >= LIKELY and not match.narrower
+    running = Period(year=subject.period.year) if subject.period and subject.ends % 12 else None
+    unfinished = {
+        own.origin for period, own in match.series.items() if period == running and own.period_text.isdecimal()
+    }
     for period, printed in match.series.items():
         # Of a series that is not sure, only the figure that was found is worth noting.
         if is_likely or printed.id == match.anchor.id:
@@ -139,6 +147,8 @@ def _points(match: Match, opened: Opened, subject: Subject) -> Iterator[Point]:
             if match.currency and not unit_kind(quantity) and quantity.scale == match.currency.scale:
                 quantity = quantity.model_copy(update={"unit": match.currency.unit})
             doubts = doubts_on([fact], [opened.document])
+            doubts += [NO_SCALE] if match.lacks_scale and quantity.scale == 1 else []
+            doubts += [YEAR_SO_FAR] if months_in(period) == 12 and fact.origin in unfinished else []
             yield Point(
                 fact=fact,
                 quantity=quantity,

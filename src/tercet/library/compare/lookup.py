@@ -9,10 +9,11 @@ from tercet.facts.headers import naming_words
 from tercet.language.definitions.cldr import NAMED
 from tercet.language.detection import detect_language
 from tercet.language.lexicon import in_language, phrase_pattern, section
+from tercet.language.periods import find_periods
 from tercet.language.text import fold
 from tercet.language.words import OF_CUES
 from tercet.library.compare.corrected_figures import correction_of
-from tercet.library.compare.line_items import in_statement
+from tercet.library.compare.line_items import in_statement, lacks_scale, line_item
 from tercet.library.compare.series import Match, Series, agree, extended, has_same_name, in_next_table, series_of
 from tercet.library.storage.open_entries import Opened
 from tercet.programs.arithmetic import Select
@@ -35,13 +36,15 @@ def look_up(indicator: str, language: str, opened: Opened, report: int) -> Match
     reasoner, period = opened.engine(report).focused_on(indicator).reasoner, opened.profile.subjects[report].period
     language = detect_language(indicator, language or reasoner.languages[0])
     with reasoning, derived_from([opened.document.sha256]), in_language(*reasoner.languages):
-        found = in_statement(indicator, language, period, reasoner, opened)
+        item = line_item(indicator, language, reasoner)
+        found = in_statement(item, period, reasoner, opened) if item else None
         if not found or found[0].chance < LIKELY:
             results = filter(None, (found, _anywhere(indicator, language, reasoner, opened)))
             found = max(results, key=lambda each: each[0].chance, default=None)
         if not found:
             return None
         match, links = found
+        match.lacks_scale = bool(item and lacks_scale(item, match.anchor, opened.document))
         if right := correction_of(match.anchor, opened):
             # A corrected value no longer repeats the one that was found, but its series is still the indicator's.
             match.series |= series_of(right, opened)
@@ -109,6 +112,7 @@ def _is_named(links: Links, fact: Fact) -> bool:
 def _says_more(links: Links, fact: Fact) -> bool:
     """Whether its name has a term of the glossary that the indicator lacks, or is one part of a breakdown."""
     asked = {each for word in links.question.words for each in (word.stem, *word.concepts)} | GENERIC | OF_CUES
+    asked |= _dating_stems(links, fact)
     return _is_one_part(fact, asked) or any(
         word.concepts and not asked & {word.stem, *word.concepts} and not min(word.concepts).startswith(NAMED)
         for label in fact.labels
@@ -116,6 +120,14 @@ def _says_more(links: Links, fact: Fact) -> bool:
         for word in naming_words(phrase_pattern("prose", "basis").sub("", fold(label.text)))
         if word.weight > TELLING and not word.is_name
     )
+
+
+def _dating_stems(links: Links, fact: Fact) -> set[str]:
+    """Words such as "consolidated" that stand beside the period in every dated column, and so narrow nothing."""
+    own = (each for each in links.index.facts if each.origin == fact.origin and each.origin.modality == "table")
+    headers = {label.text for each in own for label in each.labels if label.tie == Tie.SERIES}
+    stems = [{word.stem for word in naming_words(header)} for header in headers if find_periods(header)]
+    return set.intersection(*stems) if len(stems) > 1 else set()
 
 
 def _is_one_part(fact: Fact, asked: Set[str]) -> bool:

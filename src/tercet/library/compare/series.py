@@ -35,6 +35,7 @@ class Match:
     """Whether it is a positive amount, though a statement may print it in brackets."""
     currency: Quantity | None = None
     """A figure of its statement that has the currency, which is printed on a few rows alone."""
+    lacks_scale: bool = False
 
 
 def series_of(anchor: Fact, opened: Opened) -> Series:

@@ -44,6 +44,8 @@ export const LIBRARY = {
   "No figure for “{indicator}” was found": "没有找到“{indicator}”的数值",
   "try the report's own words.": "请改用报告中的说法。",
   "No figure for “{indicator}” was found in: {names}.": "以下文档中没有找到“{indicator}”的数值：{names}。",
+  "may be only part of the year, which had not ended": "该年尚未结束，可能只是年初至今的数值",
+  "may be in thousands or millions, as no scale was found for it": "没有找到数量级，可能以千或百万为单位",
   "a forecast or a target, not a result": "这是预测或目标，不是实际结果",
   "The columns of “{indicator}” differ in unit or currency: {units}.": "“{indicator}”各列的单位或币种不同：{units}。",
   "{figure}: {message}.": "{figure}：{message}。",
