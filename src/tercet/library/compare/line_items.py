@@ -15,7 +15,7 @@ from tercet.language.units import CURRENCIES
 from tercet.library.compare.series import Match, Series, series_of
 from tercet.library.storage.open_entries import Opened
 from tercet.reasoning.formulas.formula import formula_of, names_in
-from tercet.reasoning.formulas.operands import LIKELY, Lookup, Missing, Operands
+from tercet.reasoning.formulas.operands import Lookup, Missing, Operands
 from tercet.reasoning.formulas.terms import LineItem
 from tercet.reasoning.linking.links import Links
 from tercet.reasoning.ratios import Item, Ratios, load_ratios
@@ -61,8 +61,8 @@ def in_statement(
     rows = [passage for passage, is_row in zip(reasoner.retriever.passages, mask, strict=True) if is_row]
     name = "" if item.qualifier else _printed_name(item, rows, ratios)
     found = _looked_up(item, period, operands)
-    is_right = found and _item_called(_row_name(found.fact), ratios) == item.key
-    if name and not (found and is_right and found.chance >= LIKELY and _stands_in(found.fact, rows)):
+    row = _row_name(found.fact) if found and _stands_in(found.fact, rows) else ""
+    if name and _bare(row) != _bare(name) and _item_called(row, ratios) != item.key:
         # The statement's own name for it, such as "Net loss", is the surer question.
         again = _looked_up(LineItem(name), period, Operands(reasoner, ratios, mask))
         found = again if again and _bare(_row_name(again.fact)) == _bare(name) else found
