@@ -1,9 +1,9 @@
-// The compare screen: indicators and documents are picked, and gathered into tables. It is as it was when opened again.
+// The compare screen: indicators and documents are picked, and gathered into tables. The choice outlasts its closing.
 
 import { get, path } from "../api.js";
 import { announce, openDialog } from "../dialogs.js";
 import { byId, el, icon, meter, refill } from "../dom.js";
-import { latestOnly, state, watch } from "../state.js";
+import { latestOnly } from "../state.js";
 import { t } from "../words.js";
 import { choice, pickers } from "./pickers.js";
 import { resultOf } from "./result.js";
@@ -14,11 +14,6 @@ let screen = null;
 
 export function startCompare() {
   byId("compare").addEventListener("click", open);
-  // A correction, a new subject or a removal leaves the figures out of date.
-  watch(["entries"], () => {
-    const listed = JSON.stringify(state.entries);
-    if (outcome.listed !== listed && !screen) outcome = {};
-  });
 }
 
 function open() {
@@ -28,12 +23,14 @@ function open() {
   dialog.addEventListener("close", () => (screen = null));
   screen = { dialog, output, downloads };
   dialog.querySelector("input").focus();
-  draw();
+  // A value may have been corrected since. If nothing has changed, the server still has the table.
+  if (outcome.query && !outcome.comparison && !outcome.problem) draw();
+  else gather();
 }
 
 async function gather() {
   const pairs = [...choice.indicators.map((name) => ["indicator", name]), ...[...choice.documents].map((id) => ["document", id])];
-  const asked = { query: new URLSearchParams(pairs).toString(), listed: JSON.stringify(state.entries) };
+  const asked = { query: new URLSearchParams(pairs).toString() };
   outcome = choice.indicators.length ? asked : {};
   draw();
   if (!outcome.query) return;
