@@ -129,6 +129,8 @@ class Scripted:
     def __init__(self, respond=None, *, delay=0.0, record=True, port=0):
         self.respond = respond or (lambda request: Status(400, "the script has no step for this request"))
         self.delay, self.record = delay, record
+        self.props = None
+        """What llama.cpp tells of its model at /props."""
         self.requests, self.count, self.most_at_once = [], 0, 0
         self._steps, self._at_once = deque(), 0
         self._lock, self._closed = threading.Lock(), threading.Event()
@@ -188,6 +190,10 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):  # Tests kill their clients.
             super().handle()
 
+    def do_GET(self):
+        props = self.server.script.props if self.path.partition("?")[0].endswith("/props") else None
+        self._reply(200 if props else 404, Raw(json.dumps(props).encode()), {})
+
     def do_POST(self):
         length = int(self.headers["Content-Length"])
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -198,6 +204,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         status, extra = (step.code, _error_headers(step, request.protocol)) if isinstance(step, Status) else (200, {})
         raw = step if isinstance(step, Raw) else Raw(json.dumps(_body(step, request.protocol)).encode())
+        self._reply(status, raw, extra)
+
+    def _reply(self, status, raw, extra):
         fields = {"Content-Type": raw.content_type, "Content-Length": len(raw.body), **extra}
         head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
         self.wfile.write(f"HTTP/1.1 {status} Scripted\r\n{head}\r\n".encode() + raw.body)
