@@ -101,6 +101,18 @@ def test_a_mended_reply_is_trusted(cast, report, first):
     assert (answer.answer, answer.confidence, answer.usage.requests) == ("9.8 billion yuan", 0.9, 2)
 
 
+@pytest.mark.parametrize("repair", [Stop("truncated", "It was was"), "", '{"answer": ', Calls(outline={})])
+def test_a_repair_that_is_unusable_leaves_the_first_answer_flagged(cast, report, repair):
+    cast.play(expert=[{"answer": "9.9", "cited": ["table1.r5c1"], "confidence": 1}, repair])
+    answer = cast.engine(report, max_steps=3).answer(JAPAN)
+    assert (answer.value, answer.confidence) == (9.9, 0.3) and answer.caveats[0].startswith("Unverified")
+
+
+def test_an_answer_that_the_model_took_back_does_not_return(cast, long):
+    cast.play(expert=[{"answer": "42", "cited": ["p301.s0"]}, {}, Stop("truncated")])
+    assert cast.engine(long).answer("How many penguins did the zoo have?").cause == "truncated"
+
+
 @pytest.mark.parametrize(("said", "is_marked"), [("Repairs to the old pier.", False), ("A strike", True)])
 def test_words_that_the_evidence_lacks_are_marked_as_the_models(cast, report, said, is_marked):
     cast.play(expert={"answer": said, "cited": ["p4.s2"]})
@@ -110,7 +122,7 @@ def test_words_that_the_evidence_lacks_are_marked_as_the_models(cast, report, sa
 
 @pytest.mark.parametrize(
     ("step", "cause", "tries"),
-    [(Stop("truncated"), "truncated", 1), (Stop("refused"), "refused", 1), ('{"answer": ', "invalid", 2)],
+    [(Stop("truncated"), "truncated", 2), (Stop("refused"), "refused", 1), ('{"answer": ', "invalid", 3)],
 )
 def test_a_bad_reply_is_a_failure(cast, report, step, cause, tries):
     cast.play(expert=step)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from scripted import Calls, Status
+from scripted import Calls, Status, Stop
 
 from tercet.models.llm import load_settings
 from tercet.models.llm.providers import PROVIDERS
@@ -83,6 +83,35 @@ def test_an_endpoint_without_tool_calls_gets_them_in_words(scripted, ask, provid
     first, second = scripted.requests[-2:]
     assert not first.tools and '"name":"read_pages"' in first.system and "Japan c1=9.8" in second.text
     assert [message["role"] for message in second.body["messages"]] == ["system", "user", "assistant", "user"]
+
+
+@pytest.mark.parametrize("supports_tools", [False, True])
+def test_a_template_that_would_drop_the_tools_gets_them_in_words(scripted, ask, caplog, supports_tools):
+    scripted.props = {"chat_template_caps": {"supports_tools": supports_tools}}
+    scripted.queue(ANSWER)
+    assert ask("llamacpp", temperature=0.2).value == 9.8 and "temperature" not in caplog.text
+    (request,) = scripted.requests
+    assert (bool(request.tools), '"name":"read_pages"' in request.system) == (supports_tools, not supports_tools)
+
+
+@each_provider
+def test_a_reply_that_is_cut_off_earns_a_last_step_which_a_local_server_holds_to_the_schema(scripted, ask, provider):
+    scripted.queue(Stop("truncated", "Exports were were were"), ANSWER)
+    assert ask(provider).value == 9.8
+    first, last = (request.body.get("response_format") or request.body.get("format") for request in scripted.requests)
+    assert not first and ('"cited"' in json.dumps(last)) == PROVIDERS[provider].is_local
+    assert scripted.requests[1].text.count(JAPAN) == 1 and "no more tools" in scripted.requests[1].text
+
+
+def test_a_model_that_twice_echoes_its_prompt_is_then_held_to_the_schema(scripted, ask):
+    scripted.respond = lambda request: ANSWER if "response_format" in request.body else '{"question": "What were"}'
+    assert (ask("llamacpp").value, scripted.count) == (9.8, 3)
+
+
+def test_a_last_step_goes_without_the_schema_that_the_server_refuses(scripted, ask):
+    scripted.queue(Status(400, "Cannot specify grammar with tools"), ANSWER)
+    assert ask("llamacpp", max_steps=1).value == 9.8
+    assert ["response_format" in request.body for request in scripted.requests] == [True, False]
 
 
 def test_an_openai_model_that_takes_no_tools_while_it_reasons_gets_them_in_words(scripted, ask, monkeypatch):

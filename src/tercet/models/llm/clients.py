@@ -8,6 +8,7 @@ import ssl
 import threading
 import warnings
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -36,6 +37,7 @@ from pydantic_ai.tools import ToolDefinition
 from tercet.errors import UsageError
 from tercet.models.llm.faults import ABOUT_SCHEMAS, ABOUT_TOOLS, NO_IMAGES, fault_of
 from tercet.models.llm.messages import Cause, Image, Part
+from tercet.models.llm.providers import PROVIDERS
 from tercet.models.llm.settings import ModelSettings
 from tercet.models.llm.tool_calls import ModelTurn, Tool, ToolCall, Turn, UserTurn, tools_in_words, written_calls
 from tercet.models.llm.wire import Fault, Received
@@ -72,37 +74,61 @@ class Client:
         try:
             response = self._request(messages, self._request_settings, lambda model: _parameters(model, enforced))
         except Fault as fault:
-            if enforced and fault.cause == "rejected" and ABOUT_SCHEMAS.search(str(fault)):
-                self._enforces_schemas, fault.mended = False, True
+            fault.mended = fault.cause == "rejected" and self._do_without(str(fault), sent_schema=bool(enforced))
             raise
         return _received(response, response.text or "")
 
-    def converse(self, system: str, turns: Sequence[Turn], tools: Sequence[Tool], may_call: bool) -> Received:
-        """Asks for the next turn. The text that comes back is a `ModelTurn` as JSON, or empty."""
+    def converse(
+        self, system: str, turns: Sequence[Turn], tools: Sequence[Tool], final: dict[str, Any] | None
+    ) -> Received:
+        """Asks for the next turn. The text that comes back is a `ModelTurn` as JSON, or empty.
+
+        With `final`, the model may call no tool, and is held to that schema where possible.
+        """
+        if len(turns) == 1 and self._calls_tools and self._settings.tool_calls is None and self._drops_tools():
+            self._calls_tools = False
         is_native, with_images = self._calls_tools, self.takes_images
         messages = self._messages(system if is_native else f"{system}\n\n{tools_in_words(tools)}", turns, with_images)
         settings = self._request_settings.copy()
-        if is_native and not may_call:
+        if is_native and final:
             settings["tool_choice"] = "none"
         offered = [_definition(tool) for tool in tools if is_native]
+        # Some hosted models refuse a schema beside tools.
+        can_enforce = self._enforces_schemas and (not is_native or PROVIDERS[self._settings.provider].is_local)
+        enforced = final if can_enforce else None
         try:
-            response = self._request(messages, settings, lambda _: ModelRequestParameters(function_tools=offered))
+            response = self._request(messages, settings, lambda model: _parameters(model, enforced, offered))
         except Fault as fault:
             has_images = any(
                 isinstance(p, Image) for turn in turns if isinstance(turn, UserTurn) for p in turn.contents
             )
             fault.mended = fault.cause == "rejected" and self._do_without(
-                str(fault), is_native, with_images and has_images
+                str(fault), bool(enforced), is_native, with_images and has_images
             )
             raise
         turn = _turn_of(response, tools)
         return _received(response, turn.model_dump_json() if turn.text or turn.calls else "")
 
-    def _do_without(self, complaint: str, sent_tools: bool, sent_images: bool) -> bool:
-        """Gives up the images or tool calls that the server complains of, unless the user insists on them."""
+    def _drops_tools(self) -> bool:
+        """Asks llama.cpp whether the model's chat template lacks tools, which it would then drop without an error."""
+        if self._settings.provider != "llamacpp":
+            return False
+        url, options = f"{self._address.removesuffix('/v1')}/props", {"params": {"model": self._settings.name}}
+        with suppress(Fault):  # A gateway may pass only /v1. Any other fault shows in the request that follows.
+            match self._run(lambda _, provider: provider.client.get(url, cast_to=object, options=options)):
+                case {"chat_template_caps": {"supports_tools": False}}:
+                    return True
+        return False
+
+    def _do_without(
+        self, complaint: str, sent_schema: bool, sent_tools: bool = False, sent_images: bool = False
+    ) -> bool:
+        """Gives up the images, schema or tool calls that the server complains of, unless the user insists on them."""
         if sent_images and self._settings.vision is None and NO_IMAGES.search(complaint):
             _warn_once(f"{self._settings.model} takes no images, so it answers from the text alone")
             self.takes_images = False
+        elif sent_schema and ABOUT_SCHEMAS.search(complaint):
+            self._enforces_schemas = False
         elif sent_tools and self._settings.tool_calls is None and ABOUT_TOOLS.search(complaint):
             self._calls_tools = False
         else:
@@ -202,7 +228,7 @@ class Client:
 
     async def _note_dropped(self, request: httpx2.Request) -> None:
         """The client leaves out a temperature where it knows that the model would refuse one."""
-        is_chat = "embed" not in request.url.path.lower()
+        is_chat = request.method == "POST" and "embed" not in request.url.path.lower()
         if is_chat and self._settings.temperature is not None and b'"temperature":' not in request.content:
             _warn_once(f"{self._settings.model} takes no temperature, so that setting is left out")
 
@@ -285,10 +311,13 @@ def _request_settings(settings: ModelSettings) -> RequestSettings:
     return chosen
 
 
-def _parameters(model: Model, schema: dict[str, Any] | None) -> ModelRequestParameters:
+def _parameters(
+    model: Model, schema: dict[str, Any] | None, tools: Sequence[ToolDefinition] = ()
+) -> ModelRequestParameters:
     if schema is None:
-        return ModelRequestParameters()
+        return ModelRequestParameters(function_tools=list(tools))
     return ModelRequestParameters(
+        function_tools=list(tools),
         output_mode="native" if model.profile.get("supports_json_schema_output") else "prompted",
         output_object=OutputObjectDefinition(schema, name="reply"),
         prompted_output_template=False,

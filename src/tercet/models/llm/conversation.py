@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from pydantic import BaseModel
+
 from tercet.models.llm.endpoint import Endpoint
 from tercet.models.llm.messages import Reply
 from tercet.models.llm.tokens import tokens_in
@@ -20,11 +22,14 @@ class Conversation:
     def sees_images(self) -> bool:
         return self._endpoint.takes_images
 
-    def send(self, turn: UserTurn, *, may_call: bool = True) -> Reply[ModelTurn]:
-        """Adds a turn, and returns the model's next one."""
-        self._turns.append(turn)
-        reply = self._endpoint.converse(self._system, self._turns, self._tools, may_call, self._unkept.append)
-        self._turns.append(said := reply.value)
+    def send(self, turn: UserTurn, *, final: type[BaseModel] | None = None) -> Reply[ModelTurn]:
+        """Adds a turn, and returns the model's next one. If no usable reply comes, the turn is not added.
+
+        With `final`, the model may call no tool, and is held to that schema where possible.
+        """
+        reply = self._endpoint.converse(self._system, [*self._turns, turn], self._tools, final, self._unkept.append)
+        said = reply.value
+        self._turns += [turn, said]
         self.tokens += tokens_in(*turn.contents, said.text, *(call.name + call.arguments for call in said.calls))
         return reply
 

@@ -98,11 +98,12 @@ class Endpoint:
         system: str,
         turns: Sequence[Turn],
         tools: Sequence[Tool],
-        may_call: bool,
+        final: type[BaseModel] | None,
         defer: Callable[[Callable[[], None]], None],
     ) -> Reply[ModelTurn]:
         """Returns the model's next turn. It is not cached yet: `defer` is given the function that does so."""
-        request = [system, [tool.model_dump() for tool in tools], may_call, self.takes_images]
+        shape = _json_schema(final) if final else None
+        request = [system, [tool.model_dump() for tool in tools], shape, self.takes_images]
         parts = [
             part
             for turn in turns
@@ -116,7 +117,7 @@ class Endpoint:
                 defer(partial(contextvars.copy_context().run, replies.keep, entry, text))
 
         def send(client: "Client") -> Received:
-            return client.converse(system, turns, tools, may_call)
+            return client.converse(system, turns, tools, shape)
 
         return self._exchange(send, request, parts, ModelTurn.model_validate_json, None, keep_later)
 

@@ -7,7 +7,7 @@ from tercet.agents.llm.calls import Calls
 from tercet.agents.llm.grounded.absence import likely_figures, unseen_figures
 from tercet.agents.llm.grounded.briefing import Briefing, briefing_for, modality_of
 from tercet.agents.llm.grounded.claims import Asked, Claim, claim_of
-from tercet.agents.llm.grounded.replies import final_reply
+from tercet.agents.llm.grounded.replies import CompleteReply, final_reply
 from tercet.agents.llm.prompting import fenced, prompt
 from tercet.agents.local import reasoning
 from tercet.agents.tools.corpus import Corpus
@@ -19,6 +19,7 @@ from tercet.errors import UsageError
 from tercet.language.lexicon import in_language
 from tercet.models.llm import LLMError, Part, Role, as_data, connect
 from tercet.models.llm.conversation import Conversation
+from tercet.models.llm.messages import UNUSABLE
 from tercet.models.llm.tokens import IMAGE_TOKENS, tokens_in
 from tercet.models.llm.tool_calls import ModelTurn, ToolCall, UserTurn
 
@@ -51,6 +52,10 @@ class Agent:
         self._due: list[Hit] = []
         """The figures that the model was asked to look at."""
         self._called: set[tuple[str, str]] = set()
+        self._sent_back: Claim | None = None
+        """The answer that the model was asked to mend. It stands, with its flaws, if no usable reply follows."""
+        self._must_end = False
+        """Whether the next step is the last. A model that rambles may still answer once it is held to a schema."""
 
     def work(self, hits: Sequence[Hit], task: dict[str, object]) -> Report:
         """`task` is what the agent is told beside the question. Raises `LLMError` if no usable reply comes."""
@@ -60,10 +65,23 @@ class Agent:
         parts: list[Part] = [fenced(briefing.text), asking]
         if self._model.sees_images and hits and _is_pictured(hits[0]):
             parts = [*self._images_of(hits[:1], self._room() - tokens_in(*parts)), *parts]
-        turn = UserTurn(parts=parts)
+        try:
+            return self._converse(UserTurn(parts=parts), briefing)
+        except LLMError as error:
+            if self._sent_back and error.cause in UNUSABLE:
+                return Report(self._sent_back)
+            raise
+
+    def _converse(self, turn: UserTurn, briefing: Briefing) -> Report:
         for steps_left in reversed(range(self._calls.settings.max_steps)):
-            is_last = not steps_left or self._is_spent(turn)
-            said = self._send(turn, is_last)
+            is_last = self._must_end or not steps_left or self._is_spent(turn)
+            try:
+                said = self._send(turn, is_last)
+            except LLMError as error:
+                if is_last or self._sent_back or error.cause != "truncated":
+                    raise
+                self._must_end = True
+                continue
             outcome = self._results(said.calls) if said.calls else self._judged(said.text, briefing, is_last)
             if isinstance(outcome, Report):
                 if not outcome.claim.doubts:
@@ -88,7 +106,7 @@ class Agent:
         turn = replace(turn, parts=[*turn.parts, prompt("grounded-last-step")]) if is_last else turn
         self._calls.tokens_sent += self._conversation.tokens + tokens_in(*turn.contents)
         with derived_from(self._corpus.digests):
-            said = self._calls.counted(lambda: self._conversation.send(turn, may_call=not is_last))
+            said = self._calls.counted(lambda: self._conversation.send(turn, final=CompleteReply if is_last else None))
         if not self._conversation.sees_images:
             self._toolbox.citations.viewed.clear()
         return said
@@ -115,19 +133,25 @@ class Agent:
         return [fenced(result)] if isinstance(result, str) else list(result)
 
     def _judged(self, text: str, briefing: Briefing, is_last: bool) -> Report | UserTurn:
-        """A reply that fails the check is sent back once. Doubts that remain then stay with the claim."""
+        """A reply that fails the check is sent back once. Doubts that remain then stay with the claim.
+
+        If neither reply can be read, a last one is asked for.
+        """
         languages = (own.document.language for own in self._corpus.opened)
         try:
             with reasoning, in_language(*languages, self._asked.language):
                 claim = claim_of(final_reply(text), self._toolbox, self._asked)
         except UsageError as error:
-            if is_last or not self._objects("flaws"):
+            if is_last or self._sent_back:
                 raise LLMError(f"{self._model.model}: its reply was invalid ({error}); try a stronger model") from None
-            return _sent_back([str(error)])
+            self._must_end = not self._objects("flaws")
+            return _repair_request([str(error)])
         if claim.answer is None:
+            self._sent_back = None
             return self._absence(claim, briefing, is_last)
         if (flaws := [*claim.doubts, *filter(None, [claim.slip])]) and not is_last and self._objects("flaws"):
-            return _sent_back(flaws)
+            self._sent_back = claim
+            return _repair_request(flaws)
         return Report(claim)
 
     def _absence(self, claim: Claim, briefing: Briefing, is_last: bool) -> Report | UserTurn:
@@ -163,5 +187,5 @@ def _is_pictured(hit: Hit) -> bool:
     return modality_of(hit) == "chart" or hit.document.document.image_of(hit.id.partition(".")[0]) is not None
 
 
-def _sent_back(flaws: Sequence[str]) -> UserTurn:
+def _repair_request(flaws: Sequence[str]) -> UserTurn:
     return UserTurn(parts=[f"{prompt('grounded-repair')}\n{as_data([flaw[:200] for flaw in flaws[:3]])}"])

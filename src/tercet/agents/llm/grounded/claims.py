@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from tercet.agents.answer.model import SeriesValue
 from tercet.agents.answer.series import series_of
 from tercet.agents.llm.grounded.dates import DATE_IN_DIGITS, prints_date
-from tercet.agents.llm.grounded.replies import FinalReply
+from tercet.agents.llm.grounded.replies import MAX_CITED, FinalReply
 from tercet.agents.tools.calculation.citations import Citations, ModelRead, Place
 from tercet.agents.tools.calculation.figures import bears_out, quantities_in, result_bears_out
 from tercet.agents.tools.calculation.to_program import Calculation, calculated
@@ -22,7 +22,6 @@ from tercet.programs.results import TIMES_UNIT, Number, Several, Verdict
 
 UNVERIFIED = 0.3
 """What is left of the confidence in an answer that failed the check twice."""
-MAX_CITED = 40
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
-from tercet.agents.llm.prompting import Chance, Said
+from tercet.agents.llm.prompting import Chance, Said, at_most
 from tercet.errors import UsageError
 from tercet.models.llm.messages import json_objects_in, problems_of
 
 UNSTATED = 0.7
 """The confidence of a reply that states none."""
+MAX_CITED = 40
 _ID = r"(?:d\d+\.)?(?:page ?|p|h|table|img)\d[\w.:-]*"
 _CITATION = re.compile(rf" ?[\[(]({_ID}(?:[,;] ?{_ID})*)[\])]")
 _NOTHING = ("null", "none", "unanswerable")
@@ -33,6 +34,14 @@ class FinalReply(BaseModel):
     cited: Annotated[list[str], BeforeValidator(_as_list)] = []
     program: Said = None
     confidence: Chance = UNSTATED
+
+
+class CompleteReply(BaseModel):
+    # The schema that a last step is held to. With no field optional, a small model cannot reply with `{}`.
+    answer: Said
+    cited: list[str] = at_most(MAX_CITED)
+    program: Said
+    confidence: Chance
 
 
 def final_reply(text: str) -> FinalReply:
