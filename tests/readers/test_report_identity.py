@@ -95,6 +95,32 @@ def test_a_fiscal_quarter_is_dated_by_its_closing_day(read):
     assert read(pdf(page)).reports[0].about == "Quillon · 2024-M02..M04"
 
 
+@pytest.mark.parametrize(
+    ("code", "lines", "about"),
+    [
+        ("en", ["Interim results", "For the six months ended 30 September 2023"], "2023-M04..M09"),
+        ("en", ["Financial statements", "Half year ended 31 January 2024"], "2023-M08..2024-M01"),
+        ("en", ["Results", "For the three and nine months ended September 30, 2023"], "2023-M07..M09"),
+        ("en", ["First Half Fiscal 2025 Results", "Six months ended August 31, 2024"], "2024-M03..M08"),
+        (
+            "en",
+            ["First Quarter Fiscal 2025", "Quarter ended June 30, 2024", "Outlook for the year ending March 31, 2025"],
+            "2024-M04..M06",
+        ),
+        ("en", ["Annual Report", "1 April 2022 to 31 March 2023"], "2023 · fiscal year ends in March"),
+        ("de", ["Geschäftsbericht", "01.10.2022 - 30.09.2023"], "2023 · fiscal year ends in September"),
+        ("ru", ["Отчетность", "за шесть месяцев, закончившихся 30 июня 2021 года"], "2021-M01..M06"),
+        ("ja", ["2024年3月期 第1四半期決算短信", "連結業績（2023年4月1日～2023年6月30日）"], "2023-M04..M06"),
+    ],
+)
+def test_accounts_cover_the_months_that_their_cover_states(code, lines, about):
+    page = Location(page=1)
+    blocks = [Heading(text=lines[0], level=1, location=page), *(Paragraph(text=t, location=page) for t in lines[1:])]
+    with in_language(code):
+        ((report, _),) = split_reports(blocks, Contents())
+    assert report.about == about
+
+
 def test_a_chapter_that_names_a_year_opens_no_report_but_the_next_of_a_series_does(read):
     def titled(*titles):
         return [report.title for report in read(pdf(*([(18, title), PROSE, PROSE] for title in titles))).reports]

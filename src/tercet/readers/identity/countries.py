@@ -6,7 +6,7 @@ from functools import cache
 
 from tercet.language.definitions import cldr
 from tercet.language.definitions.files import language
-from tercet.language.lexicon import in_force, per_language
+from tercet.language.lexicon import in_force, per_language, phrase_pattern
 from tercet.language.text import fold, is_unspaced
 from tercet.language.words.segmentation import phrases_in
 
@@ -32,6 +32,12 @@ def countries_speaking(code: str) -> set[str]:
 
 def is_country(folded: str) -> bool:
     return folded in _spellings()
+
+
+def country_called(folded: str) -> str:
+    """Returns the usual name of the country that a text such as "republic of korea" names, or else nothing."""
+    forms = [*phrase_pattern("identity", "state_forms").finditer(folded)]
+    return _spellings().get(folded) or _spellings().get(folded[forms[-1].end() :].strip() if forms else "", "")
 
 
 def uninflected(place: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 from tercet.language.layout import is_note
 from tercet.language.lexicon import per_language, phrase_pattern
@@ -28,6 +29,8 @@ class Credits:
         self.sources = [found[1] for found in _LABELLED.finditer(text) if is_note(found[0])][:MAX_LINES]
         starts = [found.end() for found in _byline().finditer(self._folded)][:MAX_LINES]
         self.bylines = [text[start : start + CREDIT_LENGTH].partition("\n")[0] for start in starts]
+        partners = phrase_pattern("identity", "before_partner").finditer(self._folded)
+        self._partners = [self._folded[found.end() :][:CREDIT_LENGTH].lstrip() for found in islice(partners, MAX_LINES)]
         self._notices, self._sources = fold("\n".join(self.notices)), fold("\n".join(self.sources))
         self._bylines = [fold(line) for line in self.bylines]
 
@@ -47,6 +50,10 @@ class Credits:
 
     def has_copyright(self, folded_name: str) -> bool:
         return bool(count_mentions(folded_name, self._notices))
+
+    def is_partner(self, folded_name: str) -> bool:
+        """Tells whether the name follows words such as "in collaboration with", and holds no copyright."""
+        return any(line.startswith(folded_name) for line in self._partners) and not self.has_copyright(folded_name)
 
     def share_of_sources(self, folded_name: str) -> float:
         """Returns about the share of source lines that cite the name. One line alone counts for half."""

@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import islice
 
 from tercet.document import Block, CaptionedBlock, Heading, Paragraph, Table
+from tercet.language.lexicon import phrase_pattern
+from tercet.language.text import fold
 
 OPENING = 8
 """Blocks from the start of a report without pages among which its title stands."""
@@ -19,6 +21,10 @@ MAX_LINE = 160
 MAX_HEADS = 30
 MIN_BLOCKS, COVER_BLOCKS = 40, 25
 """A report without pages needs so many blocks to have a cover, which is then its first so many."""
+OPENING_LENGTH = 1500
+"""Characters in which a report shows its language, and that it is a company's."""
+MIN_HEAD_SHARE = 0.2
+"""Of the pages."""
 _SENTENCE_END = re.compile(r"(?:(?: \S+){6}\.|。)$")
 
 
@@ -70,6 +76,22 @@ class FrontMatter:
         return {text: count / len(pages) for text, count in heads.most_common(MAX_HEADS) if not text.isdecimal()}
 
     @cached_property
+    def usual_heads(self) -> list[str]:
+        """The running heads and footers that are more than those of one chapter."""
+        return [head for head, share in self.running_heads.items() if share > MIN_HEAD_SHARE]
+
+    @cached_property
+    def is_analysts_note(self) -> bool:
+        return bool(
+            phrase_pattern("identity", "analysts_note").search(self._opening + fold("\n".join(self.cover_lines)))
+        )
+
+    @cached_property
+    def is_of_company(self) -> bool:
+        """Whether it is a company's own report, or a note on a company."""
+        return self.is_analysts_note or bool(phrase_pattern("identity", "company_report").search(self._opening))
+
+    @cached_property
     def texts(self) -> list[str]:
         """The headings, prose, captions and table labels of the first pages."""
         texts, length = [], 0
@@ -82,6 +104,10 @@ class FrontMatter:
     @cached_property
     def prose(self) -> str:
         return " ".join(block.text for block in self._opening_blocks if isinstance(block, Paragraph))[:MAX_TEXT]
+
+    @cached_property
+    def _opening(self) -> str:
+        return fold("\n".join([*self.display_lines, *self.usual_heads, "\n".join(self.texts)[:OPENING_LENGTH], ""]))
 
     @cached_property
     def _opening_blocks(self) -> list[Block]:

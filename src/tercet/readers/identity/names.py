@@ -21,7 +21,9 @@ _TOKEN = re.compile(rf"[^\W{UNSPACED}]+(?:[.&'’/-][^\W{UNSPACED}]+)*|\S")
 _PIECE = re.compile(rf"[ァ-ヺー]+|[{UNSPACED}]|(?:[^\W\d{UNSPACED}]|[{MARKS}])+")
 _CASELESS = re.compile("[\u0600-\u0e7f\u3040-\u9fff\uac00-\ud7a3]")
 _LISTED = re.compile(
-    r"\.? ?[(（](?:(?:Nasdaq|B3|[A-Z]{3,6}) ?[:：] ?[A-Z]|\d{5,6}[)）]|\d{3,6}[. ][A-Z]{1,2}\b)"
+    r"\.? ?[(（](?:[A-Z]{3,6}(?:, | ?/ ?| & | and )){0,3}"
+    r"(?:(?:Nasdaq|Euronext|NYSE|TSX)[A-Za-z -]{0,20}|B3|[A-Z]{3,6}) ?[:：] ?[A-Z]"
+    r"|\.? ?[(（](?:\d{5,6}[)）]|\d{3,6}[. ][A-Z]{1,2}\b)"
     r"| ?\([A-Z]{2,8}(?: (?!AG|SA|SE|NV)[A-Z]{2}|\.[A-Z]{1,2})\)| ?(?<!\d)\d{4,6}\.[A-Z]{2}\b| (?:NYSE|NASDAQ) ?:"
 )
 """A stock's ticker, after the company's name."""

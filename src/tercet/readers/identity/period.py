@@ -3,12 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from tercet.document import CaptionedBlock, Heading, Paragraph, Period
 from tercet.language.layout import is_report_title
 from tercet.language.lexicon import phrase_pattern
 from tercet.language.periods import find_periods, without_periods
 from tercet.language.text import fold
+from tercet.readers.identity.closing_dates import (
+    MONTHS_ENDED,
+    REACH,
+    Closing,
+    closings_after,
+    closings_of_ranges,
+    months_in,
+)
 from tercet.readers.identity.front_matter import MAX_LINE, OPENING, FrontMatter
 from tercet.readers.structure.headings import SENTENCE_LIKE
 
@@ -19,8 +28,6 @@ IMPRINT, LATEST, YEAR_REVIEWED, STRETCH = 3.0, 1.5, 4.5, 5.0
 MIN_VOTES = 3.0
 AFTER_ISSUE = 0.5
 """What is left of a year's votes for each year that it lay ahead when the report was issued, as in an outlook."""
-REACH = 45
-"""Characters between "year ended" and its date."""
 LEADING_WORD = 8
 """Bytes, such as "During", before the year with which a sentence opens."""
 MAX_DATED_TEXTS = 300
@@ -33,10 +40,11 @@ def find_period(front: FrontMatter) -> Period | None:
     titled = next(iter(_named(front.title)), None)
     if titled and titled.year and front.first_page is None:
         return titled
-    closed = _closed_period(front.cover)
-    if titled and closed and _is_same_quarter(titled, closed):
-        return closed
-    year = _elected_year(front) if front.has_cover else None
+    closings = _closings_of_cover(front)
+    if named := next((closing for closing in closings if _is_named_by(front.title, closing)), None):
+        return named.period
+    closed = _latest(closings)
+    year = _elected_year(front, closed) if front.has_cover else None
     if year is None:
         return _in_year(titled, _period_of_opening(front)) or (closed if front.title else None)
     if stated := next((period for period in (titled, closed) if period and _last_year(period) == year), None):
@@ -53,19 +61,26 @@ def find_fiscal_year_end(front: FrontMatter, period: Period | None) -> int | Non
     One such date is enough only on the cover: in the text it may be that of a statistic.
     """
     year = _last_year(period) if period else None
-    dates = _closing_dates([" ".join(front.cover), *front.running_heads, *front.texts], "year_ended")
+    if front.is_of_company:
+        for closing in closings_of_ranges(front.cover_lines):
+            if closing.length == 12 and closing.year == year:
+                return closing.month
+    dates = closings_after("year_ended", [" ".join(front.cover), *front.running_heads, *front.texts])
     months = Counter(date.month for date in dates if year and date.year in (year, year - 1))
     return next((month for month, count in months.most_common(1) if count > 1), None)
 
 
-def _elected_year(front: FrontMatter) -> int | None:
+def _elected_year(front: FrontMatter, closed: Period | None) -> int | None:
     """The year with the most votes. That the text names it most often is not enough."""
     votes: dict[int, float] = defaultdict(float)
     dated = [text for text in front.texts if _DIGITS.search(text)][:MAX_DATED_TEXTS]
     mentions = _years(dated)
     imprint = _imprint_year(front)
     issued = _issue_year(front, imprint)
-    for weight, years in (*_ballots(front, dated), *_ballots_of_issue(front, mentions, imprint, issued)):
+    if issued and closed and front.is_of_company:
+        # Accounts come out after their closing date, though a range on their cover opens with an earlier one.
+        issued = max(issued, _last_year(closed) or issued)
+    for weight, years in (*_ballots(front, dated, closed), *_ballots_of_issue(front, mentions, imprint, issued)):
         for year, count in years.items():
             votes[year] += weight * count / max(years.values())
     for year in votes:
@@ -99,21 +114,34 @@ def _creation_year(front: FrontMatter) -> int | None:
     return int(found[1]) if found else None
 
 
-def _is_same_quarter(titled: Period, closed: Period) -> bool:
-    """Whether a title's quarter may be the fiscal name of one that has ended: that of 2024 may lie in 2023."""
-    ahead = titled.year - (_last_year(closed) or 0) if titled.year else 0
-    is_quarter = (titled.last_month or 0) - (titled.month or 0) == 2
-    return bool(is_quarter and closed.month and ahead in (0, 1))
+def _closings_of_cover(front: FrontMatter) -> list[Closing]:
+    """The first of each kind that the cover states. A phrase and its date may be two lines."""
+    text = " ".join(front.cover)
+    kinds = [closings_after(key, [text]) for key in MONTHS_ENDED]
+    # Elsewhere a range of dates may be that of a forecast or of a survey's fieldwork.
+    if front.is_of_company:
+        kinds.append(closings_of_ranges(front.cover_lines))
+    return [closing for kind in kinds for closing in islice(kind, 1)]
 
 
-def _ballots(front: FrontMatter, dated: list[str]) -> Iterator[tuple[float, Counter[int]]]:
+def _latest(closings: list[Closing]) -> Period | None:
+    return max(closings, key=lambda closing: (closing.year, closing.month)).period if closings else None
+
+
+def _is_named_by(title: str, closing: Closing) -> bool:
+    """Whether a title's quarter or half may be the fiscal name of one that has ended: that of 2024 may lie in 2023."""
+    periods = _named(title)
+    year = next(filter(None, map(_last_year, periods)), closing.year)
+    return year - closing.year in (0, 1) and closing.length < 12 and closing.length in map(months_in, periods)
+
+
+def _ballots(front: FrontMatter, dated: list[str], closed: Period | None) -> Iterator[tuple[float, Counter[int]]]:
     """Yields each kind of evidence: its weight, and how often it names each year."""
     yield TITLE, _years([front.title])
-    closed = _closed_period(front.cover)
     yield CLOSING_DATE, Counter([closed.last_year or closed.year] if closed and closed.year else [])
     # Accounts give the year before as often as their own.
-    closings = [date.year for key in ("year_ended", "quarter_ended") for date in _closing_dates(dated, key)]
-    usual = [year for year, count in Counter(closings).items() if year and count > 1 and 3 * count >= len(closings)]
+    closings = [closing.year for key in MONTHS_ENDED for closing in closings_after(key, dated)]
+    usual = [year for year, count in Counter(closings).items() if count > 1 and 3 * count >= len(closings)]
     yield COVER, Counter(sorted(usual)[-1:])
     lines = [line for line in front.cover_lines if line != front.title and _years([line])]
     yield COVER, _years([line for line in lines if is_report_title(line)][:1])
@@ -168,40 +196,6 @@ def _years(texts: Iterable[str]) -> Counter[int]:
 def _is_date(line: str) -> bool:
     """Whether a line is little more than a period with its month."""
     return any(period.month for period in _named(line)) and sum(map(str.isalpha, without_periods(line))) < 15
-
-
-def _closing_dates(texts: Iterable[str], key: str) -> Iterator[Period]:
-    """Yields the month and year beside each phrase such as "year ended". Some languages put the date first."""
-    for text in texts:
-        for found in phrase_pattern("identity", key).finditer(fold(text)):
-            after, before = text[found.end() :][:REACH], text[max(0, found.start() - REACH) : found.start()]
-            nearest = [(span, after) for span in find_periods(after)[:1] if span.start < REACH / 3]
-            nearest += [(span, before) for span in find_periods(before)[-1:] if len(before) - span.end < REACH / 2]
-            for span, side in nearest[:1]:
-                year, month = _last_year(span.period), span.period.last_month or span.period.month
-                if year and month:
-                    is_overrun = month == 1 and _is_first_week(side[max(0, span.start - 3) : span.end + 3])
-                    yield Period(year=year - 1, month=12) if is_overrun else Period(year=year, month=month)
-
-
-def _is_first_week(date: str) -> bool:
-    """A year of 52 or 53 weeks that ends on 2 January is the year before."""
-    numbers = [int(number) for number in re.findall(r"(?<!\d)\d\d?(?!\d)", date)]
-    return bool(numbers) and max(numbers) <= 7
-
-
-def _closed_period(texts: list[str]) -> Period | None:
-    """The year or quarter that a cover says has ended. The phrase and its date may be two lines."""
-    text = " ".join(texts)
-    years, quarters = ([*_closing_dates([text], key)][:1] for key in ("year_ended", "quarter_ended"))
-    end = max([*years, *quarters], key=lambda date: (date.year, date.month), default=None)
-    if not (end and end.year and end.month):
-        return None
-    if end in years:
-        return Period(year=end.year)
-    if end.month < 3:
-        return Period(year=end.year - 1, last_year=end.year, month=end.month + 10, last_month=end.month)
-    return Period(year=end.year, month=end.month - 2, last_month=end.month)
 
 
 def _period_of_opening(front: FrontMatter) -> Period | None:

@@ -7,9 +7,15 @@ from tercet.language.layout import is_report_title
 from tercet.language.lexicon import detect_language, in_force, listed_pattern, phrase_pattern
 from tercet.language.periods import find_periods, without_periods
 from tercet.language.text import fold
-from tercet.readers.identity.countries import countries_in, countries_speaking, governments_in, is_country
+from tercet.readers.identity.countries import (
+    countries_in,
+    countries_speaking,
+    country_called,
+    governments_in,
+    is_country,
+)
 from tercet.readers.identity.credits import Credits
-from tercet.readers.identity.front_matter import FrontMatter
+from tercet.readers.identity.front_matter import OPENING_LENGTH, FrontMatter
 from tercet.readers.identity.names import COMPANIES, Kind, Name, count_mentions, initials_of, without_legal_form
 from tercet.readers.identity.places import MIN_NAME
 
@@ -28,26 +34,26 @@ AS_HEADING = 4.0
 """For a company in the title, or a place that heads a line of the cover: it then beats the publisher."""
 IN_FULL = 1.0
 """For a company whose whole name, with its legal form, is on the cover or in a running head."""
-ADDRESS, COPYRIGHT, AUTHOR, SOURCES, VOICE, OWN_LINE = 4.0, 4.0, 3.0, 5.0, 2.5, 2.0
+ADDRESS, COPYRIGHT, AUTHOR, SOURCES, VOICE, OWN_LINE, POSSESSIVE = 4.0, 4.0, 3.0, 5.0, 2.5, 2.0, 1.5
 """The signs that a name is that of an organisation which stands behind the report."""
+OFF_COVER = 0.6
+"""The share of SOURCES for a name that neither the cover nor a running head prints: its data may only be borrowed."""
 MAX_BACKING, BACKING_WITH_KIND = 6.0, 0.5
 """The most that these signs add, and their share for a name whose wording already shows an organisation."""
 MAX_PLAIN = 1.5
 """The most that a name scores, however prominent, if nothing shows it to be a place or an organisation."""
 DOMINANCE, OWN_LANGUAGE, GOVERNMENT, FOREIGN = 2.0, 1.0, 2.0, -3.0
 """For a country: its share of all countries' mentions, its language, its web addresses, and having no tie at all."""
+LEADING_COUNTRY, MIN_LEADING = 3.0, 4
+"""For a country on the cover that has most of all countries' mentions, and at least so many."""
 COMPANY_REPORT = 1.5
 """In a filing or a note on a company, plain names gain this, bodies in its text lose it, and places lose it twice."""
 BYSTANDER = -4.0
 """For a name that many reports print without being about it, such as a stock exchange's."""
-MIN_HEAD_SHARE = 0.2
-"""Of the pages."""
 FREQUENT = 3000
 """Characters. A company names itself at least once in so many."""
 LONGEST_LOCATIVE = 10
 """Characters."""
-OPENING_LENGTH = 1500
-"""Characters in which a report shows its language, and that it is a company's."""
 _NUMBERED = re.compile(r"(?<![a-z]{5})(?<!\d)\d+$|\d{3}$")
 """Such as "Q3" or "Table 2"."""
 _PARTING = re.compile(r" [-–—] |[|:•,/]")
@@ -57,7 +63,7 @@ class Signals:
     """The parts of a report in which names are looked up."""
 
     def __init__(self, front: FrontMatter) -> None:
-        heads = [head for head, share in front.running_heads.items() if share > MIN_HEAD_SHARE]
+        heads = front.usual_heads
         metadata = [front.metadata.get(key, "") for key in ("Title", "Author")]
         self.prominent = [front.title, *heads, *front.cover, *metadata]
         self.text = "\n".join([*front.texts, *front.running_heads])
@@ -78,20 +84,21 @@ class Signals:
         self._cover_and_heads = fold("\n".join([*front.cover, *heads]))
         self._labels = fold("\n".join([*front.display_lines, *heads]))
         self._line_openings = {_pieces(line)[0] for line in front.display_lines}
+        self._heading_countries = {country_called(opening) for opening in self._line_openings}
         self._own_lines = {piece for line in (*front.display_lines, *heads) for piece in _pieces(line)}
         self._own_lines -= {*_pieces(front.title)}
         self._speaking = countries_speaking(self._language)
         self._is_report_title = is_report_title(front.title)
-        opening = f"{self._labels}\n{self._folded[:OPENING_LENGTH]}"
-        self._is_of_company = bool(phrase_pattern("identity", "company_report").search(opening))
-        self._is_analysts_note = bool(phrase_pattern("identity", "analysts_note").search(opening))
-        self._is_of_company |= self._is_analysts_note
+        self._is_of_company, self._is_analysts_note = front.is_of_company, front.is_analysts_note
 
     def score(self, name: Name) -> float:
         if name.kind is Kind.COUNTRY:
             return self._score_country(name.text)
         short = _short_form(name)
         if len(short) < MIN_NAME or (name.kind is not Kind.PLACE and _is_common(short, name.kind, self.text)):
+            return 0
+        bystanders = phrase_pattern("identity", "bystanders")
+        if bystanders.fullmatch(short) and not self.credits.has_copyright(short):
             return 0
         mentions = count_mentions(short, self._folded) + self._mentions_by_initials(name)
         prominence = math.log(mentions + 0.5) + sum(
@@ -102,13 +109,26 @@ class Signals:
         if name.kind is Kind.PLACE or (name.kind is Kind.OTHER and self._is_used_as_place(name.text, mentions)):
             return OF_KIND[Kind.PLACE] + prominence + self._as_place(short, short in self._title)
         score = OF_KIND[name.kind] + prominence
-        score += BYSTANDER * bool(phrase_pattern("identity", "bystanders").search(fold(name.text)))
+        score += BYSTANDER * bool(bystanders.search(fold(name.text)) or self.credits.is_partner(short))
         backing = self._backing(short, fold(name.text), mentions)
         if name.kind is Kind.OTHER:
             if self._is_of_company and mentions > 2 and self._is_proper_noun(name.text):
                 backing += COMPANY_REPORT * (2 if mentions * FREQUENT >= len(self.text) else 1)
             return min(score, MAX_PLAIN + backing) + backing
         return score + BACKING_WITH_KIND * backing + self._as_organisation(name, short)
+
+    def is_covered_company(self, name: Name) -> bool:
+        """Tells whether the report is an analyst's note, and the name that of a company on its cover."""
+        if not self._is_analysts_note or name.kind not in COMPANIES or self.is_publisher(name):
+            return False
+        short = _short_form(name)
+        return short in self._labels and count_mentions(short.partition(" ")[0], self._folded) > 2
+
+    def is_publisher(self, name: Name) -> bool:
+        """Tells whether a web address or a copyright line credits a name that has no ticker."""
+        short = _short_form(name)
+        has_address = self.credits.has_address(short) or self.credits.has_address(short.partition(" ")[0])
+        return name.kind is not Kind.LISTED_COMPANY and (has_address or self.credits.has_copyright(short))
 
     def _score_country(self, name: str) -> float:
         mentions = self.countries[name]
@@ -122,10 +142,14 @@ class Signals:
             score += OWN_LANGUAGE * (self._language != "en")
         elif parts <= {IN_COVER_PROSE}:
             score += FOREIGN
+        is_leading = mentions >= MIN_LEADING and 2 * mentions > self.countries.total()
+        if is_leading and (IN_TITLE in parts or name in self._heading_countries):
+            score += LEADING_COUNTRY * (not self._is_of_company)
         return score + self._as_place(fold(name), IN_TITLE in parts)
 
     def _as_place(self, folded: str, is_in_title: bool) -> float:
         is_heading = folded in self._line_openings or self._title.startswith(f"{folded} ")
+        is_heading |= folded in {fold(country) for country in self._heading_countries}
         is_heading |= is_in_title and self._is_report_title
         return AS_HEADING * is_heading - 2 * COMPANY_REPORT * self._is_of_company
 
@@ -136,6 +160,8 @@ class Signals:
                 return AS_HEADING if self._is_of_company else IN_FULL
             return -COMPANY_REPORT * (self._is_of_company and short not in self._labels)
         is_heading = is_in_title or (name.kind is Kind.LISTED_COMPANY and short in self._labels)
+        is_heading |= self._is_of_company and _pieces(name.text)[0] in self._line_openings
+        is_heading &= not self.credits.is_partner(short)
         return AS_HEADING * is_heading + IN_FULL * (fold(name.text) in self._cover_and_heads)
 
     def _backing(self, short: str, whole: str, mentions: int) -> float:
@@ -143,8 +169,9 @@ class Signals:
             ADDRESS * self.credits.has_address(short),
             COPYRIGHT * self.credits.has_copyright(short),
             AUTHOR * (self._author in (short, whole) and mentions > 2),
-            SOURCES * self.credits.share_of_sources(short),
+            SOURCES * self.credits.share_of_sources(short) * (1 if short in self._cover_and_heads else OFF_COVER),
             VOICE * self.credits.has_voice(short),
+            POSSESSIVE * (count_mentions(f"{short}'s", self._folded) > 1),
             OWN_LINE * (whole in self._own_lines and mentions > 1),
         )
         return min(sum(signs), MAX_BACKING)

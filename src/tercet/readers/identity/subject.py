@@ -53,7 +53,10 @@ def _subject_without_cover(front: FrontMatter) -> str:
 
 def _scores(front: FrontMatter) -> dict[Name, float]:
     signals = Signals(front)
-    names = dict.fromkeys([*_places(front, signals), *_other_names(front, signals)])
+    names = [*dict.fromkeys([*_places(front, signals), *_other_names(front, signals)])]
+    # A broker's name is all over its note, and would beat that of the company.
+    if any(map(signals.is_covered_company, names)):
+        names = [name for name in names if not signals.is_publisher(name)]
     return _without_parts_of_names({name: signals.score(name) for name in names})
 
 
@@ -87,7 +90,12 @@ def _other_names(front: FrontMatter, signals: Signals) -> Iterator[Name]:
             :MAX_NAMES
         ],
     )
-    return (name for name in names if not is_country(fold(uninflected(name.text))))
+    return (name for name in names if not _is_country(name.text))
+
+
+def _is_country(name: str) -> bool:
+    """A name is found without its last dot, which "U.S." needs."""
+    return is_country(fold(uninflected(name))) or is_country(f"{fold(name)}.")
 
 
 def _is_unspaced_body(name: Name) -> bool:
