@@ -7,6 +7,7 @@ from tercet.language.layout import is_report_title
 from tercet.language.lexicon import detect_language, in_force, listed_pattern, phrase_pattern
 from tercet.language.periods import find_periods, without_periods
 from tercet.language.text import fold
+from tercet.language.units import unit_pattern
 from tercet.readers.identity.countries import (
     countries_in,
     countries_speaking,
@@ -36,8 +37,6 @@ IN_FULL = 1.0
 """For a company whose whole name, with its legal form, is on the cover or in a running head."""
 ADDRESS, COPYRIGHT, AUTHOR, SOURCES, VOICE, OWN_LINE, POSSESSIVE = 4.0, 4.0, 3.0, 5.0, 2.5, 2.0, 1.5
 """The signs that a name is that of an organisation which stands behind the report."""
-OFF_COVER = 0.6
-"""The share of SOURCES for a name that neither the cover nor a running head prints: its data may only be borrowed."""
 MAX_BACKING, BACKING_WITH_KIND = 6.0, 0.5
 """The most that these signs add, and their share for a name whose wording already shows an organisation."""
 MAX_PLAIN = 1.5
@@ -85,6 +84,9 @@ class Signals:
         self._labels = fold("\n".join([*front.display_lines, *heads]))
         self._line_openings = {_pieces(line)[0] for line in front.display_lines}
         self._heading_countries = {country_called(opening) for opening in self._line_openings}
+        # A country in a title is its setting after "in". Elsewhere it may be a topic: "Voters distrust Ruritania".
+        locatives = phrase_pattern("identity", "locative").finditer(self._title)
+        self._setting = countries_in("\n".join(front.title[found.end() :] for found in locatives))
         self._own_lines = {piece for line in (*front.display_lines, *heads) for piece in _pieces(line)}
         self._own_lines -= {*_pieces(front.title)}
         self._speaking = countries_speaking(self._language)
@@ -143,7 +145,7 @@ class Signals:
         elif parts <= {IN_COVER_PROSE}:
             score += FOREIGN
         is_leading = mentions >= MIN_LEADING and 2 * mentions > self.countries.total()
-        if is_leading and (IN_TITLE in parts or name in self._heading_countries):
+        if is_leading and (name in self._heading_countries or name in self._setting):
             score += LEADING_COUNTRY * (not self._is_of_company)
         return score + self._as_place(fold(name), IN_TITLE in parts)
 
@@ -169,7 +171,7 @@ class Signals:
             ADDRESS * self.credits.has_address(short),
             COPYRIGHT * self.credits.has_copyright(short),
             AUTHOR * (self._author in (short, whole) and mentions > 2),
-            SOURCES * self.credits.share_of_sources(short) * (1 if short in self._cover_and_heads else OFF_COVER),
+            SOURCES * self.credits.share_of_sources(short),
             VOICE * self.credits.has_voice(short),
             POSSESSIVE * (count_mentions(f"{short}'s", self._folded) > 1),
             OWN_LINE * (whole in self._own_lines and mentions > 1),
@@ -220,7 +222,7 @@ def _is_common(short: str, kind: Kind, text: str) -> bool:
         return False
     if is_report_title(short) or phrase_pattern("identity", "company_report").search(short):
         return True
-    if kind is Kind.OTHER and (find_periods(short) or _NUMBERED.search(short)):
+    if kind is Kind.OTHER and (find_periods(short) or _NUMBERED.search(short) or unit_pattern().fullmatch(short)):
         return True
     plain = listed_pattern("places", "plain")
     return all(plain.fullmatch(word) or re.search(rf" {word}(?: |[,.;](?!\w))", text) for word in words)
