@@ -25,11 +25,15 @@ TITLE, CLOSING_DATE, COVER, DATELINE, RUNNING_HEAD, METADATA, TEXT = 6.0, 5.0, 3
 """The votes of each kind of evidence."""
 CREATED, YEAR_BEFORE_CREATED = 1.5, 0.5
 IMPRINT, LATEST, YEAR_REVIEWED, STRETCH = 3.0, 1.5, 4.5, 5.0
+SUBTITLE = 7.0
+"""For the year before the date of issue, under a title without a year. It must outvote that date."""
 MIN_VOTES = 3.0
 AFTER_ISSUE = 0.5
 """What is left of a year's votes for each year that it lay ahead when the report was issued, as in an outlook."""
 LEADING_WORD = 8
 """Bytes, such as "During", before the year with which a sentence opens."""
+SUBTITLE_LINES = 6
+"""The lines of a cover, from its top, that may name the year under review."""
 MAX_DATED_TEXTS = 300
 IMPRINT_PAGES = 4
 _DIGITS = re.compile(r"\d\d")
@@ -170,6 +174,10 @@ def _ballots_of_issue(
         is_leading = len(opening[: span.start].encode()) <= LEADING_WORD
         if is_leading and (year := span.period.year) and span.period == Period(year=year):
             yield YEAR_REVIEWED if issued == year + 1 else COVER, Counter([year])
+    if issued and not _years([front.title]):
+        subtitles = [line for line in front.display_lines[:SUBTITLE_LINES] if not _is_date(line)]
+        if [period for line in subtitles for period in _named(line)][:1] == [Period(year=issued - 1)]:
+            yield SUBTITLE, Counter([issued - 1])
     # Earlier years are named for comparison, and often more than the report's own.
     usual = [year for year, count in mentions.items() if 4 * count >= max(mentions.values())]
     if issued and all(year > issued for year in _years([front.title])):

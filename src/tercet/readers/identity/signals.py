@@ -109,7 +109,9 @@ class Signals:
         if name.kind is Kind.OTHER and self._is_analysts_note and self._title.startswith(short) and mentions > 2:
             name = name._replace(kind=Kind.LISTED_COMPANY)
         if name.kind is Kind.PLACE or (name.kind is Kind.OTHER and self._is_used_as_place(name.text, mentions)):
-            return OF_KIND[Kind.PLACE] + prominence + self._as_place(short, short in self._title)
+            # Any word has a capital at the start of a title, so only a known place heads it by standing there.
+            opens_title = name.kind is Kind.PLACE and self._title.startswith(f"{short} ")
+            return OF_KIND[Kind.PLACE] + prominence + self._as_place(short, short in self._title, opens_title)
         score = OF_KIND[name.kind] + prominence
         score += BYSTANDER * bool(bystanders.search(fold(name.text)) or self.credits.is_partner(short))
         backing = self._backing(short, fold(name.text), mentions)
@@ -147,10 +149,10 @@ class Signals:
         is_leading = mentions >= MIN_LEADING and 2 * mentions > self.countries.total()
         if is_leading and (name in self._heading_countries or name in self._setting):
             score += LEADING_COUNTRY * (not self._is_of_company)
-        return score + self._as_place(fold(name), IN_TITLE in parts)
+        return score + self._as_place(fold(name), IN_TITLE in parts, self._title.startswith(f"{fold(name)} "))
 
-    def _as_place(self, folded: str, is_in_title: bool) -> float:
-        is_heading = folded in self._line_openings or self._title.startswith(f"{folded} ")
+    def _as_place(self, folded: str, is_in_title: bool, opens_title: bool) -> float:
+        is_heading = opens_title or folded in self._line_openings
         is_heading |= folded in {fold(country) for country in self._heading_countries}
         is_heading |= is_in_title and self._is_report_title
         return AS_HEADING * is_heading - 2 * COMPANY_REPORT * self._is_of_company
@@ -173,7 +175,7 @@ class Signals:
             AUTHOR * (self._author in (short, whole) and mentions > 2),
             SOURCES * self.credits.share_of_sources(short),
             VOICE * self.credits.has_voice(short),
-            POSSESSIVE * (count_mentions(f"{short}'s", self._folded) > 1),
+            POSSESSIVE * (self._is_of_company and count_mentions(f"{short}'s", self._folded) > 1),
             OWN_LINE * (whole in self._own_lines and mentions > 1),
         )
         return min(sum(signs), MAX_BACKING)
