@@ -14,7 +14,7 @@ SETTINGS = {
     "MALLOC_TRIM_THRESHOLD_": str(2**30),
 }
 """Read only when Python starts."""
-STAGES = ("retriever", "reader", "ranker", "records", "calibration")
+STAGES = ("retriever", "reader", "ranker", "reports", "records", "calibration")
 
 
 def main() -> None:

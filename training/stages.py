@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -16,7 +15,8 @@ from training.calibration.contests import marked_contests
 from training.calibration.fitting import fit_calibration
 from training.calibration.sets import invented_quizzes, public_quizzes, report_quizzes
 from training.corpus.documents import document_of
-from training.corpus.questions import FOLDER, Asked, questions_in, reports
+from training.corpus.questions import FOLDER, Asked, questions_in
+from training.corpus.questions import reports as corpus_reports
 from training.reader.examples import Example, article_examples, corpus_examples, hardest
 from training.reader.network import TorchReader
 from training.reader.span_sets import span_examples
@@ -26,6 +26,7 @@ from training.reasoner.corpus import gather
 from training.reasoner.torch_network import save
 from training.reasoner.workers import RememberingEmbedder
 from training.records.pipeline import train_records
+from training.report_networks.pipeline import train_report_networks
 from training.retriever import searches_of, train_retriever
 
 SHIPPED = Path(__file__).parent.parent / "src" / "tercet" / "reasoning" / "weights"
@@ -53,11 +54,7 @@ def retriever(plan: Plan) -> None:
 
 def reader(plan: Plan) -> None:
     random = Random(SEED)
-    bulletins = (
-        (document_of(plan.data / "zh-reports" / "docs" / path.stem, plan.work), questions_in(path))
-        for path in sorted((FOLDER / "bulletins").glob("*.txt"))
-    )
-    examples = [each for own in chain(_train_part(plan), bulletins) for each in corpus_examples(*own, load_embedder())]
+    examples = [each for own in _taught(plan) for each in corpus_examples(*own, load_embedder())]
     examples += article_examples(ARTICLE_QUESTIONS, random) + span_examples(plan.corpus, random)
     train_reader(examples, random, plan.work).save(WEIGHTS)
 
@@ -77,6 +74,12 @@ def ranker(plan: Plan) -> None:
     pipeline.train_ranks(corpus, plan.work, SHIPPED)
 
 
+def reports(plan: Plan) -> None:
+    trained = train_report_networks(list(_taught(plan)), RememberingEmbedder({}), load_reader(), SEED)
+    for name, network in trained._asdict().items():
+        save(network, SHIPPED / f"{name}.npz")
+
+
 def records(plan: Plan) -> None:
     save(train_records(plan.data, SEED), SHIPPED / "records.npz")
 
@@ -94,7 +97,14 @@ def calibration(plan: Plan) -> None:
     save(fit_calibration(contests, SEED), SHIPPED / "calibration.npz")
 
 
+def _taught(plan: Plan) -> Iterator[tuple[Document, list[Asked]]]:
+    """The corpus's train part, and the Chinese bulletins."""
+    yield from _train_part(plan)
+    for path in sorted((FOLDER / "bulletins").glob("*.txt")):
+        yield document_of(plan.data / "zh-reports" / "docs" / path.stem, plan.work), questions_in(path)
+
+
 def _train_part(plan: Plan) -> Iterator[tuple[Document, list[Asked]]]:
-    for report in reports():
+    for report in corpus_reports():
         if report["part"] == "train" and (path := FOLDER / "questions" / f"{report['name']}.txt").exists():
             yield document_of(plan.corpus / report["name"], plan.work), questions_in(path)

@@ -90,6 +90,9 @@ def filing(tmp_path_factory):
         ("You are a credit analyst. Using the cash flow statement, what was FY2023 capex? Thanks!", 275),
         ("What were Halden's total assets at the end of 2023? Answer in USD billions, to one decimal place.", 6.3),
         ("According to Table 1, what was revenue in 2022?", 900),
+        ("What is the 2023 current_ratio? Round to two decimals.", 1.73),
+        ("What is the FY2023 fixed asset turnover ratio?", 2),
+        ("What is the net income to total assets ratio of Halden in 2023? Round to three decimals.", 0.09),
         ("What is FY2023 revenue / (average PP&E between FY2022 and FY2023)?", 2),
         ("Operating income plus D&A in 2022, divided by revenue, as a percentage", 17.95),
         ("What is the spread for 2023? Define the spread as net income less dividends paid.", 392),
@@ -284,3 +287,8 @@ def test_any_text_gives_a_formula_or_none(text):
     assert request.text
     formula = formula_of(request.without_places, load_ratios(), (), None)
     assert formula is None or formula.term
+
+
+def test_a_date_is_given_in_the_form_asked_for(read):
+    notice = read("The hearing took place on February 8, 2021. The judge was Ines Roca. Nobody appealed.", "notice.txt")
+    assert tercet.ask("When did the hearing take place? Format the date as YYYY-MM-DD.", notice).answer == "2021-02-08"

@@ -7,7 +7,9 @@ import pytest
 
 from tercet.models.embedder.encoder import load_embedder
 from tercet.models.reader.network import load_reader
+from tercet.reasoning.networks import Networks, load_network
 from tercet.reasoning.ranking.calibration import calibrated
+from tercet.reasoning.reasoner import Reasoner
 from tercet.reasoning.retrieval.retriever import Matches, score_passages
 from training.calibration.contests import judge_of, marked_contests
 from training.corpus.questions import questions_in
@@ -63,3 +65,16 @@ def test_the_reader_learns_resumes_and_runs_as_it_was_trained(reports, asked, tm
     starts = tuned([read.pair.ids])[2][0][read.pair.first : read.pair.first + len(read.starts), 0].detach()
     # The one runs in bytes and the other in floats, so they agree only closely.
     assert np.corrcoef(read.starts, starts)[0, 1] > 0.9
+
+
+def test_the_networks_for_reports_learn_their_questions(reports, asked):
+    from training.report_networks.pipeline import train_report_networks
+
+    report = reports["en"]
+    copies = [(report.model_copy(update={"source": f"{name}.md"}), asked * 2) for name in "abcd"]
+    trained = train_report_networks(copies, load_embedder(), load_reader(), seed=0)
+    networks = Networks(load_network("linker"), trained.report_operators, trained.report_ranker, trained.fact_scorer)
+    reasoner = Reasoner([report], load_embedder(), lambda: None, networks)
+    links = reasoner.link(asked[1].question)
+    best = max(reasoner.all_candidates(links), key=lambda each: each.score)
+    assert judge_of(asked[1], "en")(best.candidate.result)

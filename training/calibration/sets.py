@@ -31,7 +31,7 @@ UNSEEN_SEED = 100_000
 INVENTED_IN_EACH, INVENTED_IN_USUAL = 8, 90
 TABLES = {"hitab": 420, "tables-multilingual": 90, "wtq": 100}
 """Documents of each set's train split."""
-WITHOUT_READER = 4
+WITHOUT_READER = 6
 """Every so-manyth question on a report is also asked as a user without the reader would ask it."""
 
 
@@ -51,7 +51,7 @@ def report_quizzes(corpus: Path, work: Path) -> Iterator[Quiz]:
             yield Quiz(group, document, judged)
             yield Quiz(f"{group}, unread", document, judged[::WITHOUT_READER], has_reader=False)
             by_page: dict[int, list[Asked]] = defaultdict(list)
-            for each in (each for each in asked[::2] if len({piece.page for piece in each.evidence}) == 1):
+            for each in (each for each in asked[::3] if len({piece.page for piece in each.evidence}) == 1):
                 by_page[each.evidence[0].page].append(each)
             for page, own in by_page.items():
                 if blocks := tuple(block for block in document.blocks if block.location.page == page):

@@ -86,10 +86,14 @@ def _answered(asked: Asked, places: list[Place], near: list[Passage]) -> Example
         for own in near
         if own not in meant and own not in repeats and own.block.id not in ranged
     ]
-    operators = OPERATORS[asked.operation]
+    return Example(tidy(asked.question), answers, misses, operators_of(asked))
+
+
+def operators_of(asked: Asked) -> tuple[Op, ...]:
+    """Returns those that may stand at the root of its program."""
     if asked.operation == "extreme" and re.match(r"\W*\d[\d.,]*(?<!\d{4})(?: ?%|$| [a-z])", asked.answers[0]):
-        operators = (Op.PICK, Op.EXTREME)
-    return Example(tidy(asked.question), answers, misses, operators)
+        return Op.PICK, Op.EXTREME
+    return OPERATORS[asked.operation]
 
 
 def hardest(examples: Sequence[Example], count: int, random: Random) -> list[Example]:

@@ -55,7 +55,7 @@ def examples_of(corpus: Corpus, unit: Unit, embedder: Embedder) -> list[Example]
         examples.append(
             Example(
                 unit.seed,
-                _subset(given, kept),
+                subset(given, kept),
                 slots[slots.any(axis=1)],
                 np.isin(kept, list(lesson.related)),
                 lesson.gives_answer is not None,
@@ -91,7 +91,7 @@ def _shortlist(given: LinkInputs, lesson: Lesson, random: Random) -> np.ndarray:
     )
 
 
-def _subset(given: LinkInputs, kept: np.ndarray) -> LinkInputs:
+def subset(given: LinkInputs, kept: np.ndarray) -> LinkInputs:
     labels, slots = np.unique(np.append(given.slots[kept], 0), return_inverse=True)
     used = np.repeat(np.isin(np.arange(len(given.label_lengths)), labels), given.label_lengths)
     words, uses = np.unique(given.uses[used], return_inverse=True)
@@ -113,7 +113,7 @@ def _subset(given: LinkInputs, kept: np.ndarray) -> LinkInputs:
     )
 
 
-def _stacked(arrays: Sequence[np.ndarray], width: int | None) -> torch.Tensor:
+def stacked(arrays: Sequence[np.ndarray], width: int | None) -> torch.Tensor:
     if width is None:
         joined = torch.from_numpy(np.concatenate(arrays))
     else:
@@ -125,11 +125,11 @@ def _stacked(arrays: Sequence[np.ndarray], width: int | None) -> torch.Tensor:
     return joined.float() if joined.is_floating_point() else joined
 
 
-def _collated(batch: Sequence[Example], blind: bool) -> LinkInputs:
+def collated(batch: Sequence[Example], blind: bool) -> LinkInputs:
     width = max(example.given.mask.shape[1] for example in batch)
     given = LinkInputs(
         **{
-            each.name: _stacked([getattr(e.given, each.name) for e in batch], width if each.name in _BY_WORD else None)
+            each.name: stacked([getattr(e.given, each.name) for e in batch], width if each.name in _BY_WORD else None)
             for each in fields(LinkInputs)
         }
     )
@@ -145,7 +145,7 @@ def _collated(batch: Sequence[Example], blind: bool) -> LinkInputs:
     return given
 
 
-def _batches(examples: Sequence[Example], size: int, epochs: int, random: Random) -> Iterator[list[Example]]:
+def batches_of(examples: Sequence[Example], size: int, epochs: int, random: Random) -> Iterator[list[Example]]:
     for _ in range(epochs):
         by_length = sorted(examples, key=lambda example: example.given.mask.shape[1] * random.uniform(0.85, 1.15))
         batches = [by_length[start : start + size] for start in range(0, len(by_length), size)]
@@ -156,19 +156,22 @@ def train_linker(examples: Sequence[Example], seed: int) -> Network:
     net, random = TorchNetwork(seed), Random(seed)
 
     def loss_of(batch: list[Example]) -> torch.Tensor:
-        given = _collated(batch, random.random() < WITHOUT_VECTORS / 2)
-        scores = link(net, given).scores
-        padded = torch.nn.utils.rnn.pad_sequence(scores.split(given.fact_counts.tolist()), True, -1e4)
-        # The last column is "none of them", with a score of 0.
-        padded = torch.nn.functional.pad(padded, (0, 1))
-        owners, wanted, rivals, weights = _targets(batch, padded.shape[1])
-        own = padded[owners]
-        losses = own.masked_fill(~rivals, -1e4).logsumexp(1) - own.masked_fill(~wanted, -1e4).logsumexp(1)
-        return losses @ weights / len(batch)
+        given = collated(batch, random.random() < WITHOUT_VECTORS / 2)
+        return loss_of_scores(link(net, given).scores, batch)
 
     taught = [example for example in examples if len(example.slots) or not example.answerable]
-    report("linker", net.fit([*_batches(taught, LINKER_BATCH, LINKER_EPOCHS, random)], loss_of, LINKER_RATE, 0.05))
+    report("linker", net.fit([*batches_of(taught, LINKER_BATCH, LINKER_EPOCHS, random)], loss_of, LINKER_RATE, 0.05))
     return net.exported()
+
+
+def loss_of_scores(scores: torch.Tensor, batch: Sequence[Example]) -> torch.Tensor:
+    """Each fact that a question needs competes with the unrelated ones, and with "none of them", whose score is 0."""
+    padded = torch.nn.utils.rnn.pad_sequence(scores.split([len(example.related) for example in batch]), True, -1e4)
+    padded = torch.nn.functional.pad(padded, (0, 1))
+    owners, wanted, rivals, weights = _targets(batch, padded.shape[1])
+    own = padded[owners]
+    losses = own.masked_fill(~rivals, -1e4).logsumexp(1) - own.masked_fill(~wanted, -1e4).logsumexp(1)
+    return losses @ weights / len(batch)
 
 
 def _targets(batch: Sequence[Example], width: int) -> tuple[torch.Tensor, ...]:
@@ -185,13 +188,15 @@ def _targets(batch: Sequence[Example], width: int) -> tuple[torch.Tensor, ...]:
     return torch.tensor(owners), torch.tensor(np.array(wanted)), torch.tensor(np.array(rivals)), torch.tensor(weights)
 
 
-def train_classifier(examples: Sequence[Example], seed: int) -> Network:
-    net, random = TorchNetwork(seed), Random(seed)
+def train_classifier(
+    examples: Sequence[Example], net: TorchNetwork, epochs: int = CLASSIFIER_EPOCHS, rate: float = CLASSIFIER_RATE
+) -> Network:
+    random = Random(net.seed)
 
     def loss_of(batch: list[Example]) -> torch.Tensor:
         width = max(example.given.mask.shape[1] for example in batch)
         vectors, tokens, mask = (
-            _stacked([getattr(e.given, name) for e in batch], width) for name in ("vectors", "tokens", "mask")
+            stacked([getattr(e.given, name) for e in batch], width) for name in ("vectors", "tokens", "mask")
         )
         # Taught now without its vectors and now without its cues, it can do with either.
         chances = torch.rand(len(batch), 1, 1)
@@ -207,7 +212,7 @@ def train_classifier(examples: Sequence[Example], seed: int) -> Network:
 
     report(
         "classifier",
-        net.fit([*_batches(examples, CLASSIFIER_BATCH, CLASSIFIER_EPOCHS, random)], loss_of, CLASSIFIER_RATE, 0.1),
+        net.fit([*batches_of(examples, CLASSIFIER_BATCH, epochs, random)], loss_of, rate, 0.1),
     )
     return net.exported()
 

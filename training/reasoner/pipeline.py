@@ -12,7 +12,7 @@ from training.reasoner import workers
 from training.reasoner.corpus import Corpus
 from training.reasoner.linking import Example, examples_of, train_classifier, train_linker
 from training.reasoner.ranking import contests_of, print_coverage, train_ranker
-from training.reasoner.torch_network import load, save
+from training.reasoner.torch_network import TorchNetwork, load, save
 
 SEED = 0
 FOLDS = 3
@@ -40,10 +40,10 @@ def train_links(corpus: Corpus, work: Path, out: Path) -> None:
 
 
 def _train_classifiers(examples: list[Example], work: Path, out: Path) -> None:
-    save(train_classifier(examples, SEED), out / "operators.npz")
+    save(train_classifier(examples, TorchNetwork(SEED)), out / "operators.npz")
     for fold in range(FOLDS):
         others = [example for example in examples if example.unit % FOLDS != fold]
-        save(train_classifier(others, SEED), work / f"operators-{fold}.npz")
+        save(train_classifier(others, TorchNetwork(SEED)), work / f"operators-{fold}.npz")
 
 
 def train_ranks(corpus: Corpus, work: Path, out: Path) -> Network:
@@ -53,7 +53,7 @@ def train_ranks(corpus: Corpus, work: Path, out: Path) -> Network:
         units = [unit for unit in corpus.units if unit.document or unit.seed % 1000 < 1000 * RANKED_SHARE]
         contests = workers.run(step, units, work)
     with timed("learning to rank"):
-        ranker = train_ranker(contests, SEED)
+        ranker = train_ranker(contests, TorchNetwork(SEED))
     save(ranker, out / "ranker.npz")
     print_coverage(contests, ranker)
     return ranker

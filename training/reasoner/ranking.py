@@ -16,11 +16,12 @@ from tercet.models.reader.network import load_reader
 from tercet.reasoning.linking.intent import Operator
 from tercet.reasoning.linking.links import Links
 from tercet.reasoning.linking.word_similarity import Matcher
-from tercet.reasoning.networks import Network
+from tercet.reasoning.networks import Network, Networks
 from tercet.reasoning.ranking.features import NULLS, feature_rows
 from tercet.reasoning.ranking.ranker import score_rows
 from tercet.reasoning.retrieval.passages import Passage
 from tercet.reasoning.retrieval.reading import Read, Reading
+from tercet.reasoning.search.candidates import Candidate
 from tercet.reasoning.search.enumeration import search
 from training.reasoner.corpus import WRITTEN_WEIGHT, Corpus, Unit
 from training.reasoner.lessons import LUCKY, RIGHT, WRONG, Lesson
@@ -60,20 +61,37 @@ def _contests(
     for lesson in lessons:
         question = lesson.parsed(index)
         reading = _reading(question.text, index, lesson) if Operator.SPAN in lesson.operators else None
-        links = Links(question, index, matcher, linker, classifier, reading)
-        modalities = dict.fromkeys(origin.modality for origin in index.origins.values)
-        candidates = [each for modality in modalities for each in search(links, index.of_modality(modality))]
-        marks = lesson.judge(candidates, index)
-        answerable, found = lesson.gives_answer is not None, RIGHT in marks
-        if answerable and not found and LUCKY in marks:
-            continue
-        rows, marks = feature_rows(links, candidates), np.array([*marks, not answerable, answerable and not found])
-        rough = rows[:, :3].sum(axis=1) + 100 * (marks == RIGHT) - 100 * (marks == LUCKY)
-        kept = [*np.argsort(-rough[:-NULLS], kind="stable")[:MAX_CANDIDATES], -2, -1]
-        weight = lesson.weight * (MISSED_WEIGHT if marks[-1] else 1)
+        links = Links(question, index, matcher, Networks(linker, classifier, Network({})), reading)
+        candidates, answerable = candidates_of(links), lesson.gives_answer is not None
         name = unit.set_name + " (written)" * (lesson.weight == WRITTEN_WEIGHT) if answerable else "unanswerable"
-        contests.append(Contest(name, lesson.question, rows[kept].astype(np.float16), marks[kept], weight))
-    return contests
+        marks = lesson.judge(candidates, index)
+        contests.append(contest_of(name, lesson.question, links, candidates, marks, answerable, lesson.weight))
+    return [contest for contest in contests if contest]
+
+
+def candidates_of(links: Links) -> list[Candidate]:
+    modalities = dict.fromkeys(origin.modality for origin in links.index.origins.values)
+    return [each for modality in modalities for each in search(links, links.index.of_modality(modality))]
+
+
+def contest_of(
+    name: str,
+    question: str,
+    links: Links,
+    candidates: list[Candidate],
+    marks: list[int],
+    answerable: bool,
+    weight: float,
+) -> Contest | None:
+    """Returns None where only luck reaches the answer."""
+    found = RIGHT in marks
+    if answerable and not found and LUCKY in marks:
+        return None
+    rows, marked = feature_rows(links, candidates), np.array([*marks, not answerable, answerable and not found])
+    rough = rows[:, :3].sum(axis=1) + 100 * (marked == RIGHT) - 100 * (marked == LUCKY)
+    kept = [*np.argsort(-rough[:-NULLS], kind="stable")[:MAX_CANDIDATES], -2, -1]
+    weight *= MISSED_WEIGHT if marked[-1] else 1
+    return Contest(name, question, rows[kept].astype(np.float16), marked[kept], weight)
 
 
 def _reading(question: str, index: FactIndex, lesson: Lesson) -> Reading | None:
@@ -98,8 +116,8 @@ def _reading(question: str, index: FactIndex, lesson: Lesson) -> Reading | None:
     )
 
 
-def train_ranker(contests: Sequence[Contest], seed: int) -> Network:
-    net, random = TorchNetwork(seed), Random(seed)
+def train_ranker(contests: Sequence[Contest], net: TorchNetwork, epochs: int = EPOCHS, rate: float = RATE) -> Network:
+    random = Random(net.seed)
 
     def loss_of(batch: list[Contest]) -> torch.Tensor:
         scores = score_rows(net, torch.from_numpy(np.concatenate([contest.rows for contest in batch])).float())
@@ -110,9 +128,9 @@ def train_ranker(contests: Sequence[Contest], seed: int) -> Network:
         ).logsumexp(1)
         return losses.mean(1) @ torch.tensor([contest.weight for contest in batch]) / len(batch)
 
-    shuffled = [contest for _ in range(EPOCHS) for contest in random.sample(contests, len(contests))]
+    shuffled = [contest for _ in range(epochs) for contest in random.sample(contests, len(contests))]
     batches = [shuffled[start : start + BATCH] for start in range(0, len(shuffled), BATCH)]
-    report("ranker", net.fit(batches, loss_of, RATE, 0.1))
+    report("ranker", net.fit(batches, loss_of, rate, 0.1))
     return net.exported()
 
 

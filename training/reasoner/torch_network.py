@@ -16,9 +16,11 @@ WARM_UP = 0.08
 class TorchNetwork(Network):
     xp = torch
 
-    def __init__(self, seed: int) -> None:
-        super().__init__({})
-        self.learning = True
+    def __init__(self, seed: int, start: Network | None = None) -> None:
+        """`start` has the weights to go on from."""
+        known = start.weights if start else {}
+        super().__init__({name: torch.tensor(array, requires_grad=True) for name, array in known.items()})
+        self.learning, self.seed = True, seed
         torch.manual_seed(seed)
 
     def dense(self, name: str, inputs: Array, width: int, start: float = 1.0) -> Array:

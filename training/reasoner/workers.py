@@ -19,6 +19,7 @@ Step = Callable[[Unit, Embedder], list[Made]]
 
 class RememberingEmbedder(Embedder):
     def __init__(self, known: dict[object, Vectors]) -> None:
+        vars(self).update(vars(load_embedder()))
         self.known, self.fresh = known, {}
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -32,12 +33,6 @@ class RememberingEmbedder(Embedder):
         if (key := tuple(words)) not in self.known:
             self._keep({key: load_embedder().in_context(words)})
         return self.known[key].astype(np.float32)
-
-    def pieces(self, word: str) -> list[int]:
-        return load_embedder().pieces(word)
-
-    def word_vectors(self, words: Sequence[str]) -> Vectors:
-        return load_embedder().word_vectors(words)
 
     def _keep(self, vectors: dict[object, Vectors]) -> None:
         halved = {key: vector.astype(np.float16) for key, vector in vectors.items()}

@@ -55,6 +55,8 @@ class Calculator:
         ranked = (reasoner.passages(lookup.links) for lookup in dict.fromkeys(computed.lookups.values()))
         passages = shown_passages([passage for own in zip_longest(*ranked) for passage in own if passage])
         answer = answer_by_formula(computed, request, self._documents).model_copy(update={"passages": passages})
+        if self._prints_the_share(formula, answer):
+            return self._found
         is_decided = (formula.is_stated or formula.is_lookup) and answer.confidence >= LIKELY
         return answer if is_decided else self._better(formula, answer)
 
@@ -94,6 +96,13 @@ class Calculator:
             return False
         said = names_in(self._found.evidence[0].text, self._ratios)
         return self._found.confidence >= LIKELY and Named(term.key) in said.values()
+
+    def _prints_the_share(self, formula: Formula, computed: Answer) -> bool:
+        """Whether "the deficit as a % of GDP" took a percentage for the deficit, which is then the answer itself."""
+        is_share = any(isinstance(part, Operation) and part.function == "share" for part in parts_of(formula.term))
+        if not is_share or "%" not in (computed.calculation or "").partition("÷")[0]:
+            return False
+        return self._found.unit == "%" and self._is_one_of({each.id for each in computed.evidence})
 
     def _is_a_printed_figure(self, formula: Formula) -> bool:
         found = self._found

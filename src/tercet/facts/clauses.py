@@ -1,14 +1,16 @@
 """Finds what a clause says of each of its numbers: the subject, sign, role and period."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from tercet.document import Quantity
+from tercet.document import Period, Quantity
 from tercet.facts.headers import BASELINES, FOOTNOTE_MARK, MOVING, naming_words, role_of, unit_kind
 from tercet.facts.roles import Role
 from tercet.language.lexicon import in_force, listed_pattern, per_language, phrase_pattern, section
 from tercet.language.numbers import QuantitySpan, find_quantities, with_unit
 from tercet.language.periods import PeriodSpan, find_periods
+from tercet.language.relative_periods import find_whole_periods
 from tercet.language.text import fold, is_unspaced
 from tercet.language.units import PERCENT, POINTS
 from tercet.language.words import WEAK_WEIGHT, cues_of
@@ -34,8 +36,10 @@ class Mention:
 
 def find_mentions(clause: str, decimal_mark: str) -> list[Mention]:
     """Finds the numbers of a clause, leaving out periods, footnote marks and numbers within names."""
+    # The dash of "the pace—77% say" joins no name to its number.
+    clause = clause if is_unspaced(clause) else re.sub(r"—(?!(?<=\d—)\d)", " ", clause)
     folded = fold(clause)
-    periods = find_periods(clause)
+    periods = find_whole_periods(clause)
     skipped = [(span.start, span.end) for span in periods] + [found.span() for found in FOOTNOTE_MARK.finditer(clause)]
     spans = [s for s in find_quantities(clause, decimal_mark) if not any(a < s.end and s.start < b for a, b in skipped)]
     spans = [span for span in spans if not _is_part_of_name(span, clause, span is spans[-1])]
@@ -52,7 +56,34 @@ def find_mentions(clause: str, decimal_mark: str) -> list[Mention]:
         ]
         numbers.append(Mention(span, _subject(before, after, span.quantity), before, own[-1] if own else None))
         start = span.end
-    return numbers
+    dated = _one_period_each(clause, spans, [period for period in periods if period.year_offset is None])
+    return [replace(number, period=period) for number, period in zip(numbers, dated, strict=True)] if dated else numbers
+
+
+def _one_period_each(clause: str, spans: list[QuantitySpan], periods: list[PeriodSpan]) -> list[PeriodSpan]:
+    """Pairs numbers with periods in "66 in 2019 to 67 in 2024", "5 and 6 in 2023 and 2024", and 2025-2027年为…"""
+    if len(spans) < 2 or not periods:
+        return []
+    run = periods[0].period
+    if len(periods) == 1 and run.year and run.last_year and not run.month:
+        is_move = len(spans) == 2 and _says_from(clause[: spans[0].start])
+        years = (run.year, run.last_year) if is_move else range(run.year, run.last_year + 1)
+        is_list = len({span.quantity.unit for span in spans} - {""}) <= 1 and len(years) == len(spans)
+        return [replace(periods[0], period=Period(year=year)) for year in years] if is_list else []
+    if len(periods) != len(spans):
+        return []
+    ends = [*(span.start for span in spans[1:]), len(clause)]
+    alternate = all(span.end <= own.start < end for span, own, end in zip(spans, periods, ends, strict=True))
+    stand_apart = periods[-1].end <= spans[0].start or spans[-1].end <= periods[0].start
+    is_respective = stand_apart and phrase_pattern("prose", "respectively").search(fold(clause))
+    is_pair = stand_apart and not any(
+        _joints().sub("", fold(clause[a.end : b.start])).strip() for a, b in pairwise(spans)
+    )
+    return periods if is_respective or is_pair or (alternate and not _is_verb_last()) else []
+
+
+def _says_from(before: str) -> bool:
+    return any(cue.key == "from" and not before[cue.end :].strip() for cue in cues_of(before))
 
 
 def read_mention(clause: str, numbers: list[Mention], index: int, listed: bool) -> tuple[Quantity, Role]:
@@ -63,8 +94,11 @@ def read_mention(clause: str, numbers: list[Mention], index: int, listed: bool) 
     after = _after(clause, numbers, index)
     keys = [cue.key for cue in cues_of(before + after)]
     flat = not re.search(r"\d", clause[number.span.start : number.span.end])
+    # YoY+28.4%
+    is_signed_rate = clause[number.span.start] in "+-" and any(key in BASELINES for key in keys)
     moves = (
         flat
+        or is_signed_rate
         or (_moves(before, quantity) and not (index and _after(clause, numbers, index - 1)))
         or (bool(after) and _is_trailing_move(after, keys))
     )
@@ -73,12 +107,16 @@ def read_mention(clause: str, numbers: list[Mention], index: int, listed: bool) 
         and phrase_pattern("prose", "loss").search(fold(before))
         and unit_kind(quantity) not in ("item", PERCENT)
     )
-    if quantity.value > 0 and (is_loss or (moves and "fall" in keys and "rate" not in keys)):
+    if quantity.value > 0 and (is_loss or (moves and "rate" not in keys and _falls(keys, after))):
         quantity = with_sign(quantity, -1)
     if _is_proportion(clause):
         return with_unit(quantity, "%"), "share"
     quantity = with_unit(quantity, numbers[-1].span.quantity.unit) if listed else quantity
     return quantity, role_of(quantity, moves, "share" in keys)
+
+
+def _falls(keys: list[str], after: str) -> bool:
+    return "fall" in keys or any(cue.key == "less" and cue.start <= 1 for cue in cues_of(after))
 
 
 def with_sign(quantity: Quantity, sign: int) -> Quantity:
@@ -180,9 +218,8 @@ def _after(clause: str, numbers: list[Mention], index: int) -> str:
     """The words after a number that may hold its verb. Where the verb comes last, any amount may have them."""
     number, end = numbers[index], numbers[index + 1].span.start if index + 1 < len(numbers) else None
     after = clause[number.span.end : end]
-    if _is_verb_last():
-        return after if _is_trailing_move(after, []) or (end is None and number.span.quantity.unit == "%") else ""
-    return after if end is None and number.span.quantity.unit == "%" else ""
+    is_last_percent = end is None and unit_kind(number.span.quantity) == PERCENT
+    return after if is_last_percent or (_is_verb_last() and _is_trailing_move(after, [])) else ""
 
 
 def _is_trailing_move(after: str, keys: list[str]) -> bool:
@@ -191,7 +228,8 @@ def _is_trailing_move(after: str, keys: list[str]) -> bool:
     if _is_verb_last():
         # "Rose to" between two numbers, with nothing else, makes the first the rise.
         return any(cue.key in MOVING or (cue.key == "reached" and after[cue.end :] == " ") for cue in opening)
-    return any(cue.key in MOVING for cue in opening) and "reached" not in keys
+    compares = any(cue.key in ("more", "less") for cue in opening) and any(key in BASELINES for key in keys)
+    return (compares or any(cue.key in MOVING for cue in opening)) and "reached" not in keys
 
 
 def _is_verb_last() -> bool:

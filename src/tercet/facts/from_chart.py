@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from tercet.document import Chart
+from tercet.document import Chart, Period
 from tercet.facts.fact import Fact, Label, Membership, Origin, Tie
 from tercet.facts.header_roles import meaning_of, spaced_unit, with_implied_unit
-from tercet.facts.headers import Header, read_header
+from tercet.facts.headers import Header, dated_header, read_header
+from tercet.language.dates import infer_day_first
 from tercet.language.layout import is_total, split_caption_subjects
 from tercet.language.periods import full_year
 
@@ -21,7 +22,7 @@ _SHORT_YEARS = re.compile(r"(\d\d)(?:/(\d\d))?\**")
 def chart_facts(chart: Chart, origin: Origin, context: tuple[Label, ...]) -> Iterator[Fact]:
     caption = read_header(chart.caption)
     subject = split_caption_subjects(chart.caption)[0]
-    categories = _without_lone_month(_dated_categories(chart.categories))
+    categories = _without_lone_month(_dated_categories(chart.categories, caption.period or origin.report_period))
     headers = _without_lone_month([read_header(series.name) for series in chart.series])
     named = [header for header in headers if header.names_something]
     titles = [Label(text, Tie.TITLE) for text in (caption.name, chart.category_title, *(a.title for a in chart.axes))]
@@ -94,14 +95,16 @@ def _parts(chart: Chart, origin: Origin, context: tuple[Label, ...]) -> Iterator
             )
 
 
-def _in_full(categories: Sequence[str]) -> Sequence[str]:
+def _in_full(categories: Sequence[str], context: Period | None) -> Sequence[str]:
     """`08`, `09`, `10` and `08/09`, `09/10` are years, though no one of them says so."""
     found = [short for text in categories if (short := _SHORT_YEARS.fullmatch(text))]
     if len(found) < max(MIN_RUN, RUN_SHARE * len(categories)):
         return categories
     years = [int(short[1]) for short in found]
     seasons = all(short[2] and (int(short[2]) - int(short[1])) % 100 == 1 for short in found)
-    counted = not any(short[2] for short in found) and any(short[1][0] == "0" for short in found) and max(years) > 12
+    ends_now = bool(context and context.year and context.year - full_year(years[-1]) in (0, 1))
+    is_padded = any(short[1][0] == "0" for short in found)
+    counted = not any(short[2] for short in found) and (is_padded or ends_now) and max(years) > 12
     if not (seasons or (counted and all((b - a) % 100 < MAX_STEP for a, b in pairwise(years)))):
         return categories
     return [f"{full_year(int(text[:2]))}{text[2:]}" if _SHORT_YEARS.fullmatch(text) else text for text in categories]
@@ -115,11 +118,12 @@ def _without_lone_month(headers: list[Header]) -> list[Header]:
     return headers
 
 
-def _dated_categories(categories: Sequence[str]) -> list[Header]:
+def _dated_categories(categories: Sequence[str], context: Period | None) -> list[Header]:
     """Months take the year last printed before them."""
     headers: list[Header] = []
     year = None
-    for header in map(read_header, _in_full(categories)):
+    day_first = infer_day_first(categories)[0]
+    for header in (dated_header(text, day_first) for text in _in_full(categories, context)):
         year = header.period.year or year if header.period else year
         if header.period and header.period.month and year:
             header = replace(header, period=header.period.model_copy(update={"year": year}))

@@ -11,7 +11,7 @@ from tercet.facts.headers import BASELINES, FOOTNOTE_MARK, MOVING, naming_words,
 from tercet.facts.roles import Baseline
 from tercet.language.lexicon import phrase_pattern
 from tercet.language.numbers import CLAUSE_COMMA
-from tercet.language.periods import find_periods
+from tercet.language.relative_periods import find_whole_periods
 from tercet.language.text import THAI, fold, is_unspaced
 from tercet.language.units import PERCENT
 from tercet.language.words import cues_of
@@ -24,10 +24,19 @@ _SENTENCE_END = re.compile(
     r"[。！？।۔؟]+[”）]?|(?:[!?]|(?<!\b[A-ZА-Я])(?<! [гв])\.)[\"”»)]?(?= +[^a-zà-ÿа-я\s]|$)"
     rf"|(?<=[{THAI}]{{{THAI_SENTENCE}}})(?= [{THAI}]{{{THAI_CLAUSE}}})"
 )
+# The same in every language, since a sentence's id must not depend on the language in force.
+_ABBREVIATION = re.compile(
+    r"\b(?:(?:Mrs?|Ms|Dr|Prof|St|Sr|Sra|vs|e\.g|i\.e|Mio|Mrd|bzw|incl|excl|approx)\. "
+    r"|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|O[ck]t|Nov|De[cz]|N[or]s?|Figs?|Tab|Abb|ca|rd|pp?|Rs|Art)\. \d"
+    r"|(?:Inc|Corp|Co|Ltd|млн|млрд|тыс|руб)\. (?:[(\d]|Ltd|Inc))"
+)
 # Brackets make a clause of their own where they hold a figure; otherwise they are part of a name.
 _ASIDE = re.compile(r"[（(](?=[^)）]*\d)(?=[^)）]*[%：:]|[^)）]{7})([^)）]*)[)）]?")
 _LONE_FIGURE = re.compile(r"[-+−]?[\d.,]+ ?%")
-_CLAUSE_END = re.compile(CLAUSE_COMMA + r"|[；;،؛]|,(?!\d)|(?<!\d)[:：]|[:：](?!\d)")
+# The comma of "June 30, 2024" ends no clause.
+_CLAUSE_END = re.compile(
+    CLAUSE_COMMA + r"|[；;،؛]|,(?!\d)(?!(?:(?<= \d,)|(?<= \d\d,)) (?:19|20)\d\d)|(?<!\d)[:：]|[:：](?!\d)"
+)
 
 
 @dataclass
@@ -64,7 +73,8 @@ class _Topic:
 def prose_facts(
     paragraph: Paragraph, origin: Origin, context: tuple[Label, ...], decimal_mark: str, footnotes: dict[str, str]
 ) -> Iterator[Fact]:
-    topic = _Topic(origin.report_period, baseline=_baseline(" ".join(label.text for label in context)))
+    baseline = _baseline(" ".join(label.text for label in context))
+    topic = _Topic(origin.report_period, baseline=baseline)
     opening: Fact | None = None
     for index, (start, end) in enumerate(sentence_spans(paragraph.text)):
         sentence = paragraph.text[start:end]
@@ -79,6 +89,8 @@ def prose_facts(
             mark="sentence",
         )
         yield passage
+        # A Chinese paragraph says 同比 once for all its sentences. Elsewhere each sentence says its own.
+        topic.baseline = topic.baseline if is_unspaced(sentence) else baseline
         for count, fact in enumerate(_sentence_facts(passage, topic, decimal_mark)):
             marks = FOOTNOTE_MARK.findall(fact.name)
             opening = fact if index == count == 0 else opening
@@ -92,8 +104,9 @@ def prose_facts(
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """Yields the start and end of each sentence in the text."""
-    start = 0
-    for end in [*(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]:
+    start, shortened = 0, {text.rindex(". ", *found.span()) for found in _ABBREVIATION.finditer(text)}
+    ends = (found.end() for found in _SENTENCE_END.finditer(text) if found.start() not in shortened)
+    for end in [*ends, len(text)]:
         piece = text[start:end]
         if len(piece.strip()) > 3 or (end == len(text) and piece.strip()):
             yield start + len(piece) - len(piece.lstrip()), end
@@ -166,7 +179,9 @@ def _baseline(text: str) -> Baseline | None:
 def _follow_period(clause: str, numbers: list[Mention], topic: _Topic, report: Period | None, is_aside: bool) -> None:
     """A period that opens a clause holds for the clauses after it. "Last year" does so only in "(last year: 5)"."""
     is_label = is_aside and not numbers
-    stated = [span for span in find_periods(clause) if is_label or not (is_base(clause, span) or span.year_offset)]
+    stated = [
+        span for span in find_whole_periods(clause) if is_label or not (is_base(clause, span) or span.year_offset)
+    ]
     if stated and (not numbers or (len(stated) == 1 and stated[0].start < numbers[0].span.start)):
         span = stated[0]
         topic.period = span.resolve(report) if span.period != Period() or span.year_offset else report

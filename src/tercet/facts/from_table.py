@@ -21,6 +21,8 @@ MAX_ROWS_ACROSS = 200
 """A longer table is a list of records: its rows are compared, not the cells within one."""
 MIN_NUMBERS = 8
 MAX_BLANKS = 200
+MIN_SUMMED, MIN_WHOLE, SUM_SLACK = 3, 200, 0.0005
+"""So many rows must make a sum so large, to within this share, for it to be no coincidence."""
 MAX_COLUMN_WORDS = 30
 """Rows. A short table may be laid on its side, so that a cell is named by others in its column."""
 _PART_NUMBER = re.compile(r"[（(](?:[一二三四五六七八九十\d]|续|cont[^)]*)[)）]$")
@@ -73,7 +75,8 @@ class _Panel:
         # Parts of one list, side by side or in tables （一） and （二）, make one family.
         self._list = (origin.document, table.report, table.number, _PART_NUMBER.sub("", table.caption) or table.id)
         totals = [row for row in body if any(map(is_total, table.row_path(row)[-1:]))]
-        self._total_row = totals[0] if len(totals) == 1 else None
+        self._summed_row = None if totals else _summed_row(table, columns)
+        self._total_row = totals[0] if len(totals) == 1 else self._summed_row
         corner = [name for column in labelling for name in table.column_path(column)]
         # Without a caption, the first row of a breakdown tends to say what the table is about.
         first_row = table.row_path(body[0]) if body and table.row_parents and not table.caption else ()
@@ -196,12 +199,12 @@ class _Panel:
             and table.height - table.header_rows - len(parents) <= 2 < len(parents)
         )
         names = tuple(header.name for header in (*row.parents, *row.own))
-        if row.name and not is_total(row.name) and not heads_table:
+        if row.name and not is_total(row.name) and not heads_table and row.index != self._summed_row:
             yield Membership((*column, parent), row.name, "siblings")
             if parents:
                 yield Membership((*column, "all"), row.name, "all")
         if table.height <= MAX_ROWS_ACROSS:
-            yield from _varying(names, column, "cousins")
+            yield from _varying(names, column, "cousins") if row.index != self._summed_row else ()
             yield from _varying([header.name for header in path], (self._origin, row.index, *names), "across")
 
 
@@ -210,6 +213,24 @@ def _varying(names: Sequence[str], rest: tuple[object, ...], kind: FamilyKind) -
     for level, name in enumerate(names):
         if name and not is_total(name):
             yield Membership((*rest, tuple(names[:level]), tuple(names[level + 1 :])), name, kind)
+
+
+def _summed_row(table: Table, columns: Sequence[int]) -> int | None:
+    """The first or the last row, if it is the sum of all others, as "Global" is under a list of regions."""
+    if table.row_parents or not MIN_SUMMED < table.height - table.header_rows <= MAX_ROWS_ACROSS:
+        return None
+    body = table.grid[table.header_rows :]
+    for at in (-1, 0):
+        for cells in ([line[column] for line in body] for column in columns):
+            values = [cell.quantity.value if cell and cell.quantity else 0 for cell in cells]
+            whole, parts = values[at], sum(values) - values[at]
+            if (
+                min(values) >= 0
+                and whole >= MIN_WHOLE
+                and abs(whole - parts) <= SUM_SLACK * whole < whole - sorted(values)[-2]
+            ):
+                return table.header_rows + at % len(body)
+    return None
 
 
 def _key_column(table: Table, labelling: Sequence[int]) -> int | None:
@@ -253,6 +274,8 @@ def _column_headers(table: Table) -> list[tuple[Header, ...]]:
         path = tuple(dated_header(text, table.day_first) for text in table.column_path(column))
         derived = path and (path[-1].moves or path[-1].is_share) and not path[-1].names_something
         before = paths[-1] if column > table.header_columns else ()
+        if derived and column > table.header_columns + 1 and _is_later(paths[-2], before):
+            before = paths[-2]
         if derived and before and before[: len(path) - 1] == path[:-1]:
             path = (
                 *(replace(header, moves=False, is_share=False, baseline=None, borrowed=True) for header in before),
@@ -260,6 +283,12 @@ def _column_headers(table: Table) -> list[tuple[Header, ...]]:
             )
         paths.append(path)
     return paths
+
+
+def _is_later(path: Sequence[Header], other: Sequence[Header]) -> bool:
+    """A change that is printed after "2024" and "2023" is that of 2024."""
+    years = [[own.period.year for own in each if own.period and own.period.year] for each in (path, other)]
+    return all(years) and years[0] > years[1] and len(path) == len(other) and not (path[-1].moves or path[-1].is_share)
 
 
 def _unit_beside(cell: Cell, heading: str) -> str:

@@ -7,6 +7,7 @@ from tercet.facts.headers import Header, join_periods, role_of, unit_kind
 from tercet.facts.roles import Baseline, Role
 from tercet.language.lexicon import per_language
 from tercet.language.numbers import CURRENCY_SIGNS, with_unit
+from tercet.language.relative_periods import ending_with
 from tercet.language.units import PERCENT
 
 
@@ -39,6 +40,8 @@ def meaning_of(
     dated = [header for header in headers if header.period]
     baseline = next((header.baseline for header in (*headers, caption) if header.baseline), None)
     period = join_periods([*(header.period for header in dated), caption.period, report])
+    if period and dated:
+        period = ending_with(period, next((own.length for own in (*headers, caption) if own.length), None))
     if period and period.year and not moves and any(header.year_offset for header in headers):
         period = period.model_copy(update={"year": period.year + min(header.year_offset for header in headers)})
     return Meaning(

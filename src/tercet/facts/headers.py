@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from tercet.document import Period, Quantity
 from tercet.facts.roles import Baseline, Role
-from tercet.language.dates import month_of
+from tercet.language.dates import days_in, month_of
 from tercet.language.layout import split_part_marker
 from tercet.language.lexicon import per_language, phrase_pattern
 from tercet.language.periods import find_periods
+from tercet.language.relative_periods import length_in
 from tercet.language.text import UNSPACED, fold
 from tercet.language.units import PERCENT, POINTS, parse_unit, split_unit
 from tercet.language.words import Word, cues_of, with_minor_words, words_of
@@ -39,6 +40,8 @@ class Header:
     """-1 for a column of last year's amounts."""
     counts_move: bool = False
     """Whether its word for a rise or fall is one used of amounts: 增加, not 增长."""
+    length: int | None = None
+    """In months, where it says "three months ended"."""
     borrowed: bool = False
     """Taken over from the column before."""
 
@@ -50,13 +53,21 @@ class Header:
 @per_language(65536)
 def read_header(text: str) -> Header:
     name = FOOTNOTE_MARK.sub("", split_unit(split_part_marker(text)[1])[0]).strip(" *")
-    name = name[found.end() :] if (found := _NUMBERING.match(fold(name))) else name
+    # The number of "1. Quartal" is no numbering.
+    if (found := _NUMBERING.match(fold(name))) and not any(span.start == 0 for span in find_periods(name)):
+        name = name[found.end() :]
     base = _INDEX_BASE.search(fold(name))
     base_spans = find_periods(name[base.start() : base.end()]) if base else ()
     keys = [cue.key for cue in cues_of(name)]
     if base:
         name = (name[: base.start()] + name[base.end() :]).strip(" (（")
-    span = next((span for span in find_periods(name) if span.year_offset is None), None)
+    spans = [span for span in find_periods(name) if span.year_offset is None]
+    # 2024年度末(2025年3月31日) ends on the day that it names.
+    days = days_in(name) if len(spans) > 1 else ()
+    dates = (
+        span for span in spans for day in days[:1] if span.period.year and day.start < span.end and span.start < day.end
+    )
+    span = next(dates, spans[0] if spans else None)
     baseline = next((BASELINES[key] for key in keys if key in BASELINES), None)
     return Header(
         name="" if parse_unit(name) else name,
@@ -69,6 +80,7 @@ def read_header(text: str) -> Header:
         year_offset=0
         if base or set(keys) & {*MOVING, "than"}
         else min((s.year_offset or 0 for s in find_periods(name)), default=0),
+        length=length_in(name),
         counts_move="rate" not in keys and bool(phrase_pattern("prose", "counted_move").search(fold(name))),
         base_period=next((span.period for span in base_spans if span.period.year), None),
     )

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 from typing import Any, Generic, TypeVar
 
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from tercet.facts.fact import PATH, Fact, Modality, Origin, Tie
 from tercet.facts.families import find_families
 from tercet.facts.headers import label_words, unit_kind
+from tercet.language.dates import Day, days_in
 from tercet.language.layout import is_total
 from tercet.language.lexicon import in_language
 from tercet.language.text import MARKS, THAI, UNSPACED, fold, unaccented
@@ -29,6 +31,8 @@ ROOM = {Tie.GROUP: 3, Tie.SERIES_GROUP: 2, Tie.TITLE: 4, Tie.SECTION: 3, Tie.NEA
 SLOT_TIES = [tie for tie in Tie for _ in range(ROOM.get(tie, 1))]
 FIRST_SLOT = [SLOT_TIES.index(tie) for tie in Tie]
 MIN_SENTENCES = 4
+MAX_DATED = 200
+"""Characters of a label that is searched for days."""
 MONEY = ("yuan", "dollar", "euro", "pound", "yen", "franc")
 _NOT_WORDS = re.compile(f"(?:[^\\w{MARKS}{THAI}]|_)+")
 _LOOSE_SPACE = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
@@ -138,6 +142,20 @@ class FactIndex:
             for number, fact in enumerate(self.facts)
         ]
         return np.array(rows, np.float32)
+
+    @cached_property
+    def days(self) -> list[frozenset[Day]]:
+        """For each fact, the days that its own labels name. A figure in prose has those of its clause."""
+        named: dict[int, frozenset[Day]] = {}
+        slots = self.slots[:, [slot for slot, tie in enumerate(SLOT_TIES) if tie in (*PATH, Tie.BEFORE)]]
+        with in_language(*self.languages):
+            for text, number in self.label_numbers.items():
+                spans = days_in(text) if len(text) < MAX_DATED and any(map(str.isdigit, text)) else ()
+                named |= {number: frozenset(day for span in spans for day in span.days)} if spans else {}
+        days = [frozenset[Day]()] * len(self.facts)
+        for number in np.flatnonzero(np.isin(slots, list(named)).any(axis=1)).tolist():
+            days[number] = frozenset(day for label in slots[number].tolist() for day in named.get(label, ()))
+        return days
 
     @property
     def is_report(self) -> bool:

@@ -238,8 +238,9 @@ def _running_pattern(decimal_mark: str) -> re.Pattern[str]:
     digits = _digits_pattern(decimal_mark, " '" if "," in (decimal_mark, usual_decimal_mark()) else "'")
     about = phrase_pattern("prose", "approximately").pattern
     return re.compile(
-        rf"(?<![a-z\d.])(?:(?<!%)(?P<sign>[-+]))?(?P<currency>[{CURRENCY_SIGNS}])?{_leading_unit()}(?=\d){digits}"
-        rf"(?:{about}? ?(?P<unit>{_unit_after_number()})|(?![a-z\d]|[.,]\d{{1,2}}[a-z]))"
+        rf"(?:(?<![a-z\d.])|(?<=yoy|qoq|mom)(?=[-+]))(?:(?<!%)(?P<sign>[-+]))?"
+        rf"(?P<currency>[{CURRENCY_SIGNS}])?{_leading_unit()}(?=\d){digits}"
+        rf"(?:{about}? ?(?P<unit>{_unit_after_number()})|(?=[px]\b)|(?![a-z\d]|[.,]\d{{1,2}}[a-z]))"
     )
 
 
@@ -254,7 +255,9 @@ def _quantity(text: str, found: re.Match[str], decimal_mark: str, negative: bool
     sign = "-" if negative or found["sign"] == "-" else ""
     unit = text[found.start("unit") : found.end("unit")] if found["unit"] else ""
     if found["lead"] or found.groupdict().get("percent"):
-        unit = f"{text[slice(*found.span('lead'))] or '%'} {unit}".strip()
+        lead = text[slice(*found.span("lead"))] or "%"
+        # RMB36.9 billion are 36.9 billion RMB.
+        unit = f"{unit} {lead}" if scale_of(unit) > 1 else f"{lead} {unit}".strip()
     if unit and not unit.isascii() and (parsed := parse_unit(unit)) and parsed == Unit(PERCENT):
         unit = unit if unit == "％" else "%"
     if found["currency"]:

@@ -12,6 +12,9 @@ from tercet.language.units import unit_pattern
 MONTHS_IN = {"quarter": 3, "half": 6}
 LAST_SHORT_YEAR = 50
 """'50 is 2050, and '51 is 1951."""
+_UNIT_HEADER = re.compile(r"[$€£¥] ?(?:'|000|m\b|bn\b)")
+_DAYS_BETWEEN = re.compile(r"^\d\d?\b|\b\d\d?[./]?$")
+ROMAN = ("i", "ii", "iii", "iv")
 YEAR_OFFSETS = {"this_year": 0, "last_year": -1, "year_before_last": -2}
 
 
@@ -102,7 +105,9 @@ def _patterns() -> list[tuple[str, re.Pattern[str]]]:
 
 
 def _is_amount(folded: str, end: int) -> bool:
-    return bool(unit_pattern().match(folded, end + folded.startswith(" ", end)))
+    start = end + folded.startswith(" ", end)
+    # In "2021 £000" the sign opens a column's unit.
+    return bool(unit_pattern().match(folded, start)) and not _UNIT_HEADER.match(folded, start)
 
 
 def _atom(kind: str, found: re.Match[str]) -> PeriodSpan | None:
@@ -136,6 +141,8 @@ def _first_number(parts: dict[str, str | None]) -> int | None:
     named = (month and (meaning("months", month) or meaning("short_months", month))) or (
         quarter and meaning("quarters", quarter)
     )
+    if roman := parts.get("roman"):
+        return ROMAN.index(roman) + 1
     return int(named) if named else parse_count(parts.get("n") or "")
 
 
@@ -162,11 +169,14 @@ def _year_with_months(left: PeriodSpan, right: PeriodSpan, between: str) -> Peri
 
 def _run(left: PeriodSpan, right: PeriodSpan, between: str) -> PeriodSpan | None:
     first, last = left.period, right.period
-    if not phrase_pattern("period_joints", "to").fullmatch(between.strip()) or bool(first.month) != bool(last.month):
+    joint = _DAYS_BETWEEN.sub("", between.strip()).strip() if first.month else between.strip()
+    if not phrase_pattern("period_joints", "to").fullmatch(joint) or bool(first.month) != bool(last.month):
         return None
     if first.last_year or last.last_year or not (first.month or (first.year and last.year)):
         return None
     year = first.year or last.year
     last_year = last.year if last.year != year else None
-    period = Period(year=year, last_year=last_year, month=first.month, last_month=last.last_month or last.month)
+    last_month = last.last_month or last.month
+    is_one_month = last_month == first.month and not last_year
+    period = Period(year=year, last_year=last_year, month=first.month, last_month=None if is_one_month else last_month)
     return PeriodSpan(left.start, right.end, period, left.year_offset)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tercet.document import Period
+from tercet.language.dates import DaySpan
 from tercet.language.detection import UNKNOWN_LANGUAGE, detect_language
 from tercet.language.lexicon import USUAL, in_force, in_language, per_language, phrase_pattern, section
 from tercet.language.numbers import (
@@ -17,7 +18,8 @@ from tercet.language.numbers import (
     parse_count,
     parse_quantity,
 )
-from tercet.language.periods import PeriodSpan, find_periods
+from tercet.language.periods import PeriodSpan
+from tercet.language.relative_periods import find_whole_periods
 from tercet.language.text import fold
 from tercet.language.units import PERCENT, POINTS, Unit, parse_unit, unit_pattern, units_after
 from tercet.language.words import Cue, Word, cues_of, is_stop_word, with_minor_words, words_of
@@ -30,6 +32,20 @@ NOUN_REACH = 3
 """Words."""
 _CUE_PATTERNS = ("yes_no", "count", "count_periods", "in_points", "asks_figure", "asks_name")
 """Patterns that only show a cue, and take no words out of the question."""
+_COMPARING = (
+    "than",
+    "rise",
+    "fall",
+    "rate",
+    "change",
+    "difference",
+    "more",
+    "less",
+    "trend",
+    "faster",
+    "slower",
+    "base",
+)
 
 _CODE = re.compile(r"[a-z]-\d+")
 """A number within a name: COVID-19."""
@@ -45,7 +61,7 @@ class Numeral:
     is_ordinal: bool
 
 
-Span = Cue | PeriodSpan | QuantitySpan | Numeral
+Span = Cue | PeriodSpan | DaySpan | QuantitySpan | Numeral
 
 
 @dataclass(frozen=True)
@@ -91,6 +107,10 @@ class Question:
         ]
 
     @property
+    def compares(self) -> bool:
+        return self.has(*_COMPARING)
+
+    @property
     def direction(self) -> int:
         """Returns 1 if the question speaks only of rising, -1 if only of falling, and otherwise 0."""
         return int(self.has("rise")) - int(self.has("fall"))
@@ -134,7 +154,7 @@ def _parse(text: str, language: str) -> Question:
     folded = fold(text)
     patterns = {name: found for name, pattern in _patterns() if name != "ordinal" and (found := pattern.search(folded))}
     taken = [found.span() for name, found in patterns.items() if name not in _CUE_PATTERNS]
-    periods = [span for span in find_periods(text) if not _overlaps(span.start, span.end, taken)]
+    periods = [span for span in find_whole_periods(text) if not _overlaps(span.start, span.end, taken)]
     dated = [(span.start, span.end) for span in periods if span.year_offset is None]
     cues = [
         cue
@@ -150,6 +170,9 @@ def _parse(text: str, language: str) -> Question:
     cues = [replace(cue, key="which") if _asks_which(cue, words, language) else cue for cue in cues]
     type_word = _type_word(words, cues)
     bases = [span for span in periods if _is_base(folded, span, cues)]
+    if not any(cue.key in _COMPARING for cue in cues):
+        # 上年同期的收入 asks for last year's figure, and compares nothing with it.
+        bases = [span for span in bases if not span.year_offset]
     codes = [found.span() for found in _CODE.finditer(folded)]
     quantities = find_quantities(text, infer_decimal_mark([text]) if in_force()[0].code not in USUAL else ".")
     return Question(

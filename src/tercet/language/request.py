@@ -18,6 +18,7 @@ from tercet.language.units import BASIS_POINTS, PERCENT, Unit, parse_unit, unit_
 from tercet.language.words import WEAK_WEIGHT, cues_of, words_of
 
 MAX_DECIMALS, MAX_PAGES, MIN_SCALE = 9, 20, 1000
+ISO_DATE = "yyyy-mm-dd"
 ASKING = ("what", "which", "amount", "who", "why", "how", "which_year", "which_month", "which_time", "which_several")
 """Cues."""
 _NAMED_DECIMALS = {"whole": 0, "tenths": 1, "hundredths": 2}
@@ -44,6 +45,7 @@ class Form:
     unit: Unit | None = None
     """A scale, percent or basis points."""
     unit_text: str = ""
+    iso_dates: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,8 @@ def _form(text: str, found: list[_Instruction], instructions: str) -> Form:
     decimals = next((each.value for each in found if each.kind == "decimals" and isinstance(each.value, int)), None)
     if scale := next((each for each in found if isinstance(each.value, Unit)), None):
         return Form(decimals, parse_unit(said := text[slice(*scale.span)]), said)
-    return Form(decimals, Unit(PERCENT) if _says_percent(fold(instructions)) else None)
+    unit = Unit(PERCENT) if _says_percent(fold(instructions)) else None
+    return Form(decimals, unit, iso_dates=ISO_DATE in fold(text))
 
 
 def _says_percent(folded: str) -> bool:
@@ -141,6 +144,9 @@ def _is_introduced(folded: str, span: Span) -> bool:
 def _places(text: str, folded: str) -> Iterator[_Instruction]:
     page, to = phrase_pattern("instructions", "page").pattern, phrase_pattern("period_joints", "to").pattern
     number = r"(?<![\d.,])(\d{1,3})(?![.,]?\d)"
+    yield from (
+        _Instruction(each.span(), "pages", 1) for each in phrase_pattern("instructions", "cover").finditer(folded)
+    )
     for found in re.finditer(rf"{page} ?{number}(?: ?{to} ?{number})?|{number} ?(?![a-z]){page}", folded):
         first = int(found[1] or found[3])
         for own in range(first, max(first, int(found[2] or 0)) + 1)[:MAX_PAGES]:

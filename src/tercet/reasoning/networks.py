@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import resources
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -67,6 +67,21 @@ class Network:
 def load_network(name: str) -> Network:
     with resources.files("tercet.reasoning").joinpath(f"weights/{name}.npz").open("rb") as file:
         return Network({key: array.astype(np.float32) for key, array in np.load(file).items()})
+
+
+class Networks(NamedTuple):
+    """Those that link a question and rank its programs."""
+
+    linker: Network
+    classifier: Network
+    ranker: Network
+    scorer: Network | None = None
+
+
+def load_networks(*, for_reports: bool) -> Networks:
+    """Reports have a fact scorer, and a classifier and a ranker that went on learning from questions on reports."""
+    names = ("report_operators", "report_ranker", "fact_scorer") if for_reports else ("operators", "ranker")
+    return Networks(*map(load_network, ("linker", *names)))
 
 
 @contextmanager

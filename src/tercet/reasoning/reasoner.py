@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from tercet.facts.from_document import BlockFacts
 from tercet.facts.index import FactIndex
 from tercet.facts.index_cache import index_of
 from tercet.language.detection import detect_language
+from tercet.language.lexicon import in_language
 from tercet.language.question import Question, parse_in, parse_question
+from tercet.language.relative_periods import with_quarter_named
 from tercet.language.request import Where
 from tercet.models.embedder.encoder import Embedder
 from tercet.models.reader.network import Reader
@@ -19,7 +22,7 @@ from tercet.reasoning.linking.answer_types import ruled_out
 from tercet.reasoning.linking.intent import Operator
 from tercet.reasoning.linking.links import Links
 from tercet.reasoning.linking.word_similarity import Matcher
-from tercet.reasoning.networks import load_network, on_one_thread
+from tercet.reasoning.networks import Networks, load_networks, on_one_thread
 from tercet.reasoning.outcomes import Outcome, Scored
 from tercet.reasoning.ranking.calibration import Contest, weighed
 from tercet.reasoning.ranking.ranker import null_odds, rank
@@ -33,12 +36,14 @@ from tercet.reasoning.retrieval.reading import (
     SOUGHT_READ,
     Reading,
     Sought,
+    read_further,
     read_passages,
 )
 from tercet.reasoning.retrieval.retriever import SHORTLIST, Retriever
+from tercet.reasoning.retrieval.second_look import favourite_passages
 from tercet.reasoning.retrieval.stored import retriever_of
 from tercet.reasoning.retrieval.terms import terms_of
-from tercet.reasoning.retrieval.wording import in_documents_words
+from tercet.reasoning.retrieval.wording import in_documents_words, spelt_out
 from tercet.reasoning.search.enumeration import search
 
 RANK_WEIGHT = 1.0
@@ -57,11 +62,19 @@ Place = tuple[int, str]
 
 class Reasoner:
     def __init__(
-        self, documents: Sequence[Document], embedder: Embedder | None, reader: Callable[[], Reader | None]
+        self,
+        documents: Sequence[Document],
+        embedder: Embedder | None,
+        reader: Callable[[], Reader | None],
+        networks: Networks | None = None,
     ) -> None:
-        """`reader` loads the reader, which a search, or a question on a lone table, does not need."""
+        """`reader` loads the reader, which a search, or a question on a lone table, does not need.
+
+        `networks` replace the shipped ones, for training.
+        """
         self._documents, self._embedder, self._reader = documents, embedder, reader
-        self._linker, self._classifier, self._ranker = map(load_network, ("linker", "operators", "ranker"))
+        self._networks = networks or load_networks(for_reports=needs_reader(documents))
+        self._ranker = self._networks.ranker
         self._facts = [BlockFacts(document) for document in documents]
         self._of_blocks = lru_cache(4)(_Blocks(self._facts, embedder).matcher)
         self._block_count = sum(len(document.blocks) for document in documents)
@@ -94,10 +107,32 @@ class Reasoner:
         `within` limits the passages, and `only` the operator. The best passages that are `sought` are read and linked
         too, however far behind they are.
         """
+        return self.link_as_worded(*self.reworded(text), within, only, sought)
+
+    def reworded(self, text: str) -> tuple[str, str]:
+        """Returns the question with its shorthand in the documents' words, and its language."""
         language = detect_language(text, self.languages[0])
         if needs_reader(self._documents):
-            text = in_documents_words(text, self.languages, self.retriever.prints)
-        return self.link_as_worded(text, language, within, only, sought)
+            text = in_documents_words(text, self.languages, self.retriever.prints, self.retriever.has_row)
+            text = spelt_out(text, self.retriever.names)
+            text = self._with_quarter_named(text, language)
+        return text, language
+
+    def _with_quarter_named(self, text: str, language: str) -> str:
+        """In a question that compares, "the previous quarter" is the baseline, and not what is asked about."""
+        periods = {report.period for document in self._documents for report in document.reports}
+        with in_language(language):
+            dated = with_quarter_named(text, periods.pop()) if len(periods) == 1 else text
+        return text if dated == text or parse_in(text, language).compares else dated
+
+    def matcher_of(self, passages: Sequence[Passage], count: int, others: Sequence[Passage] = ()) -> Matcher | None:
+        """Indexes the facts of the first so many blocks that these passages stand in, and of the others' blocks."""
+        numbers = {id(document): number for number, document in enumerate(self._documents)}
+        places, further = (
+            list(dict.fromkeys((numbers[id(passage.document)], passage.block.id) for passage in own))
+            for own in (passages, others)
+        )
+        return self._of_blocks(tuple(sorted({*places[:count], *further})))
 
     @on_one_thread()
     def link_as_worded(
@@ -112,12 +147,21 @@ class Reasoner:
         question = parse_in(text, language)
         if within is None and not needs_reader(self._documents):
             return self._link_all(question, None, only)
-        reading = self._read(question, within, sought)
+        reader = self._reader()
+        retrieved = self.retriever.best(question, SHORTLIST, within=within)
+        wanted = list(islice(filter(sought, retrieved), SOUGHT_READ)) if sought else []
+        reading = read_passages(reader, question.text, retrieved, wanted) if reader else None
         is_short = within is None and self._block_count <= FEW_BLOCKS
-        if is_short or (matcher := self._of_blocks(self._likely(question, reading, within, sought))) is None:
-            return self._link_all(question, reading, only) if within is None else None
-        mentioned = self.retriever.mentions(question)
-        return Links(question, matcher.index, matcher, self._linker, self._classifier, reading, mentioned, only)
+        if not is_short and (matcher := self._likely(reading, retrieved, wanted)):
+            mentioned = self.retriever.mentions(question)
+            links = Links(question, matcher.index, matcher, self._networks, reading, mentioned, only)
+        elif within is not None or not (links := self._link_all(question, reading, only)):
+            return None
+        if reader and reading:
+            favourites = favourite_passages(links, self.retriever.by_fact)
+            allowed = [passage for passage in favourites if within is None or passage in retrieved]
+            links.take(read_further(reader, question.text, reading, allowed, retrieved))
+        return links
 
     @on_one_thread()
     def link_all(self, text: str, only: Operator | None = None) -> Links | None:
@@ -190,26 +234,16 @@ class Reasoner:
     def _link_all(self, question: Question, reading: Reading | None, only: Operator | None = None) -> Links | None:
         if not (matcher := self._matcher):
             return None
-        return Links(question, matcher.index, matcher, self._linker, self._classifier, reading, only=only)
-
-    def _read(self, question: Question, within: Mask | None, sought: Sought | None) -> Reading | None:
-        if not (reader := self._reader()):
-            return None
-        retrieved = self.retriever.best(question, SHORTLIST, within=within)
-        return read_passages(reader, question.text, retrieved, [Operator.VALUE, Operator.SPAN], sought)
+        return Links(question, matcher.index, matcher, self._networks, reading, only=only)
 
     def _likely(
-        self, question: Question, reading: Reading | None, within: Mask | None, sought: Sought | None
-    ) -> tuple[Place, ...]:
-        if reading:
-            passages = [read.passage for read in reading.reads if read.score > reading.reads[0].score - FAR_BEHIND]
-        else:
-            passages = self.retriever.best(question, PASSAGES_READ_IF_UNSURE, within=within)
-        numbers = {id(document): number for number, document in enumerate(self._documents)}
-        places = dict.fromkeys((numbers[id(passage.document)], passage.block.id) for passage in passages)
-        further = [read.passage for read in reading.reads if sought(read.passage)] if reading and sought else []
-        wanted = {(numbers[id(passage.document)], passage.block.id) for passage in further[:SOUGHT_READ]}
-        return tuple(sorted(wanted.union(list(places)[: BLOCKS_LINKED * (1 if reading else 3)])))
+        self, reading: Reading | None, retrieved: Sequence[Passage], sought: Sequence[Passage]
+    ) -> Matcher | None:
+        if not reading:
+            return self.matcher_of(retrieved[:PASSAGES_READ_IF_UNSURE], 3 * BLOCKS_LINKED, sought)
+        near = [read.passage for read in reading.reads if read.score > reading.reads[0].score - FAR_BEHIND]
+        # The reader sees one row at a time, so it may doubt the very table that a question ranges over.
+        return self.matcher_of([*near[:2], *retrieved[:1], *near], BLOCKS_LINKED + 1, sought)
 
 
 def needs_reader(documents: Sequence[Document]) -> bool:

@@ -9,6 +9,7 @@ from tercet.agents.answer.model import Alternative, Answer, Evidence
 from tercet.agents.answer.series import series_of
 from tercet.document import Box, Document, Picture
 from tercet.facts.fact import Fact
+from tercet.language.dates import in_iso
 from tercet.language.detection import UNKNOWN_LANGUAGE
 from tercet.language.layout import parse_caption
 from tercet.language.lexicon import in_language
@@ -60,9 +61,10 @@ def cited_answer(
         caveats.append(f"{len(leaves)} values were used; the first {MAX_EVIDENCE} are cited.")
     cited = dict.fromkeys((*leaves[:MAX_EVIDENCE], *agreeing))
     quotes = {program.fact: program.items} if isinstance(program, Quote) else {}
+    said = result.say(language)
     return Answer(
         status="answered",
-        answer=result.say(language),
+        answer=" | ".join(map(in_iso, said.split(" | "))) if form.iso_dates else said,
         value=float(number.digits) if number else None,
         unit=number.unit_in(language) or None if number else None,
         series=series_of(program, language),

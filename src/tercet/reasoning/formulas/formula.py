@@ -57,7 +57,7 @@ class _Sentence(NamedTuple):
 
 def names_in(text: str, ratios: Ratios) -> dict[str, LineItem | Named]:
     """Returns the term of each folded name that the text holds. Of two, the ratio and the later entry count."""
-    known, folded = section("equivalents"), fold(text)
+    known, folded = section("equivalents"), fold(text).replace("_", " ")
     items = [
         (name, LineItem(name, key)) for key, own in ratios.items.items() for name in (*known.get(key, ()), *own.names)
     ]

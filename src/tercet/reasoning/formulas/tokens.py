@@ -1,8 +1,9 @@
 """Cuts the text of a formula into tokens: names, periods, numbers, operators, brackets and other words."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal
 
 from tercet.language.lexicon import phrase_pattern
@@ -53,8 +54,9 @@ def tokens_of(text: str, names: Mapping[str, LineItem | Named], subject: Collect
                 free[token.start : token.end] = [False] * (token.end - token.start)
                 tokens.append(token)
 
-    folded = fold(text)
+    folded = fold(text).replace("_", " ")
     claim(_names(folded, names))
+    claim(_between_names(folded, list(tokens)))
     ends = {edge for token in tokens for edge in (token.start - 1, token.end)}
     claim(
         Token("cue", cue.start, cue.end, "earlier") for cue in cues_of(text) if cue.key in ("over_year", "over_month")
@@ -88,9 +90,28 @@ def _names(folded: str, names: Mapping[str, LineItem | Named]) -> Iterator[Token
     """From left to right, and the longest at each place."""
     present = sorted((name for name in names if name in folded), key=len, reverse=True)
     pattern = "|".join(
-        re.escape(name) if _runs_on(name) else rf"(?<![^\W\d]){re.escape(name)}(?![^\W\d])" for name in present
+        re.escape(name) if _runs_on(name) else rf"(?<![^\W\d]){re.escape(name)}s?(?![^\W\d])" for name in present
     )
-    return (Token("name", *found.span(), names[found[0]]) for found in re.finditer(pattern or "(?!)", folded))
+    found = re.finditer(pattern or "(?!)", folded)
+    return (Token("name", *each.span(), names.get(each[0]) or names[each[0][:-1]]) for each in found)
+
+
+def _between_names(folded: str, names: Sequence[Token]) -> Iterator[Token]:
+    """The "to" of "debt to assets" divides, and the "ratio" of "inventory turnover ratio" says nothing more."""
+    is_opened = phrase_pattern("formula", "ratio_of", "sum_of", "gap_between").search(
+        folded, 0, names[0].start if names else 0
+    )
+    joint = re.compile(
+        rf"[ -]({phrase_pattern('formula', 'to').pattern})[ -](?:{phrase_pattern('cues', 'mean').pattern} )?"
+    )
+    divided = set()
+    for left, right in () if is_opened else pairwise(names):
+        if found := joint.fullmatch(folded, left.end, right.start):
+            divided.add(right)
+            yield Token("operator", *found.span(1), "ratio")
+    for name in (name for name in names if isinstance(name.value, Named) or name in divided):
+        if word := phrase_pattern("formula", "ratio").match(folded, name.end + folded.startswith(" ", name.end)):
+            yield Token("mark", *word.span(), "")
 
 
 def _runs_on(name: str) -> bool:

@@ -5,6 +5,7 @@ from tercet.facts.headers import BASELINES
 from tercet.facts.roles import Baseline, Role
 from tercet.language.periods import PeriodSpan
 from tercet.language.question import Question
+from tercet.language.relative_periods import QUARTER, YEAR, length_of
 from tercet.language.units import PERCENT, POINTS
 from tercet.programs.results import COUNTED
 
@@ -26,20 +27,50 @@ def period_clash(asked: PeriodSpan | None, dating: Dating) -> float:
     wanted = asked.resolve(report)
     if wanted.year and period.year and (wanted.year, wanted.last_year) != (period.year, period.last_year):
         return 0.5 if not stated and _covers(period, wanted) else 0.3 if period.year == wanted.last_year else 1.0
-    if not wanted.month:
-        whole_year = not period.month or (period.month, period.last_month) == (1, 12)
-        return 0.0 if whole_year else 0.1 if report and report.month == period.month else 0.4
-    if not period.month:
-        return 0.3 if (wanted.month, wanted.last_month) == (1, 12) else 0.9
     if (wanted.month, wanted.last_month) == (period.month, period.last_month):
         return 0.0
-    return (
-        0.8
-        if period.last_month == wanted.month and not wanted.last_month and stated
-        else 0.2
-        if period.last_month == wanted.month and period == report
-        else 1.0
-    )
+    if not wanted.month:
+        return _for_a_year(period, report)
+    if not period.month:
+        # A statement's "2024" is the year that ends on the day of the accounts.
+        is_year_end = stated and not wanted.last_month and report and _last_month(report) == wanted.month
+        is_annual = stated and not wanted.last_month and report and not report.month and not wanted.month % QUARTER
+        return 0.3 if length_of(wanted) == YEAR or is_year_end else 0.55 if is_annual else 0.9
+    return _for_months(wanted, period, stated, report)
+
+
+def _last_month(period: Period) -> int:
+    return period.last_month or period.month or YEAR
+
+
+def _for_a_year(period: Period, report: Period | None) -> float:
+    """A year is asked about, and the fact is of some of its months."""
+    if length_of(period) == YEAR:
+        return 0.0
+    ends_the_report = report and not period.last_month and period.month == _last_month(report)
+    return 0.1 if ends_the_report or (report and report.month == period.month) else 0.4
+
+
+def _for_months(wanted: Period, period: Period, stated: bool, report: Period | None) -> float:
+    """Some months are asked about, and the fact is of others."""
+    is_fiscal = period.last_month and period.last_month % QUARTER and length_of(period) == length_of(wanted)
+    if is_fiscal and report and (_last_month(period) - _last_month(report) + 1) % YEAR <= 2:
+        # A fiscal year's third quarter may end in November.
+        return 0.2
+    if _last_month(wanted) != _last_month(period) or (wanted.last_month and period.last_month):
+        return 1.0
+    if wanted.last_month:
+        # A balance at the quarter's end.
+        return 0.35 if stated else 1.0
+    if length_of(period) == QUARTER < _last_month(period):
+        # "The June quarter", or a count at its end.
+        return 0.35
+    return 0.8 if stated else 0.2 if period == report else 1.0
+
+
+def is_of_another_year(question: Question, dating: Dating) -> bool:
+    years = {span.period.year for span in question.moments} - {None}
+    return bool(years and dating[0] and dating[0].year and dating[0].year not in years)
 
 
 def within(period: Period | None, question: Question, report: Period | None) -> bool:
@@ -78,6 +109,7 @@ def is_after(question: Question) -> bool:
 def asks_movement(question: Question) -> bool:
     return (
         question.has("rise", "fall", "rate", *SPEED)
+        or (question.has(*BASELINES) and question.says("prose", "rate_of_change"))
         or (question.has("change") and question.has("what", "amount", "percent"))
         or (question.has(*BASELINES) and question.has("more", "less", "trend", "change"))
     )
@@ -96,7 +128,7 @@ def role_clash(question: Question, kind: Kind) -> float:
     if question.has("share"):
         return 0.0 if role == "share" else 0.15 if role == "level" and unit in (PERCENT, "") else 1.0
     if role in ("growth", "change"):
-        return 0.3 if question.has(*BASELINES) else 1.0
+        return 0.3 if question.has(*BASELINES, "change", "more", "less") else 1.0
     return 0.4 if role == "share" and not (question.unit and question.unit.kind == PERCENT) else 0.0
 
 
@@ -139,4 +171,6 @@ def _distance_from_default(period: Period, report: Period | None) -> float:
         return 0.05 * bool(period.last_month)
     if period.year and (period.last_year or period.year) != (report.last_year or report.year):
         return 0.5
-    return 0.0 if (period.month, period.last_month) == (report.month, report.last_month) else 0.25
+    if (period.month, period.last_month) == (report.month, report.last_month):
+        return 0.0
+    return 0.1 if _last_month(period) == _last_month(report) else 0.25

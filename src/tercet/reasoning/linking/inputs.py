@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from tercet.facts.index import FactIndex, Floats, squeezed
+from tercet.language.dates import days_in
 from tercet.language.question import Question, Span
 from tercet.language.text import is_unspaced
 from tercet.language.units import PERCENT
@@ -29,6 +30,8 @@ IN_VERBATIM = -4
 """Among a word's traits: whether it is part of a label that the question has word for word."""
 IN_RUN = 0.7
 """How far a year explains a run of years that it lies in."""
+OTHER_DAY = 0.5
+"""How far a day explains another of its month."""
 
 
 def link_inputs(question: Question, index: FactIndex, matcher: Matcher) -> LinkInputs:
@@ -134,6 +137,11 @@ def _dated(question: Question, index: FactIndex) -> Floats:
         elif span not in (*question.periods, *question.base_periods):
             agrees = agrees * 0.9
         dated[:, places] = np.maximum(dated[:, places], agrees[:, None])
+    for day in days_in(question.text):
+        places = question.places(day)
+        is_same, is_dated = (np.array([bool(own & day.days) for own in index.days]), np.array([*map(bool, index.days)]))
+        dated[np.ix_(is_dated, places)] *= OTHER_DAY
+        dated[np.ix_(is_same, places)] = 1
     return dated
 
 
@@ -148,7 +156,7 @@ def _valued(question: Question, index: FactIndex) -> Floats:
 
 def _clashes(question: Question, index: FactIndex) -> list[Floats]:
     periods, kinds = index.periods, index.kinds
-    return [
+    clashes = [
         periods.map(
             lambda dating: min(compatibility.period_clash(span, dating) for span in question.periods or [None])
         ),
@@ -161,3 +169,11 @@ def _clashes(question: Question, index: FactIndex) -> list[Floats]:
         kinds.map(lambda kind: compatibility.baseline_clash(question, kind)),
         periods.map(lambda dating: compatibility.base_clash(question, dating)),
     ]
+    if asked := {day for span in days_in(question.text) for day in span.days}:
+        # "01.04" names a day but no month, and two days of one month are two periods.
+        is_other_year = periods.map(partial(compatibility.is_of_another_year, question)) > 0
+        is_same = np.array([bool(own & asked) for own in index.days]) & ~is_other_year
+        is_other = np.array([bool(own) and not own & asked for own in index.days])
+        clashes[:2] = [np.maximum(own, OTHER_DAY * is_other) for own in clashes[:2]]
+        clashes[:3] = [own * ~is_same for own in clashes[:3]]
+    return clashes

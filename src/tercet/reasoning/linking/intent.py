@@ -11,8 +11,7 @@ from tercet.reasoning.networks import Array, Network, log_softmax
 
 TRIED_FROM = 0.004
 """The chance from which an operator's programs are enumerated."""
-READER_SHARE = 0.85
-"""It learned from questions as people word them, and the classifier mostly from templates."""
+READER_SHARE = 0.5
 IMPOSSIBLE = -40.0
 """A log chance."""
 

@@ -13,16 +13,18 @@ from tercet.language.detection import UNKNOWN_LANGUAGE
 from tercet.language.question import Question, Span
 from tercet.language.words import Cue
 from tercet.reasoning.linking.answer_types import ruled_out
+from tercet.reasoning.linking.fact_scorer import score_facts
 from tercet.reasoning.linking.inputs import CLASHES, IN_VERBATIM, link_inputs
 from tercet.reasoning.linking.intent import Operator, intent_of
 from tercet.reasoning.linking.network import link
+from tercet.reasoning.linking.report_traits import report_traits
 from tercet.reasoning.linking.word_similarity import COSINE, Matcher
-from tercet.reasoning.networks import Network
+from tercet.reasoning.networks import Networks
 from tercet.reasoning.retrieval.reading import FactScores, Reading
 
 MATCHED = 0.6
 """How far a word must be explained to count as found."""
-READER_WEIGHT = 0.6
+SCORER_SHARE, READER_WEIGHT = 0.65, 0.7
 FAR_BEHIND, UNREAD = 12.0, 7.0
 """In log odds behind the reader's likeliest fact: the most that counts, and what counts for a fact not read."""
 UNSURE = 2.0
@@ -35,8 +37,7 @@ class Links:
         question: Question,
         index: FactIndex,
         matcher: Matcher,
-        linker: Network,
-        classifier: Network,
+        networks: Networks,
         reading: Reading | None = None,
         mentioned: Floats | float = 0.0,
         only: Operator | None = None,
@@ -47,12 +48,9 @@ class Links:
         """
         self.question, self.index, self.embedder = question, index, matcher.embedder
         self.given = given = link_inputs(question, index, matcher)
-        self.reading, self.read = reading, reading.of_facts(index) if reading else None
-        intent = intent_of(classifier, given.vectors, given.tokens, given.mask)
+        self._own_intent = intent_of(networks.classifier, given.vectors, given.tokens, given.mask)
         self.only = only
-        others = ruled_out(question) if only is None else (each for each in Operator if each != only)
-        self.intent = (intent.mixed_with(reading.operators) if reading else intent).without(others)
-        found = link(linker, given)
+        found = link(networks.linker, given)
         self.heads: Floats = found.weights[0]
         self.weights: Floats = self.heads[:, 0]
         """How much each of the question's words needs explaining."""
@@ -63,12 +61,25 @@ class Links:
         """Facts by the question's words."""
         self.states: Floats = found.states
         self.linker_scores: Floats = found.scores
-        self.scores: Floats = found.scores + (READER_WEIGHT * _behind(self.read) if self.read else 0)
-        """For each fact: how surely the question speaks of it, by the linker and the reader."""
+        self.is_scored = networks.scorer is not None
+        self.own_scores: Floats = found.scores
+        """For each fact: its log odds by the linker and, on a report, the fact scorer."""
+        if networks.scorer:
+            scored = score_facts(networks.scorer, given, report_traits(question, index))
+            self.own_scores = SCORER_SHARE * scored + (1 - SCORER_SHARE) * found.scores
         self.signals: dict[object, dict[str, float]] = {}
         """What the calibration has worked out for each candidate, which every expert's contest needs again."""
         self.reachable: Floats = np.maximum(np.maximum(self.explains.max(axis=0), given.valued.max(axis=0)), mentioned)
         self.clashes: Floats = given.fact_traits[:, -len(CLASHES) :]
+        self.take(reading)
+
+    def take(self, reading: Reading | None) -> None:
+        """Joins the reader's opinion to the networks'. Call it before any search."""
+        self.reading, self.read = reading, reading.of_facts(self.index) if reading else None
+        self.scores: Floats = self.own_scores + (READER_WEIGHT * _behind(self.read) if self.read else 0)
+        """For each fact: how surely the question speaks of it."""
+        others = ruled_out(self.question) if self.only is None else (each for each in Operator if each != self.only)
+        self.intent = (self._own_intent.mixed_with(reading.operators) if reading else self._own_intent).without(others)
 
     @property
     def is_foreign(self) -> bool:

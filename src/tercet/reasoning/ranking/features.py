@@ -34,9 +34,12 @@ TRAITS = (
     "filtered", "beside",
 )  # fmt: skip
 """What the searches note about a candidate, in the order that the shipped weights know."""
-_COLUMNS = {name: column for column, name in enumerate(TRAITS)}
+REPORT_TRAITS = ("on_baseline", "same_period", "same_scale", "same_value", "same_sentence", "listed_spans")
+"""Those that only the ranker for reports takes."""
+_COLUMNS = {name: column for column, name in enumerate((*TRAITS, *REPORT_TRAITS))}
 MAX_FACTS = 60
 """Of a large group, those that are looked at."""
+FIRST_YEAR, LAST_YEAR = 1900, 2100
 NULLS = 2
 """The last rows: "not in this document", and "in it, but not among the candidates"."""
 _OWN_SLOTS = [FIRST_SLOT[Tie.NAME], FIRST_SLOT[Tie.SERIES], FIRST_SLOT[Tie.GROUP]]
@@ -48,7 +51,7 @@ def feature_rows(links: Links, candidates: Sequence[Candidate]) -> Floats:
     facts = [*(candidate.linked.facts[:MAX_FACTS] for candidate in candidates), *[[top]] * NULLS]
     explains = np.array([*(candidate.linked.explains for candidate in candidates), *[links.explains[top]] * NULLS])
     operators = [*(int(candidate.operator) for candidate in candidates), *range(len(Operator), len(Operator) + NULLS)]
-    traits = np.zeros((len(facts), len(TRAITS)), np.float32)
+    traits = np.zeros((len(facts), len(_COLUMNS)), np.float32)
     for row, candidate in zip(traits, candidates, strict=False):
         for name, value in candidate.linked.traits.items():
             row[_COLUMNS[name]] = value
@@ -64,9 +67,10 @@ def feature_rows(links: Links, candidates: Sequence[Candidate]) -> Floats:
             np.exp(intent),
             np.eye(len(Operator) + NULLS)[operators],
             _of_words(links, explains),
-            traits,
+            traits[:, : len(TRAITS)],
             results,
             np.broadcast_to(general, (len(facts), len(general))),
+            *([traits[:, len(TRAITS) :], _of_report(links, facts)] if links.is_scored else []),
         ]
     ).astype(np.float32)
 
@@ -102,6 +106,22 @@ def _of_facts(links: Links, facts: Sequence[Sequence[int]]) -> Floats:
             np.maximum.reduceat(links.given.valued[flat].max(axis=1), starts),
         ]
     )
+
+
+def _of_report(links: Links, facts: Sequence[Sequence[int]]) -> Floats:
+    """Where a report's facts stand, and whether those of one program are of one kind."""
+    index = links.index
+    modalities = np.column_stack([index.of_modality(modality) for modality in ("text", "chart")])
+    rows = []
+    for own in facts:
+        sizes, kinds = index.sizes[list(own)], {index.kinds.values[code][:2] for code in index.kinds.codes[list(own)]}
+        sizes = np.log10(sizes[sizes > 0])
+        spread = min(sizes.max() - sizes.min(), 4) / 2 if len(sizes) else 0
+        is_year = len(sizes) and all(FIRST_YEAR < size < LAST_YEAR and not size % 1 for size in index.sizes[list(own)])
+        rows.append(
+            (*modalities[own[0]], len(kinds) > 1, len(set(index.origins.codes[list(own)])) > 1, spread, is_year)
+        )
+    return np.array(rows, np.float32)
 
 
 def _of_words(links: Links, explains: Floats) -> Floats:

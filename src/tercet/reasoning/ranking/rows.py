@@ -11,7 +11,7 @@ from tercet.reasoning.ranking.signals import RANKER_SHARE, Signals
 
 START, ON_REPORT, ON_TABLE = 0, 1, 2
 """The first columns: a quarter of the row's log odds before calibration, and which network corrects them."""
-OF_ANSWER = 97
+OF_ANSWER = 111
 """How many signals an answer has."""
 WRONG_IF_FOUND = {
     "hard_to_read": 1, "is_measured": 0.1, "lacks_words": 0.25, "other_period": 0.2, "other_unit": 0.6,

@@ -14,13 +14,11 @@ from tercet.reasoning.linking.intent import Operator
 from tercet.reasoning.linking.links import MATCHED, Links
 from tercet.reasoning.networks import log_softmax
 from tercet.reasoning.outcomes import Outcome, Scored
-from tercet.reasoning.ranking.features import result_features
+from tercet.reasoning.ranking.features import REPORT_TRAITS, result_features
 from tercet.reasoning.search.candidates import Candidate
 
-RANKER_SHARE, READER_SHARE = 0.4, 0.8
+RANKER_SHARE, READER_SHARE = 0.6, 0.55
 """What each counts for in the order in which answers are taken to be weighed."""
-UNASKED_RATE = 1.0
-"""In log odds. "By how much did it rise?" gets the difference, unless the report prints the rate."""
 UNREAD = -7.0
 """Log odds, for a fact whose passage the reader has not seen."""
 FEW_FACTS = 3
@@ -34,7 +32,7 @@ _KINDS = {
 _TRAITS = (
     "span_chance", "magnitude", "in_order", "later_first", "first_larger", "same_block", "same_family", "same_role",
     "of_whole", "nested", "beside", "group_size", "named", "window", "with_intent", "with_lexicon", "steps", "gaps",
-    "family_period", "others_named", "same_row",
+    "family_period", "others_named", "same_row", *REPORT_TRAITS,
 )  # fmt: skip
 """Of those that the searches note, the ones whose worth depends on how far the reader can be trusted."""
 _OF_READER = (
@@ -60,20 +58,20 @@ def prior_of(links: Links, scored: Scored) -> float:
     """Returns a candidate's log odds against "not in this document", before calibration."""
     if not links.reading:
         return scored.score
-    odds = RANKER_SHARE * max(scored.score, -12) + READER_SHARE * _by_reader(links, scored.candidate)
-    asks_rate = links.question.has("rate", "percent", "share") or "%" in links.question.text
-    return odds - UNASKED_RATE * (scored.candidate.operator == Operator.GROWTH and not asks_rate)
+    return RANKER_SHARE * max(scored.score, -12) + READER_SHARE * _by_reader(links, scored.candidate)
 
 
 def of_answer(links: Links, answer: Sequence[Scored]) -> Signals:
     """Describes an answer by the best of the programs that give it. `prior` and `ranked` are log odds of them all."""
     best = answer[0].candidate
     if (known := links.signals.get(best)) is None:
-        known = links.signals[best] = _of_reader(links, best) | _of_program(links, best) | _of_checks(links, answer)
+        known = _of_reader(links, best) | _of_scorer(links, best) | _of_program(links, best) | _of_checks(links, answer)
+        links.signals[best] = known
     blocks = {each.candidate.program.leaves()[0].origin.block for each in answer if each.score > answer[0].score - 4}
     return known | {
         "prior": float(np.logaddexp.reduce([prior_of(links, each) for each in answer])),
         "ranked": float(np.logaddexp.reduce([each.score for each in answer])),
+        "programs": np.log(len(answer)) / 2,
         "other_blocks": min(len(blocks), 3) - 1,
     }
 
@@ -86,6 +84,8 @@ def of_question(links: Links) -> Signals:
         "is_read": bool(reads),
         "first_passage": reads[0].score / 4 if reads else 0,
         "third_passage": reads[min(2, len(reads) - 1)].score / 4 if reads else 0,
+        "best_scored": np.clip(np.logaddexp.reduce(links.own_scores), -8, 8) / 4,
+        "both_agree": bool(links.read) and _agreement(links),
         "asks_lookup": links.intent.chance_of(Operator.VALUE),
         "asks_words": links.intent.chance_of(Operator.SPAN),
         "is_report": links.index.is_report,
@@ -143,6 +143,27 @@ def _of_reader(links: Links, candidate: Candidate) -> Signals:
     return {name: signals[name] for name in _OF_READER}
 
 
+def _agreement(links: Links) -> float:
+    """The chance that the reader and the fact scorer would pick the same fact."""
+    assert links.read
+    return float(np.exp(log_softmax(np.nan_to_num(links.read.total, nan=-30)) + log_softmax(links.own_scores)).sum())
+
+
+def _of_scorer(links: Links, candidate: Candidate) -> Signals:
+    facts, scores = list(candidate.linked.facts), links.own_scores
+    shares, joint, lead = log_softmax(scores), log_softmax(links.scores), max(facts, key=scores.__getitem__)
+    read = links.read.reads.get(lead) if links.read else None
+    beside = [number for number, own in links.read.reads.items() if own is read] if links.read and read else [lead]
+    return {
+        "scored": max(float(shares[lead]), -10) / 4,
+        "scored_alone": np.clip(scores[lead], -8, 8) / 4,
+        "scored_share": float(np.exp(shares[sorted(set(facts))]).sum()),
+        "scored_within": max(float(scores[lead] - np.logaddexp.reduce(scores[beside])), -8) / 3,
+        "scored_weakest": max(float(shares[facts].min()), -10) / 4 * (1 < len(facts) <= FEW_FACTS),
+        "joint_share": float(np.exp(joint[sorted(set(facts))]).sum()),
+    }
+
+
 def _of_program(links: Links, best: Candidate) -> Signals:
     number, result, question = best.linked.facts[0], best.result, links.question
     leaves, operands = best.program.leaves()[:2], list(best.linked.facts[:FEW_FACTS])
@@ -169,10 +190,22 @@ def _of_program(links: Links, best: Candidate) -> Signals:
         "linked_alone": np.tanh(links.linker_scores[number] / 6),
         "clash": min(float(links.clashes[number, :2].max()), 2),
         "clash_of_all": min(float(links.clashes[operands, :2].max(axis=1).min()), 2),
+        "wrong_column": _in_wrong_column(links, best),
         "words_left": min(float(left @ links.weights), 4) / 2,
         "hard_to_read": 1 - min(leaf.confidence for leaf in leaves),
         "is_measured": any(leaf.reading == "measured" for leaf in leaves),
     }
+
+
+def _in_wrong_column(links: Links, candidate: Candidate) -> float:
+    """How much better another figure of the same series fits the period. The reader tells rows better than columns."""
+    index, number = links.index, candidate.linked.facts[0]
+    series = [
+        index.families[each].members for each in index.families_of[number] if index.families[each].kind == "period"
+    ]
+    if candidate.operator != Operator.VALUE or not series or len(candidate.linked.facts) > 1:
+        return 0.0
+    return float(links.clashes[number, 0] - links.clashes[np.concatenate(series), 0].min())
 
 
 def _of_checks(links: Links, answer: Sequence[Scored]) -> Signals:

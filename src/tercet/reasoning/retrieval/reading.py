@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,13 +16,15 @@ from tercet.models.reader.network import Reader, Scores
 from tercet.reasoning.networks import log_softmax
 from tercet.reasoning.retrieval.passages import Passage
 
-PASSAGES_READ, PASSAGES_READ_IF_UNSURE, SIBLINGS_READ, SOUGHT_READ = 14, 32, 7, 4
-SURE_PASSAGE, SURE_LOOKUP = 2.5, 0.8
-"""Log odds, and a chance."""
+PASSAGES_READ, PASSAGES_READ_IF_UNSURE, SOUGHT_READ = 14, 32, 4
+SURE_PASSAGE = 2.5
+"""Log odds."""
 MAX_SPAN = 40
 """Pieces."""
 SPANS_A_PASSAGE = 3
 MIN_SPAN_CHANCE = 0.02
+MIN_ITEM_CHANCE, ITEM_SHARE = 0.04, 0.1
+"""For the start of a list's item: its least chance, and that as a share of the likeliest start's."""
 _EDGE = " ,.;:，。；：、“”\"'「」"
 
 Sought = Callable[[Passage], bool]
@@ -72,6 +73,18 @@ class Read:
         best = sorted(found.items(), key=lambda pair: -pair[1])[:SPANS_A_PASSAGE]
         yield from (SpanGuess(words, chance) for words, chance in best if words and chance > MIN_SPAN_CHANCE)
 
+    def listed(self) -> list[SpanGuess]:
+        """Returns the items of a list, in order: each likely start, up to the likeliest end before the next one."""
+        text, stops, starts = self.passage.text, self.scores.pair.ends, np.exp(self.starts)
+        firsts = np.flatnonzero(starts > max(MIN_ITEM_CHANCE, ITEM_SHARE * starts.max())).tolist()
+        firsts = [first for first in firsts if first - 1 not in firsts]
+        items = []
+        for first, following in zip(firsts, [*firsts[1:], len(stops)], strict=False):
+            last = first + int(self.scores.ends[first : min(following, first + MAX_SPAN)].argmax())
+            words = _whole_words(text, stops[first - 1] if first else 0, stops[last])
+            items += [SpanGuess(words, float(starts[first]))] * bool(words)
+        return items
+
 
 class FactScores(NamedTuple):
     """For each fact of an index. Both are NaN where its passage was not read."""
@@ -108,35 +121,25 @@ class Reading:
 
 
 def read_passages(
-    reader: Reader, question: str, retrieved: Sequence[Passage], lookups: list[int], sought: Sought | None = None
+    reader: Reader, question: str, retrieved: Sequence[Passage], sought: Sequence[Passage] = ()
 ) -> Reading | None:
-    """Reads the first of the retrieved passages, and more if none is sure to answer.
-
-    Then, unless one figure or span is sure to be all that is needed, it reads more of the likeliest block: operands and
-    the rows to rank stand together, though the question's words match only some. `lookups` are the operators that need
-    one passage.
-    """
-    reads: dict[int, Read] = {}
-
-    def read(ranks: Sequence[int]) -> Reading:
-        scores = reader.read(question, [(retrieved[at].context, retrieved[at].text) for at in ranks])
-        reads.update({at: Read(retrieved[at], at, own) for at, own in zip(ranks, scores, strict=True)})
-        return Reading(list(reads.values()))
-
+    """Reads the first of the retrieved passages, more if none is sure to answer, and those that are sought."""
     if not retrieved:
         return None
-    reading = read(range(len(retrieved))[:PASSAGES_READ])
-    if reading.reads[0].score < SURE_PASSAGE:
-        reading = read(range(len(retrieved))[PASSAGES_READ:PASSAGES_READ_IF_UNSURE])
-    if sought:
-        wanted = islice((at for at, passage in enumerate(retrieved) if sought(passage)), SOUGHT_READ)
-        reading = read([at for at in wanted if at not in reads])
-    best = reading.reads[0]
-    if best.score >= SURE_PASSAGE and np.exp(reading.operators[lookups]).sum() >= SURE_LOOKUP:
-        return reading
-    return read(
-        [at for at, own in enumerate(retrieved) if own.block is best.passage.block and at not in reads][:SIBLINGS_READ]
-    )
+    reading = read_further(reader, question, Reading([]), retrieved[:PASSAGES_READ], retrieved)
+    further = retrieved[PASSAGES_READ:PASSAGES_READ_IF_UNSURE] if reading.reads[0].score < SURE_PASSAGE else ()
+    return read_further(reader, question, reading, [*further, *sought], retrieved)
+
+
+def read_further(
+    reader: Reader, question: str, reading: Reading, passages: Sequence[Passage], retrieved: Sequence[Passage]
+) -> Reading:
+    """Returns the reading with these passages added. `retrieved` gives them their ranks."""
+    known = {read.passage for read in reading.reads}
+    passages = [passage for passage in dict.fromkeys(passages) if passage not in known]
+    scores = reader.read(question, [(passage.context, passage.text) for passage in passages])
+    ranks = (retrieved.index(passage) if passage in retrieved else len(retrieved) for passage in passages)
+    return Reading([*reading.reads, *map(Read, passages, ranks, scores)])
 
 
 def _facts_in(read: Read, facts: Sequence[Fact], numbers: dict[tuple[str, str], int]) -> Iterator[tuple[int, float]]:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tercet.document import Document
+from tercet.document import Chart, Document
 from tercet.language.definitions.files import codes, language
 from tercet.language.lexicon import in_language
 from tercet.language.question import Question
-from tercet.language.text import is_unspaced
+from tercet.language.text import fold, is_unspaced
 from tercet.language.words import Word
 from tercet.models.embedder.encoder import Embedder
 from tercet.models.embedder.spec import WIDTH
@@ -22,7 +22,7 @@ from tercet.reasoning.retrieval.meanings import MeaningIndex
 from tercet.reasoning.retrieval.passages import Passage, passages_of
 from tercet.reasoning.retrieval.places import Mask
 from tercet.reasoning.retrieval.terms import terms_of, words_in
-from tercet.reasoning.retrieval.wording import equivalents_in
+from tercet.reasoning.retrieval.wording import by_initials, equivalents_in
 
 SHORTLIST = 400
 """The passages that the network scores: those that match best by a plain sum."""
@@ -100,6 +100,29 @@ class Retriever:
     def _words(self) -> str:
         texts = {text for passage in self.passages for text in (passage.text, passage.context)}
         return "".join(f" {' '.join(words_in(text))} \n" for text in texts)
+
+    def has_row(self, phrase: str) -> bool:
+        """Whether the name of a row or a series holds this folded phrase."""
+        return self.prints(phrase) and any(phrase in fold(row) for row in self._rows)
+
+    @cached_property
+    def _rows(self) -> set[str]:
+        return {own.text.partition(" | ")[0] for own in self.passages if own.slots and " | " in own.text}
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The names of rows and series, and the titles of charts, by their initials."""
+        titles = (passage.block.title for passage in self.passages if isinstance(passage.block, Chart))
+        return by_initials({*(name for row in self._rows for name in row.split(" / ")), *titles})
+
+    @cached_property
+    def by_fact(self) -> dict[tuple[str, str], Passage]:
+        """Each passage, under its document's source and the id of its sentence or of each of its cells or marks."""
+        return {
+            (passage.document.source, own.id): passage
+            for passage in reversed(self.passages)
+            for own in passage.slots or (passage,)
+        }
 
     def mentions(self, question: Question) -> Scores:
         """Returns, for each word of the question, 1 if the documents hold it or a synonym of it, and otherwise 0."""

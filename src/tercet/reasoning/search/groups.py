@@ -10,6 +10,7 @@ import numpy as np
 from tercet.facts.fact import Fact
 from tercet.facts.headers import naming_words
 from tercet.facts.index import FactIndex, Floats, Indexes
+from tercet.language.dates import days_in
 from tercet.language.question import Numeral
 from tercet.language.words import WEAK_WEIGHT, Cue
 from tercet.programs.arithmetic import Arithmetic, Function, IllTyped, Magnitude, Numeric, Select
@@ -322,11 +323,21 @@ def mention(links: Links, own: Floats, other: Floats) -> tuple[float, float]:
     return float(telling @ np.arange(len(own))) / mass if mass else float(len(own)), mass
 
 
+def _time_of(links: Links, fact: Fact) -> tuple[int, ...] | None:
+    """Of a date that can be read two ways, the reading that the question has is taken."""
+    index, period = links.index, fact.period
+    days = index.days[index.numbers[fact.origin, fact.id]]
+    days = days.intersection(day for span in days_in(links.question.text) for day in span.days) or days
+    if len(days) == 1:
+        return (period.year or 0) if period else 0, *min(days)
+    return (period.year or 0, period.month or 0) if period else None
+
+
 def order_traits(links: Links, first: tuple[Floats, Fact], second: tuple[Floats, Fact]) -> Traits:
     """What speaks for taking the second from the first, rather than the other way round."""
     (at, mass), (other_at, other_mass) = mention(links, first[0], second[0]), mention(links, second[0], first[0])
     bases = [places[-1] for cue in links.question.cues_for("from", "than") if (places := links.question.places(cue))]
-    times = [(p.year or 0, p.month or 0) if (p := fact.period) else None for _, fact in (first, second)]
+    times = [_time_of(links, fact) for _, fact in (first, second)]
     later = (times[0] > times[1]) - (times[0] < times[1]) if times[0] and times[1] else 0
     cells = [fact.place or (0, 0) for _, fact in (first, second)]
 

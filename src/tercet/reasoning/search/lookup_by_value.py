@@ -30,7 +30,10 @@ def picked_by_value(scope: Scope) -> Found:
 def _in_step_with(links: Links, picker: int, other: int) -> list[int]:
     """The members of the other's families that have the name which the picker has in one of its own."""
     index = links.index
-    own = {member.name for member in index.facts[picker].memberships if member.kind != "everything"}
+    names = [member.name for member in index.facts[picker].memberships if member.kind != "everything"]
+    # The name that the question gives is the picker's measure. The other one is what it picks.
+    asked = links.asked[links.label_numbers(names)]
+    own = {name for name, share in zip(names, asked, strict=True) if share <= max(asked.min(), MATCHED / 2)}
     period = index.facts[picker].period if index.facts[picker].period_text else None
     return [
         number

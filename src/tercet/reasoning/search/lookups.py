@@ -255,3 +255,9 @@ def spans(scope: Scope) -> Found:
             yield Operator.SPAN, Linked(Quote(fact, (words,)), [number], links.explains[number], traits)
             if len(items := split_list(words)) > 1 and scope.allows(Operator.NAMES):
                 yield Operator.NAMES, Linked(Quote(fact, items), [number], links.explains[number], traits)
+        listed = links.read.reads[number].listed() if scope.allows(Operator.NAMES, Operator.FILTER) else []
+        if len(listed) > 1:
+            chance = min(1.0, sum(each.chance for each in listed))
+            traits = {"span_chance": chance, "span_odds": np.log(chance) / 3, "listed_spans": 1}
+            quote = Quote(fact, tuple(each.text for each in listed))
+            yield Operator.NAMES, Linked(quote, [number], links.explains[number], traits)

@@ -10,6 +10,7 @@ import numpy as np
 from tercet.facts.fact import Fact
 from tercet.facts.index import Floats
 from tercet.language.numbers import QuantitySpan, decimals
+from tercet.language.relative_periods import YEAR, length_of
 from tercet.language.units import parse_unit
 from tercet.programs.arithmetic import (
     Arithmetic,
@@ -127,7 +128,7 @@ def pairs_of(links: Links, numbers: list[Operand], nested: list[Operand], groups
 
 
 def _partners(links: Links, numbers: Sequence[int], groups: Sequence[Group]) -> Iterator[tuple[int, int]]:
-    """What a fact is set against without being named: its whole, the period before, the likeliest of its family."""
+    """What a fact is set against without being named: its whole, the period or year before, its best sibling."""
     index = links.index
     for number in numbers:
         fact = index.facts[number]
@@ -138,9 +139,25 @@ def _partners(links: Links, numbers: Sequence[int], groups: Sequence[Group]) -> 
             yield number, int(others[links.scores[others].argmax()])
             if family.kind == "period" and (at := int((family.members == number).argmax())):
                 yield number, int(family.members[at - 1])
+                earlier = family.members[:at].tolist()
+                yield from ((number, other) for other in earlier if _months_apart(fact, index.facts[other]) == YEAR)
     for group in groups[:GROUPS_NESTED]:
         if group.traits.get("window") or len(group.numbers) == 2:
             yield int(group.numbers[0]), int(group.numbers[-1])
+
+
+def _months_apart(a: Fact, b: Fact) -> int | None:
+    if not (a.period and b.period):
+        return None
+    return abs(YEAR * ((a.period.year or 0) - (b.period.year or 0)) + (a.period.month or 0) - (b.period.month or 0))
+
+
+def _is_on_the_baseline(links: Links, a: Fact, b: Fact) -> float:
+    """1 if the two lie as far apart as "year on year" or "on the quarter before" says, and -1 if not."""
+    question, apart = links.question, _months_apart(a, b)
+    if question.has("over_year") == question.has("over_month") or not a.period:
+        return 0
+    return 1 if apart == (YEAR if question.has("over_year") else length_of(a.period)) else -1
 
 
 def _differences(links: Links, couples: Sequence[tuple[Operand, Operand]]) -> Iterator[Operand]:
@@ -206,6 +223,11 @@ def _pair(links: Links, first: Operand, second: Operand) -> Pair:
         "same_unit": units[0] == units[1],
         "of_whole": float(a.origin == b.origin) * ((a.whole == b.id) - (b.whole == a.id)),
         "year_apart": bool(a.period and b.period and abs((a.period.year or 0) - (b.period.year or 0)) == 1),
+        "on_baseline": _is_on_the_baseline(links, a, b),
+        "same_period": a.period == b.period,
+        "same_scale": first.program.run().scale == second.program.run().scale,
+        "same_value": first.program.amount == second.program.amount,
+        "same_sentence": a.origin.modality == "text" and a.origin == b.origin and a.text == b.text,
         "first_larger": float(np.sign(abs(first.program.amount) - abs(second.program.amount))),
         "interleaved": _interleaved(first, second),
         "shared_missed": float(links.weights @ (links.reachable - np.minimum(first.explains, second.explains))) / 3,

@@ -43,7 +43,8 @@ def courses(scope: Scope) -> Found:
         neutral = fact_of(scope.links, operand).neutral
         if neutral is not None:
             yield Operator.COURSE, operand.into(Direction(IndexGrowth(operand.program) if neutral else operand.program))
-    for pair in (pair for pair in scope.pairs if _may_move(scope.links, pair.first.facts[0])):
+    forward = (pair for pair in scope.pairs if pair.traits["later_first"] >= 0)
+    for pair in (pair for pair in forward if _may_move(scope.links, pair.first.facts[0])):
         yield Operator.COURSE, pair.linked(Direction(Arithmetic("difference", pair.values)))
     for group in scope.numeric_groups:
         if len(group.members) > 2 and group.is_open and _may_move(scope.links, group.numbers[0]):
