@@ -81,6 +81,8 @@ class PlainWording(Wording):
     def _continued(self, question: str) -> str:
         """Removes the capital that opens a template."""
         at = question.startswith("¿")
+        if question[at + 1 : at + 2].isupper():
+            return question
         return question[:at] + question[at : at + 1].lower() + question[at + 1 :]
 
     def family_slots(self, family: Family, description: Description) -> dict[str, str]:
