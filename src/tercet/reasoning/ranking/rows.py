@@ -18,9 +18,6 @@ WRONG_IF_FOUND = {
     "near_miss": 0.45, "unused_condition": 0.6, "is_disputed": 0.3,
 }  # fmt: skip
 """Where the fit starts from for each finding. Some are too rare among its questions to be learned from nothing."""
-DOUBT_LIFTED = 0.6
-LEVEL_FOR_GROWTH = 6.0
-"""In log odds, against a level where the growth that is printed beside it is asked for."""
 BLANK_LEAD, SETTLED_LEAD = 3.0, 4.0
 """In log odds: where "not in this document" starts, ahead of a cell that stands in for a blank, or behind one named."""
 
@@ -51,7 +48,7 @@ def rows_of(contest: Described) -> Floats:
     ]
     is_read, on_report = question["is_read"], bool(question["is_read"] or question["is_report"])
     rows = []
-    for at, start in enumerate([*map(_answer_start, answers), *_null_starts(contest)]):
+    for at, start in enumerate([*priors, *_null_starts(contest)]):
         kind = max(0, at - len(answers) + 1)
         # Each kind of row has columns of its own, so that a signal may speak for one kind and against another.
         parts = np.zeros((3, OF_ANSWER + len(general)))
@@ -63,12 +60,6 @@ def rows_of(contest: Described) -> Floats:
             np.concatenate([[start / 4, on_report, on_table], scores * is_read, scores * (not is_read), *parts])
         )
     return np.array(rows, np.float32)
-
-
-def _answer_start(answer: Signals) -> float:
-    """Where the ranker backs an answer, the reader's doubt counts less: it is poor at implied periods."""
-    doubt, backing = -6 * min(answer["by_reader"], 0), 1 / (1 + np.exp(-np.clip(answer["ranked"], -12, 12)))
-    return float(answer["prior"] + DOUBT_LIFTED * doubt * backing - LEVEL_FOR_GROWTH * answer["level_for_growth"])
 
 
 def _null_starts(contest: Described) -> tuple[float, float]:
