@@ -10,7 +10,7 @@ from tercet.reasoning.ranking.calibration import calibrated
 from training.calibration.contests import Marked
 from training.reasoner.torch_network import TorchNetwork
 
-EPOCHS, BATCH, RATE, DECAY = 12, 64, 6e-3, 0.3
+EPOCHS, BATCH, RATE, DECAY = 6, 64, 6e-3, 0.8
 
 
 def fit_calibration(contests: Sequence[Marked], seed: int) -> Network:

@@ -113,6 +113,15 @@ class Calculator:
         """Whether the search only looked up one of the facts with these ids."""
         return self._found.calculation is None and any(each.id in operands for each in self._found.evidence[:1])
 
+    def _is_an_item_of(self, formula: Formula) -> bool:
+        """Whether the search only looked up an amount that has the name of one operand of a quotient."""
+        parts, found = list(parts_of(formula.term)), self._found
+        if found.calculation or not found.evidence or not any(isinstance(part, Operation) for part in parts):
+            return False
+        items = {part.key for part in parts if isinstance(part, LineItem)}
+        said = {term.key for term in names_in(found.evidence[0].text, self._ratios).values()}
+        return len(items) > 1 and len(said) == 1 and said < items and found.unit != "%"
+
     def _has_the_unit(self, formula: Formula) -> bool:
         """A sum of money is no answer where a quotient is asked for."""
         named = (self._ratios.ratios.get(part.key) for part in parts_of(formula.term) if isinstance(part, Named))
@@ -133,7 +142,8 @@ class Calculator:
         is_misread = isinstance(error, Indistinct) or not (isinstance(error, Missing) or formula.is_stated)
         if is_misread or not (formula.is_stated or operands.lookups or computes_with_items):
             return found
-        fits = self._has_the_unit(formula) and not self._is_one_of({fact.id for fact in operands.lookups})
+        is_operand = self._is_one_of({fact.id for fact in operands.lookups}) or self._is_an_item_of(formula)
+        fits = self._has_the_unit(formula) and not is_operand
         least = 1 if formula.is_stated and operands.lookups else LIKELY if computes_with_items else 0
         if found.status == "answered" and found.confidence > least and fits:
             return found

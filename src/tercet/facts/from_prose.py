@@ -142,11 +142,14 @@ def _stretches(segment: str) -> Iterator[tuple[str, bool]]:
 
 
 def _stretch_facts(stretch: str, is_aside: bool, passage: Fact, topic: _Topic, decimal_mark: str) -> Iterator[Fact]:
-    for clause in _clauses(stretch):
+    clauses = list(_clauses(stretch))
+    for clause, following in zip(clauses, [*clauses[1:], ""], strict=False):
         numbers = find_mentions(clause, decimal_mark)
         if topic.lead and phrase_pattern("prose", "among").match(fold(clause)):
             topic.whole = topic.segment_lead or topic.lead
-        topic.baseline = _baseline(clause) or topic.baseline
+        # "Up 1.3%, compared with a year ago"
+        is_trailing = numbers and not is_unspaced(clause) and not re.search(r"\d", following)
+        topic.baseline = _baseline(clause) or (_baseline(following) if is_trailing else None) or topic.baseline
         _follow_period(clause, numbers, topic, passage.origin.report_period, is_aside)
         if not numbers:
             (topic.segment_scope if topic.subject and topic.lead else topic.scope).append(clause)

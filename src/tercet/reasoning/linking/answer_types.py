@@ -23,6 +23,12 @@ def ruled_out(question: Question) -> Iterator[Operator]:
         yield Operator.EXTREME
     if question.has("amount") and not question.has(*ASKING_FOR_WORDS):
         yield from (Operator.COURSE, Operator.FILTER)
+    asking = [
+        cue for cue in question.cues_for(*ASKING_FOR_WORDS) if cue.start <= MAX_LEAD_IN or cue.key != "which_time"
+    ]
+    if question.has("amount") and question.has("which_time") and not asking:
+        # In "the year when it was 58%, how many…", the year is not what is asked for.
+        yield from (Operator.NAME, Operator.NAMES)
     if asks_first_crossing(question):
         yield from (Operator.PICK, Operator.EXTREME, Operator.VALUE, Operator.NAME)
 

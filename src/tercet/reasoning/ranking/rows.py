@@ -15,9 +15,11 @@ OF_ANSWER = 111
 """How many signals an answer has."""
 WRONG_IF_FOUND = {
     "hard_to_read": 1, "is_measured": 0.1, "lacks_words": 0.25, "other_period": 0.2, "other_unit": 0.6,
-    "near_miss": 0.45, "unused_condition": 0.6, "is_disputed": 0.3,
+    "near_miss": 0.45, "unused_condition": 0.6, "is_disputed": 0.45,
 }  # fmt: skip
 """Where the fit starts from for each finding. Some are too rare among its questions to be learned from nothing."""
+LEVEL_FOR_GROWTH = 3.0
+"""In log odds, against a level where the growth that is printed beside it is asked for."""
 BLANK_LEAD, SETTLED_LEAD = 3.0, 4.0
 """In log odds: where "not in this document" starts, ahead of a cell that stands in for a blank, or behind one named."""
 
@@ -47,8 +49,9 @@ def rows_of(contest: Described) -> Floats:
         1,
     ]
     is_read, on_report = question["is_read"], bool(question["is_read"] or question["is_report"])
+    starts = (each["prior"] - LEVEL_FOR_GROWTH * each["level_for_growth"] for each in answers)
     rows = []
-    for at, start in enumerate([*priors, *_null_starts(contest)]):
+    for at, start in enumerate([*starts, *_null_starts(contest)]):
         kind = max(0, at - len(answers) + 1)
         # Each kind of row has columns of its own, so that a signal may speak for one kind and against another.
         parts = np.zeros((3, OF_ANSWER + len(general)))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 
 from tercet.language.definitions.files import ENGLISH, codes, language
+from tercet.language.periods import find_periods
 from tercet.language.text import fold, is_unspaced
 from tercet.language.words import is_stop_word, words_of
 
@@ -55,7 +56,9 @@ def in_documents_words(question: str, languages: Sequence[str], is_printed: Test
     """Replaces each listed phrase that the documents do not print by an equivalent that they do, best a row's."""
     for (start, end), alike in reversed(equivalents_in(question, languages).items()):
         if not is_printed(fold(question[start:end])):
-            printed = (phrase for test in (names_a_row, is_printed) for phrase in alike if test(fold(phrase)))
+            # In place of "YoY", "a year ago" would name the period asked about.
+            undated = [phrase for phrase in alike if not find_periods(phrase)]
+            printed = (phrase for test in (names_a_row, is_printed) for phrase in undated if test(fold(phrase)))
             question = question[:start] + next(printed, question[start:end]) + question[end:]
     return question
 
