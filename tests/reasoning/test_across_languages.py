@@ -2,7 +2,6 @@
 
 import pytest
 from parallel import LANGUAGES, SHARED, is_right, page, texts
-from support import WRONGLY_REFUSED
 
 import tercet
 
@@ -54,7 +53,7 @@ def test_a_label_that_no_glossary_has_does_not_block_the_answer(read):
 @pytest.mark.parametrize(
     ("question", "value"),
     [
-        pytest.param("Quanti infermieri lavorano negli ospedali del Sud?", 640, marks=WRONGLY_REFUSED),
+        ("Quanti infermieri lavorano negli ospedali del Sud?", 640),
         ("Quanti insegnanti lavorano nelle scuole del Sud?", None),
     ],
 )

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import pytest
-from support import WRONGLY_REFUSED
 
 import tercet
 
@@ -33,7 +32,7 @@ PROSE = """# 2023年某县统计公报
         ("粮食产量增速是多少？", "-3.1%"),
         ("玉米产量增长了多少？", "4.0%"),
         ("第二产业的比重是多少？", "39.5%"),
-        pytest.param("2023年1至6月有多少游客？", "81万人次", marks=WRONGLY_REFUSED),
+        ("2023年1至6月有多少游客？", "81万人次"),
         ("前两个月客运量环比变化了多少？", "-1.1%"),
         ("失业率下降了多少个百分点？", "0.3个百分点"),
         ("户籍人口比常住人口多多少？", "5.8万人"),

@@ -1,7 +1,6 @@
 """Documents on which a confident answer would be easy to get wrong."""
 
 import pytest
-from support import WRONGLY_REFUSED
 
 import tercet
 
@@ -37,19 +36,12 @@ CASES = [
     ("ปี,รายได้ (พันบาท)\n2021,120\n2022,340\n2023,560\n", "รายได้เกิน 300 พันบาทกี่ปี?", "2"),
     (REVIEW + "Exports fell 3% to $910 million.", "What were exports?", "$910 million"),
     (REVIEW + "Operating margin rose from 12.1% to 14.3%.", "What was the operating margin in 2023?", "14.3%"),
-    pytest.param(
-        REVIEW + "Operating margin rose from 12.1% to 14.3%.",
-        "What was the operating margin in 2022?",
-        "12.1%",
-        marks=WRONGLY_REFUSED,
-    ),
+    (REVIEW + "Operating margin rose from 12.1% to 14.3%.", "What was the operating margin in 2022?", "12.1%"),
     (REVIEW + "Capital expenditure was $310m and debt stood at £1.2bn.", "What was capital expenditure?", "$310 m"),
     (REVIEW + "The policy rate rose 25 basis points to 5.25%.", "What was the policy rate?", "5.25%"),
     (REVIEW + "Jane Smith was appointed chief executive in May.", "Who is the chief executive?", "Jane Smith"),
     (BULLETIN + "研发投入同比减少0.5亿元至6.1亿元。", "研发投入是多少？", "6.1亿元"),
-    pytest.param(
-        BULLETIN + "净亏损2.3亿元，上年同期盈利1.1亿元。", "2023年净利润是多少？", "-2.3亿元", marks=WRONGLY_REFUSED
-    ),
+    (BULLETIN + "净亏损2.3亿元，上年同期盈利1.1亿元。", "2023年净利润是多少？", "-2.3亿元"),
     (
         BULLETIN + "全年地区生产总值3256.8亿元。\n\n粮食产量由上年的152万吨增加到158万吨。",
         "2022年地区生产总值是多少？",

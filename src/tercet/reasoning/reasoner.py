@@ -40,11 +40,11 @@ from tercet.reasoning.retrieval.reading import (
     read_passages,
 )
 from tercet.reasoning.retrieval.retriever import SHORTLIST, Retriever
-from tercet.reasoning.retrieval.second_look import favourite_passages
 from tercet.reasoning.retrieval.stored import retriever_of
 from tercet.reasoning.retrieval.terms import terms_of
 from tercet.reasoning.retrieval.wording import in_documents_words, spelt_out
 from tercet.reasoning.search.enumeration import search
+from tercet.reasoning.second_look import favourite_passages
 
 RANK_WEIGHT = 1.0
 """What the retriever's order counts for, beside the reader's score, among the passages shown."""
@@ -154,10 +154,10 @@ class Reasoner:
         is_short = within is None and self._block_count <= FEW_BLOCKS
         if not is_short and (matcher := self._likely(reading, retrieved, wanted)):
             mentioned = self.retriever.mentions(question)
-            links = Links(question, matcher.index, matcher, self._networks, reading, mentioned, only)
-        elif within is not None or not (links := self._link_all(question, reading, only)):
-            return None
-        if reader and reading:
+            links: Links | None = Links(question, matcher.index, matcher, self._networks, reading, mentioned, only)
+        else:
+            links = self._link_all(question, reading, only) if within is None else None
+        if links and reader and reading:
             favourites = favourite_passages(links, self.retriever.by_fact)
             allowed = [passage for passage in favourites if within is None or passage in retrieved]
             links.take(read_further(reader, question.text, reading, allowed, retrieved))

@@ -138,10 +138,10 @@ def _dated(question: Question, index: FactIndex) -> Floats:
             agrees = agrees * 0.9
         dated[:, places] = np.maximum(dated[:, places], agrees[:, None])
     for day in days_in(question.text):
-        places = question.places(day)
+        words = np.array(question.places(day), np.intp)
         is_same, is_dated = (np.array([bool(own & day.days) for own in index.days]), np.array([*map(bool, index.days)]))
-        dated[np.ix_(is_dated, places)] *= OTHER_DAY
-        dated[np.ix_(is_same, places)] = 1
+        dated[np.ix_(is_dated, words)] *= OTHER_DAY
+        dated[np.ix_(is_same, words)] = 1
     return dated
 
 

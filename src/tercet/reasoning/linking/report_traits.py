@@ -26,7 +26,7 @@ def report_traits(question: Question, index: FactIndex) -> Floats:
         _of_days(question, index),
         _in_series(index),
         _in_time(index),
-        [_of_kind(fact) for fact in index.facts],
+        np.array([_of_kind(fact) for fact in index.facts]),
     ]
     return np.column_stack(columns).astype(np.float32)
 
