@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-WRONGLY_REFUSED = pytest.mark.xfail(reason="The right answer is found, but its absence is judged likelier.")
 QUICK = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
 

@@ -120,7 +120,7 @@ class Calculator:
             return False
         items = {part.key for part in parts if isinstance(part, LineItem)}
         said = {term.key for term in names_in(found.evidence[0].text, self._ratios).values()}
-        return len(items) > 1 and len(said) == 1 and said < items and found.unit != "%"
+        return len(items) > 1 and len(said & items) == 1 and found.unit != "%"
 
     def _has_the_unit(self, formula: Formula) -> bool:
         """A sum of money is no answer where a quotient is asked for."""

@@ -15,14 +15,13 @@ from tercet.facts.fact import Fact, FamilyKind, Label, Membership, Origin, Tie
 from tercet.facts.header_roles import meaning_of, spaced_unit, with_implied_unit
 from tercet.facts.headers import Header, dated_header, read_header
 from tercet.facts.record_tables import records_of
+from tercet.facts.summed_rows import summed_row
 from tercet.language.layout import is_missing, is_total
 
 MAX_ROWS_ACROSS = 200
 """A longer table is a list of records: its rows are compared, not the cells within one."""
 MIN_NUMBERS = 8
 MAX_BLANKS = 200
-MIN_SUMMED, MIN_WHOLE, SUM_SLACK = 3, 200, 0.0005
-"""So many rows must make a sum so large, to within this share, for it to be no coincidence."""
 MAX_COLUMN_WORDS = 30
 """Rows. A short table may be laid on its side, so that a cell is named by others in its column."""
 _PART_NUMBER = re.compile(r"[（(](?:[一二三四五六七八九十\d]|续|cont[^)]*)[)）]$")
@@ -75,7 +74,7 @@ class _Panel:
         # Parts of one list, side by side or in tables （一） and （二）, make one family.
         self._list = (origin.document, table.report, table.number, _PART_NUMBER.sub("", table.caption) or table.id)
         totals = [row for row in body if any(map(is_total, table.row_path(row)[-1:]))]
-        self._summed_row = None if totals else _summed_row(table, columns)
+        self._summed_row = None if totals else summed_row(table, columns)
         self._total_row = totals[0] if len(totals) == 1 else self._summed_row
         corner = [name for column in labelling for name in table.column_path(column)]
         # Without a caption, the first row of a breakdown tends to say what the table is about.
@@ -213,24 +212,6 @@ def _varying(names: Sequence[str], rest: tuple[object, ...], kind: FamilyKind) -
     for level, name in enumerate(names):
         if name and not is_total(name):
             yield Membership((*rest, tuple(names[:level]), tuple(names[level + 1 :])), name, kind)
-
-
-def _summed_row(table: Table, columns: Sequence[int]) -> int | None:
-    """The first or the last row, if it is the sum of all others, as "Global" is under a list of regions."""
-    if table.row_parents or not MIN_SUMMED < table.height - table.header_rows <= MAX_ROWS_ACROSS:
-        return None
-    body = table.grid[table.header_rows :]
-    for at in (-1, 0):
-        for cells in ([line[column] for line in body] for column in columns):
-            values = [cell.quantity.value if cell and cell.quantity else 0 for cell in cells]
-            whole, parts = values[at], sum(values) - values[at]
-            if (
-                min(values) >= 0
-                and whole >= MIN_WHOLE
-                and abs(whole - parts) <= SUM_SLACK * whole < whole - sorted(values)[-2]
-            ):
-                return table.header_rows + at % len(body)
-    return None
 
 
 def _key_column(table: Table, labelling: Sequence[int]) -> int | None:

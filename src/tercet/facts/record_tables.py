@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tercet.document import Cell, Table
 from tercet.document.columns import NO_CELL, CodedColumn
 from tercet.facts.cell_values import YEAR, date_in, numbers_in
+from tercet.facts.summed_rows import summed_row
 from tercet.facts.term_index import TermIndex
 from tercet.language.layout import is_missing, is_total
 from tercet.language.lexicon import meanings, phrase_pattern
@@ -252,6 +253,9 @@ class Records:
         found = {row for column in labelling for row in self._totals_in(column, labelling)}
         if 0 not in labelling:
             found.update(self._rows_where(0, lambda text: text[:1].isalpha() and is_total(text)))
+        if not found and len(labelling) == 1:
+            measures = [at for at, kind in self._kinds.items() if kind == "measure"]
+            found.update(filter(None, [summed_row(self.table, measures)]))
         return sorted(found)
 
     def _totals_in(self, column: int, labelling: Sequence[int]) -> Iterator[int]:
