@@ -195,3 +195,24 @@ def test_the_number_of_a_figure_is_no_answer(read):
     text = "# Cyclists\n\nSee Figure 3 for the trips by age group. Table 2 lists the routes. Most trips were short."
     for question in ("How many routes are there?", "How many trips were made by age group?"):
         assert tercet.ask(question, read(text)).answer not in ("2", "3")
+
+
+ORDERS = "Order,Date,City,Product,Quantity,Amount\n" + "".join(
+    f"A{n},{2021 + n % 2}-0{1 + n % 5}-1{n % 9},{('Chico', 'Reno', 'Salem')[n % 3]},"
+    f"{('lamp', 'desk')[n % 4 // 2]},{1 + n % 7},{500 + 13 * n}\n"
+    for n in range(24)
+)
+
+
+def test_the_measure_that_is_named_goes_before_one_that_means_the_same(read):
+    answer = tercet.ask("amount in Salem", read(ORDERS, "orders.csv"), min_confidence=0)
+    assert "/ Amount" in answer.evidence[0].text
+
+
+def test_a_total_of_what_the_list_lacks_is_not_its_grand_total(read):
+    assert tercet.ask("What is the total amount of sofas?", read(ORDERS, "orders.csv")).status == "unanswerable"
+
+
+def test_in_a_month_is_not_up_to_that_month(read):
+    answer = tercet.ask("total amount of lamps in March 2022", read(ORDERS, "orders.csv"), min_confidence=0)
+    assert "up to" not in (answer.calculation or "")

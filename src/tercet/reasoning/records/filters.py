@@ -189,7 +189,8 @@ def _of_dates(mentions: Mentions) -> Iterator[Filter]:
                 words = frozenset(own for own in words if not YEAR.fullmatch(mentions.question.words[own].text))
                 said = YEAR.sub("", said).strip(" ,")
             base = Filter(Test.EQUAL, at, _NONE, words, said, 1.0)
-            yield from _comparisons(base, column, *_days(column, span))
+            tests = _comparisons(base, column, *_days(column, span))
+            yield from (each for each in tests if each.test == Test.EQUAL or not mentions.is_within(span))
         for first, last in pairwise(spans if column.has_months else ()):
             start = first.first._replace(year=first.first.year or last.last.year)
             days, (low, high) = _days(column, DateSpan(first.start, last.end, start, last.last))

@@ -134,6 +134,33 @@ class Mentions:
         named = (at for at in dated if YEAR.fullmatch(words[at].text))
         return [at for at in named if not any(int(words[at].text) in own for own in years)]
 
+    @cached_property
+    def strangers(self) -> list[int]:
+        """Returns the places of the words that stand as a key would, as in "amount of sofas", but are in no cell."""
+        words, known = self.question.words, {at for each in self.texts for at in each.words}
+        in_headings = self.headings[..., 0].max(axis=0) > NAMED
+        keys = (at for at in range(2, len(words)) if in_headings[at - 2] and words[at - 1].entry.is_stop)
+        return [at for at in keys if self.records.has_several_labels and at not in known and not in_headings[at]]
+
+    @cached_property
+    def measures_named(self) -> list[Column]:
+        """Returns the columns of figures whose whole heading the question has word for word."""
+        same, share = (self.headings[..., LIKENESSES.index(name)].max(axis=1) for name in ("stem", "share"))
+        return [
+            own for at, own in enumerate(self.records.columns) if own.kind == "measure" and same[at] and share[at] == 1
+        ]
+
+    @property
+    def has_a_condition(self) -> bool:
+        return bool(self.figures) or any(each.is_whole or each.likeness == 1 for each in self.texts)
+
+    def is_within(self, span: DateSpan) -> bool:
+        """Whether the question says "in March", and nothing of a time before or after."""
+        with in_language(self.question.language):
+            joint = phrase_pattern("period_joints", "of").pattern
+        is_open = self.question.has("before", "since", "from", "than", "more", "less", "at_least", "at_most")
+        return not is_open and bool(re.search(rf"(?<=\w ){joint} $", self._folded[: span.start]))
+
     def phrases(self, key: str) -> list[Cue]:
         """Finds the phrases that the question's language lists under this key of `prose`."""
         with in_language(self.question.language):

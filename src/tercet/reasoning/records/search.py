@@ -14,6 +14,7 @@ from tercet.facts.fact import Origin
 from tercet.facts.record_tables import Records
 from tercet.programs.arithmetic import IllTyped, Numeric
 from tercet.programs.rows import Where
+from tercet.reasoning.linking.intent import Operator
 from tercet.reasoning.linking.links import MATCHED, Links
 from tercet.reasoning.networks import load_network
 from tercet.reasoning.outcomes import Scored
@@ -135,10 +136,22 @@ class _Search:
             if scores[at] > max(scores.max(), 0) - FAR_BEHIND and not is_blank[at]:
                 with suppress(IllTyped, OverflowError):
                     queries.append(Scored(self._candidate(self._queries[at], given.links[at]), float(scores[at])))
+        queries = [each for each in queries if not self._takes_another_measure(each.candidate)]
         best = next((each.candidate for each in queries[:1] if each.score > 0), None)
-        if best and not best.linked.explains[self._mentions.absent_years].all():
+        # With no other condition, a sum that ignores its key would be the grand total.
+        is_grand_total = best and best.operator == Operator.SUM and not self._mentions.has_a_condition
+        lacking = [*self._mentions.absent_years, *(self._mentions.strangers if is_grand_total else ())]
+        if best and not best.linked.explains[lacking].all():
             return Found(self._origin, [], np.inf)
         return Found(self._origin, queries, absent)
+
+    def _takes_another_measure(self, candidate: Candidate) -> bool:
+        """Whether it gives quantities where the question names only the amount, and makes no use of that."""
+        named, leaves = self._mentions.measures_named, candidate.program.leaves()
+        used = {leaf.place[1] for leaf in leaves if leaf.place and leaf.quantity}
+        others = {own.index for own in self._records.columns if own.kind == "measure" and own not in named}
+        is_unasked = bool(used) and used <= others
+        return bool(named) and is_unasked and not any(own.heading in candidate.program.explain() for own in named)
 
     def _candidate(self, query: Query, parts: NDArray[np.intp]) -> Candidate:
         links, index = self._links, self._links.index
@@ -159,6 +172,7 @@ class _Search:
         question, origin, known = self._links.question, self._origin, self._read
         used = np.max([*known.column_words[parts[3:6]], *known.filter_words[parts[6:]]], axis=0)
         needed = known.needs[0, :, :2].max(axis=1) > MATCHED
+        needed[self._mentions.strangers] = True
         in_headings = self._mentions.headings[..., 0].max(axis=0) > MATCHED
         title, dated = f"{origin.title} {origin.report_title}".casefold(), question.places(*question.periods)
         is_telling = [
