@@ -3,7 +3,6 @@ import http.server
 import io
 import logging
 import os
-import re
 import subprocess
 import sys
 import threading
@@ -12,14 +11,13 @@ from types import SimpleNamespace
 
 import pytest
 from scripted import Scripted
+from support import PROGRESS
 
 import tercet
 from tercet.cli import main
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 OWN_SETTINGS = ("TERCET_", "OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "DASHSCOPE_", "OLLAMA_", "VLLM_", "LLAMA_")
-PROGRESS = re.compile(r"^[A-Z].*(?:: \d+%|[a-z]\.\.\.)\n", re.MULTILINE)
-"""Whether a command prints such lines depends on how busy the machine is."""
 
 
 def pytest_configure():

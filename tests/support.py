@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+PROGRESS = re.compile(r"^[A-Z].*(?:: \d+%|[a-z]\.\.\.)\n", re.MULTILINE)
+"""Whether a command prints such lines depends on how busy the machine is."""
 QUICK = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
 

@@ -77,7 +77,9 @@ def test_an_assumed_per_cent_is_named(read, header, is_assumed):
 def test_a_unit_that_is_borrowed_from_the_other_operand_is_named(read):
     table = "| Goods | Exports in 2022 |\n|-|-|\n| Timber | 40 |\n| Salt | 25 |"
     report = f"In 2024 timber exports were 90 tonnes.\n\n{table}"
-    answer = tercet.ask("By how much did timber exports change from 2022 to 2024?", read(report, "trade.md"))
+    answer = tercet.ask(
+        "By how much did timber exports change from 2022 to 2024?", read(report, "trade.md"), min_confidence=0
+    )
     assert answer.value == 50 and doubted(answer, "No unit is printed for 40") and answer.confidence <= OPEN
 
 

@@ -58,7 +58,7 @@ def test_an_unreachable_url_is_a_read_error(server):
 def test_a_damaged_image_in_a_document_is_a_warning_that_names_it(run, tmp_path, examples):
     (tmp_path / "cut.png").write_bytes((examples / "images/gdp-en.png").read_bytes()[:900])
     (tmp_path / "page.md").write_text("# Report\n\nThe harvest was 120 tonnes.\n\n![](cut.png)\n")
-    done = run("ask", "What was the harvest?", "page.md")
+    done = run("ask", "How large was the harvest?", "page.md")
     assert (done.returncode, done.stdout.split("  ")[0]) == (0, "120 tonnes")
     assert done.stderr.startswith("warning: page.md: img1 (cut.png) could not be read")
 

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import PROGRESS
 
 import tercet
 
@@ -35,7 +36,7 @@ def test_a_full_disk_keeps_the_earlier_output_and_leaves_no_part_of_a_file(folde
     (folder / "out").mkdir()
     (folder / "out/crops.table1.csv").write_text("earlier")
     process = start(folder, "-o", "out", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)))
-    warning, error = process.communicate()[1].splitlines()
+    warning, error = PROGRESS.sub("", process.communicate()[1]).splitlines()
     assert (
         "TERCET_HOME" in warning and "crops.table1.csv" in error and "free space" in error and process.returncode == 1
     )
@@ -55,6 +56,7 @@ def test_ctrl_c_while_the_cache_is_written_leaves_nothing_behind(folder, monkeyp
 
 def test_two_first_runs_at_once_both_succeed(folder):
     results = [process.communicate() for process in [start(folder), start(folder)]]
+    results = [(output, PROGRESS.sub("", errors)) for output, errors in results]
     assert results == [(TABLE, "")] * 2 and len(list((folder / "home").rglob("*.jsonl"))) == 1
 
 

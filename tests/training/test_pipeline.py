@@ -67,9 +67,10 @@ def test_the_reader_learns_resumes_and_runs_as_it_was_trained(reports, asked, tm
     assert np.corrcoef(read.starts, starts)[0, 1] > 0.9
 
 
-def test_the_networks_for_reports_learn_their_questions(reports, asked):
+def test_the_networks_for_reports_learn_their_questions(reports, asked, monkeypatch):
     from training.report_networks.pipeline import train_report_networks
 
+    monkeypatch.setattr("training.report_networks.contests.SHARES_TAUGHT", {})
     report = reports["en"]
     copies = [(report.model_copy(update={"source": f"{name}.md"}), asked * 2) for name in "abcd"]
     trained = train_report_networks(copies, load_embedder(), load_reader(), seed=0)

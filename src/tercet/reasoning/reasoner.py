@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from tercet.document import Chart, Document, Paragraph, Table
+from tercet.document import Chart, Document, Paragraph, Picture, Table
 from tercet.facts.fact import Fact, Modality
 from tercet.facts.from_document import BlockFacts
 from tercet.facts.index import FactIndex
@@ -243,7 +243,10 @@ class Reasoner:
             return self.matcher_of(retrieved[:PASSAGES_READ_IF_UNSURE], 3 * BLOCKS_LINKED, sought)
         near = [read.passage for read in reading.reads if read.score > reading.reads[0].score - FAR_BEHIND]
         # The reader sees one row at a time, so it may doubt the very table that a question ranges over.
-        return self.matcher_of([*near[:2], *retrieved[:1], *near], BLOCKS_LINKED + 1, sought)
+        likely = [*near[:2], *retrieved[:1], *near]
+        # An unread picture has no facts, and linking a long report whole in its place would take minutes.
+        with_facts = [passage for passage in retrieved if not isinstance(passage.block, Picture)]
+        return self.matcher_of(likely, BLOCKS_LINKED + 1, sought) or self.matcher_of(with_facts, BLOCKS_LINKED)
 
 
 def needs_reader(documents: Sequence[Document]) -> bool:

@@ -27,6 +27,16 @@ def period_of(fact: Fact, subject: Subject) -> Period | None:
     period = fact.period or subject.period
     if period and not period.year and subject.period:
         period = period.model_copy(update={"year": subject.period.last_year or subject.period.year})
+    with in_language(fact.origin.language):
+        printed = [span.period for span in find_periods(fact.period_text)]
+    if (
+        period
+        and period.last_month
+        and any(own.month for own in printed)
+        and not any(own.last_month for own in printed)
+    ):
+        # "Three months ended October 1" is placed by its last day, which tells the fiscal quarter.
+        period = Period(year=period.year, month=period.last_month)
     if not (period and period.year and fact.period_text) or period.last_month or period.last_year:
         return period
     with in_language(fact.origin.language):

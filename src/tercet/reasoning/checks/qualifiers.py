@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tercet.facts.fact import Tie
-from tercet.facts.headers import MOVING, label_words
+from tercet.facts.headers import BASELINES, MOVING, label_words
 from tercet.language.definitions.cldr import NAMED
 from tercet.language.text import is_unspaced
 from tercet.reasoning.linking.intent import Operator
@@ -39,6 +39,16 @@ def is_level_beside_its_growth(links: Links, best: Candidate) -> bool:
     fact = links.index.facts[best.linked.facts[0]]
     rates = (other for other in links.index.facts if other.role == "growth" and other.origin == fact.origin)
     return fact.origin.modality != "text" and any(other.period == fact.period for other in rates)
+
+
+def is_beside_the_rate_asked(links: Links, best: Candidate) -> bool:
+    """Whether year-on-year is asked for, say, and it is another rate of the same sentence that says so."""
+    fact = links.index.facts[best.linked.facts[0]]
+    asked = {BASELINES[cue.key] for cue in links.question.cues if cue.key in BASELINES}
+    if best.operator != Operator.VALUE or fact.origin.modality != "text" or fact.role != "growth" or not asked:
+        return False
+    others = (other for other in links.index.facts if other.origin == fact.origin and other.text == fact.text)
+    return fact.baseline not in asked and any(other.role == "growth" and other.baseline in asked for other in others)
 
 
 def _is_level(links: Links, best: Candidate) -> bool:

@@ -19,7 +19,7 @@ WRONG_IF_FOUND = {
 }  # fmt: skip
 """Where the fit starts from for each finding. Some are too rare among its questions to be learned from nothing."""
 LEVEL_FOR_GROWTH = 3.0
-"""In log odds, against a level where the growth that is printed beside it is asked for."""
+"""In log odds, against a level or another rate, where the growth that is printed beside it is asked for."""
 BLANK_LEAD, SETTLED_LEAD = 3.0, 4.0
 """In log odds: where "not in this document" starts, ahead of a cell that stands in for a blank, or behind one named."""
 

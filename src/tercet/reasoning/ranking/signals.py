@@ -9,7 +9,7 @@ from tercet.programs.results import Number, Words
 from tercet.programs.rows import Where
 from tercet.reasoning.checks.corroboration import conflicting_with
 from tercet.reasoning.checks.mismatches import blank_asked, findings, is_settled, names_another_place
-from tercet.reasoning.checks.qualifiers import is_level_beside_its_growth
+from tercet.reasoning.checks.qualifiers import is_beside_the_rate_asked, is_level_beside_its_growth
 from tercet.reasoning.linking.intent import Operator
 from tercet.reasoning.linking.links import MATCHED, Links
 from tercet.reasoning.networks import log_softmax
@@ -213,7 +213,7 @@ def _of_checks(links: Links, answer: Sequence[Scored]) -> Signals:
     is_lookup = best.operator == Operator.VALUE and not links.question.has("before", "since", "than")
     return {
         **dict(zip(FINDINGS, map(bool, findings(links, best)), strict=True)),
-        "level_for_growth": is_level_beside_its_growth(links, best),
+        "level_for_growth": is_level_beside_its_growth(links, best) or is_beside_the_rate_asked(links, best),
         "blank_asked": is_lookup and bool(blank_asked(links, best.linked.facts[0])),
         "is_settled": is_settled(links, best),
         "is_disputed": bool(conflicting_with(links, Outcome(tuple(answer), 0))),
